@@ -1,0 +1,20 @@
+// Clocks, in nanoseconds.
+#pragma once
+
+#include <stdint.h>
+#include <time.h>
+
+static inline uint64_t clock_read_ns(clockid_t clock) {
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+static inline uint64_t clock_wall_ns(void) {
+    return clock_read_ns(CLOCK_MONOTONIC);
+}
+
+// Summed over the process's threads.
+static inline uint64_t clock_cpu_ns(void) {
+    return clock_read_ns(CLOCK_PROCESS_CPUTIME_ID);
+}

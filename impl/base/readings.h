@@ -1,0 +1,29 @@
+// Named figures that a stage hands back beside its result, such as phase times.
+#pragma once
+
+#include <stddef.h>
+#include <string.h>
+
+#include "base/check.h"
+
+typedef struct {
+    size_t count;
+    struct {
+        const char *name; // a literal
+        double value;
+    } items[12];
+} readings;
+
+// Adds to the figure of that name, which starts at zero.
+static inline void readings_add(readings *list, const char *name, double value) {
+    size_t at = 0;
+    while (at < list->count && strcmp(list->items[at].name, name) != 0)
+        at++;
+    if (at == list->count) {
+        CHECK(at < COUNT_OF(list->items));
+        list->items[at].name = name;
+        list->items[at].value = 0;
+        list->count++;
+    }
+    list->items[at].value += value;
+}

@@ -1,0 +1,54 @@
+// Multi-scalar multiplication, as a table that a curve or the CUDA module fills for each group.
+#pragma once
+
+#include <stddef.h>
+
+#include "base/readings.h"
+#include "base/status.h"
+#include "field/scalar.h"
+
+enum {
+    MSM_AUTO = -1,
+    MSM_WINDOW_MIN = 4,
+    MSM_WINDOW_MAX = 22,
+    MSM_AFFINE_ROUNDS_MAX = 5,
+    MSM_LOG_MAX = 27,
+    MSM_POINT_BYTES_MAX = 192,
+};
+
+// None of these changes the result. Each may be MSM_AUTO.
+typedef struct {
+    int window;        // bits in a signed digit
+    int tables;        // GPU: whether to keep each point's multiple for every window
+    int affine_rounds; // GPU: how often batched affine additions halve the buckets' lists
+    int memory_mib;    // GPU: use no more than this, and stream the points if they do not fit
+} msm_options;
+
+// A point is affine, x then y, each in Montgomery form; a G2 coordinate is c0 then c1. Infinity is
+// all zeros. Points lie in the group of order r, and may repeat or cancel. Scalars are plain.
+// A plan owns its scratch space, so `run` allocates nothing.
+typedef struct {
+    // `points` must outlive the plan. `count` may be 0.
+    status (*open)(void **plan, const void *points, size_t count, const msm_options *options,
+                   reason *why);
+    // Puts one scalar a point where `run` will read them. They must stay as they are until then.
+    status (*load)(void *plan, const scalar *scalars, reason *why);
+    // Writes the sum, as one point in host memory. Adds nanoseconds to `phases`.
+    status (*run)(void *plan, void *sum, readings *phases, reason *why);
+    // What the plan chose and holds: its window, the size of its tables, and so on.
+    void (*describe)(const void *plan, readings *facts);
+    void (*close)(void *plan);
+} msm_table;
+
+static inline status msm_validate(size_t count, const msm_options *options, reason *why) {
+    if (count > (size_t)1 << MSM_LOG_MAX)
+        return FAIL(why, STATUS_BAD_INPUT, "an MSM has at most 2^%d points", MSM_LOG_MAX);
+    if (options->window != MSM_AUTO &&
+        (options->window < MSM_WINDOW_MIN || options->window > MSM_WINDOW_MAX))
+        return FAIL(why, STATUS_BAD_INPUT, "an MSM's window is %d to %d bits", MSM_WINDOW_MIN,
+                    MSM_WINDOW_MAX);
+    if (options->affine_rounds < MSM_AUTO || options->affine_rounds > MSM_AFFINE_ROUNDS_MAX)
+        return FAIL(why, STATUS_BAD_INPUT, "an MSM has at most %d affine rounds",
+                    MSM_AFFINE_ROUNDS_MAX);
+    return STATUS_OK;
+}
