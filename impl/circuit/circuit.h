@@ -1,0 +1,77 @@
+// The circuits that can be synthesised, and the table that each container fills.
+#pragma once
+
+#include "base/status.h"
+#include "lc/builder.h"
+
+// Given rows, such as circom's. Terms may come in any order, and repeat.
+typedef struct {
+    size_t rows;
+    const uint64_t *starts; // of each row's A, B and C among the terms, and then the end
+    const variable *variables;
+    const scalar *coefficients;
+} given_rows;
+
+enum { SCRIPT_REGISTERS = 4 };
+
+typedef enum {
+    STEP_ADD_TERM, // target += amount * variable `source`
+    STEP_ADD,      // target += register `source`, which may be the target
+    STEP_SUBTRACT,
+    STEP_ADD_SCALED, // target += amount * register `source`
+    STEP_COPY,       // target = register `source`
+    STEP_CLEAR,
+    STEP_ENFORCE, // a row from the target and the two registers after it, round the ring
+    STEP_KINDS,
+} step_kind;
+
+// The amount is `value` doubled `doublings` times.
+typedef struct {
+    uint8_t kind, target;
+    uint16_t doublings;
+    uint32_t source;
+    scalar value;
+} script_step;
+
+// Operations on a few lists. Rows need not hold. Steps [loop_start, loop_end) run `repeats` times.
+typedef struct {
+    const script_step *steps;
+    size_t count, loop_start, loop_end, repeats;
+} script;
+
+typedef enum { CIRCUIT_SHA256, CIRCUIT_ROWS, CIRCUIT_SCRIPT } circuit_kind;
+
+// Scalars are in Montgomery form.
+typedef struct {
+    circuit_kind kind;
+    const scalar_field *field;
+    // SHA-256: every bit of the message is a variable, and there are no inputs but the constant.
+    const uint8_t *message;
+    size_t message_bytes;
+    // The others: the witness starts with the constant 1, which counts among the inputs.
+    const scalar *witness;
+    size_t variables, inputs;
+    given_rows rows;
+    script script;
+} circuit;
+
+typedef struct {
+    synthesis made; // free it with synthesis_free
+    size_t allocations, allocated_bytes;
+} synthesis_report;
+
+typedef struct {
+    // Optional: one-off work for all circuits of this shape. Its message or witness is not kept.
+    status (*compile)(void **plan, const circuit *shape, const allocator *memory, reason *why);
+    void (*discard)(void *plan, const allocator *memory);
+    // Threads may share a plan. On failure nothing is left to free.
+    status (*synthesize)(const void *plan, synthesis_report *report, const circuit *wanted,
+                         const builder_options *options, reason *why);
+} lc_table;
+
+// Closes a builder, and hands over what it made.
+status circuit_finish(builder *work, synthesis_report *report, reason *why);
+
+extern const lc_table vec_by_value, vec_in_place, inline1_by_value, inline1_in_place,
+    inline2_by_value, inline2_in_place, inline4_by_value, inline4_in_place, pooled_table,
+    arena_table, compiled_table;

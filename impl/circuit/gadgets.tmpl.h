@@ -1,0 +1,44 @@
+// Every circuit, over the container that was included before. Defines build_circuit, and if
+// LC_TABLE is defined, an lc_table of that name.
+
+#include "base/numbers.h"
+#include "circuit/circuit.h"
+
+#include "lc/operators.tmpl.h"
+
+#include "circuit/boolean.tmpl.h"
+
+#include "circuit/word.tmpl.h"
+
+#include "circuit/given.tmpl.h"
+#include "circuit/sha256.tmpl.h"
+
+// Opens `work`, and leaves it for circuit_finish.
+static void build_circuit(builder *work, const circuit *wanted, const builder_options *options) {
+    builder_open(work, wanted->field, wanted->kind == CIRCUIT_SHA256 ? 1 : wanted->inputs, LC_NOTED,
+                 options);
+    if (work->failed)
+        return;
+    backend state;
+    backend_open(work, &state);
+    if (wanted->kind == CIRCUIT_SHA256)
+        synthesize_sha256(work, wanted);
+    else if (wanted->kind == CIRCUIT_ROWS)
+        synthesize_rows(work, wanted);
+    else
+        synthesize_script(work, wanted);
+    backend_close(work);
+    work->backend = NULL;
+}
+
+#ifdef LC_TABLE
+static status synthesize(const void *plan, synthesis_report *report, const circuit *wanted,
+                         const builder_options *options, reason *why) {
+    (void)plan;
+    builder work;
+    build_circuit(&work, wanted, options);
+    return circuit_finish(&work, report, why);
+}
+
+const lc_table LC_TABLE = {.synthesize = synthesize};
+#endif

@@ -1,0 +1,99 @@
+#include "lc/builder.h"
+
+#include <malloc.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/numbers.h"
+
+enum { FIRST_CAPACITY = 4 };
+
+const allocator system_allocator = {malloc, free, calloc, realloc, memalign, malloc_usable_size};
+
+static void *note_failure(builder *work, void *block) {
+    work->failed |= !block;
+    return block;
+}
+
+void *builder_allocate(builder *work, size_t bytes) {
+    work->allocations++;
+    work->allocated_bytes += bytes;
+    return note_failure(work, work->memory->malloc(bytes));
+}
+
+void *builder_resize(builder *work, void *block, size_t bytes) {
+    work->allocations++;
+    work->allocated_bytes += bytes;
+    return note_failure(work, work->memory->realloc(block, bytes));
+}
+
+// `array` points to a pointer of any type.
+static bool grow(builder *work, void *array, size_t bytes) {
+    void *block;
+    memcpy(&block, array, sizeof block);
+    if (work->failed || !(block = note_failure(work, work->memory->realloc(block, bytes))))
+        return false;
+    memcpy(array, &block, sizeof block);
+    return true;
+}
+
+bool builder_grow_variables(builder *work, size_t capacity) {
+    capacity = max_size(capacity, FIRST_CAPACITY);
+    work->failed |= capacity > UINT32_MAX;
+    size_t old_words = divide_up(work->variable_capacity, 64), words = divide_up(capacity, 64);
+    if (!grow(work, &work->out.assignment, capacity * sizeof(scalar)) ||
+        (work->noted && !grow(work, &work->notes, capacity * sizeof(variable_note))))
+        return false;
+    for (row_side side = SIDE_A; side < SIDE_C; side++) {
+        if (!grow(work, &work->out.density[side], words * sizeof(uint64_t)))
+            return false;
+        memset(work->out.density[side] + old_words, 0, (words - old_words) * sizeof(uint64_t));
+    }
+    work->variable_capacity = capacity;
+    return true;
+}
+
+bool builder_grow_rows(builder *work, size_t capacity) {
+    capacity = max_size(capacity, FIRST_CAPACITY);
+    for (row_side side = SIDE_A; side < SIDES; side++)
+        if (!grow(work, &work->out.sides[side], capacity * sizeof(scalar)))
+            return false;
+    work->row_capacity = capacity;
+    return true;
+}
+
+void builder_open(builder *work, const scalar_field *field, size_t inputs, bool noted,
+                  const builder_options *options) {
+    *work = (builder){.out = {.inputs = inputs},
+                      .bits = {{{0}}, field->one},
+                      .field = *field,
+                      .noted = noted,
+                      .memory = options->memory,
+                      .census = options->census};
+    if (!builder_grow_variables(work, options->variables) ||
+        !builder_grow_rows(work, options->rows))
+        return;
+    builder_add_variable(work, &field->one);
+    if (noted)
+        work->notes[VARIABLE_ONE] = (variable_note){.value = 1, .wanted = 1 << SIDE_B};
+}
+
+void builder_close(builder *work) {
+    work->memory->free(work->notes);
+}
+
+void synthesis_free(synthesis *made, const allocator *memory) {
+    void *arrays[] = {made->sides[SIDE_C],   made->sides[SIDE_B],   made->sides[SIDE_A],
+                      made->density[SIDE_B], made->density[SIDE_A], made->assignment};
+    for (size_t i = 0; i < COUNT_OF(arrays); i++)
+        memory->free(arrays[i]);
+    *made = (synthesis){0};
+}
+
+void census_count(list_census *census, size_t length, bool spilled) {
+    if (length == 0)
+        return;
+    census->lists++;
+    census->spilled += spilled;
+    census->by_length[min_size(bit_length(length - 1), CENSUS_BINS - 1)]++;
+}
