@@ -1,0 +1,129 @@
+#include "cuda/device.cuh"
+
+#include <cstdio>
+#include <cub/device/device_scan.cuh>
+
+constexpr size_t PHASES_MAX = 16; // between two calls of `finish`
+
+struct Device::Queue {
+    cudaStream_t stream = nullptr;
+    cudaEvent_t events[PHASES_MAX + 1] = {};
+    const char *phases[PHASES_MAX] = {};
+    size_t phase_count = 0;
+};
+
+status Device::start(char *name, size_t name_size, reason *why) {
+    int driver = 0;
+    if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0)
+        return FAIL(why, STATUS_UNAVAILABLE, "no GPU: no NVIDIA driver is installed");
+    cudaDeviceProp card;
+    cudaError_t error = cudaGetDeviceProperties(&card, 0);
+    if (error != cudaSuccess)
+        return FAIL(why, STATUS_UNAVAILABLE, "no usable GPU: %s", cudaGetErrorString(error));
+    snprintf(name, name_size, "%s (driver for CUDA %d.%d)", card.name, driver / 1000,
+             driver % 1000 / 10);
+    return STATUS_OK;
+}
+
+bool Device::check(int error, const char *action) {
+    if (error != cudaSuccess && status_ == STATUS_OK) {
+        status_ = error == cudaErrorMemoryAllocation         ? STATUS_NO_MEMORY
+                  : error == cudaErrorNoKernelImageForDevice ? STATUS_UNAVAILABLE
+                                                             : STATUS_FAULT;
+        reason_set(&why_, "CUDA failed while %s: %s", action,
+                   cudaGetErrorString(static_cast<cudaError_t>(error)));
+    }
+    return status_ == STATUS_OK;
+}
+
+Device::Device() : queue_(new Queue) {
+    int count = 1;
+    check(cudaDeviceGetAttribute(&count, cudaDevAttrMultiProcessorCount, 0), "reading the card");
+    multiprocessors_ = static_cast<size_t>(count);
+    check(cudaStreamCreateWithFlags(&queue_->stream, cudaStreamNonBlocking), "starting");
+    for (cudaEvent_t &event : queue_->events)
+        check(cudaEventCreate(&event), "creating an event");
+}
+
+Device::~Device() {
+    for (void *allocation : allocations_)
+        check(cudaFree(allocation), "freeing memory");
+    for (cudaEvent_t event : queue_->events)
+        if (event)
+            check(cudaEventDestroy(event), "destroying an event");
+    if (queue_->stream)
+        check(cudaStreamDestroy(queue_->stream), "destroying a stream");
+    delete queue_;
+}
+
+void *Device::stream() const {
+    return queue_->stream;
+}
+
+size_t Device::free_bytes() {
+    size_t free = 0, total = 0;
+    check(cudaMemGetInfo(&free, &total), "asking for free memory");
+    return free;
+}
+
+void *Device::allocate_bytes(size_t bytes) {
+    if (status_ != STATUS_OK)
+        return nullptr;
+    void *start = nullptr;
+    if (check(cudaMalloc(&start, bytes), "allocating"))
+        allocations_.push_back(start);
+    else if (cudaGetLastError() == cudaErrorMemoryAllocation)
+        reason_set(&why_, "the GPU has %zu MiB free, and %zu MiB are needed", free_bytes() >> 20,
+                   divide_up(bytes, 1 << 20));
+    return start;
+}
+
+void Device::zero(void *start, size_t bytes) {
+    if (status_ == STATUS_OK)
+        check(cudaMemsetAsync(start, 0, bytes, queue_->stream), "clearing memory");
+}
+
+void Device::copy(void *to, const void *from, size_t bytes) {
+    if (status_ == STATUS_OK && bytes > 0)
+        check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, queue_->stream), "copying");
+}
+
+size_t Device::scan_bytes(size_t count) {
+    size_t bytes = 0;
+    uint32_t *none = nullptr;
+    // A failure here leaves 0, which exclusive_sum then reports.
+    cub::DeviceScan::ExclusiveSum(nullptr, bytes, none, none, static_cast<int>(count));
+    return bytes;
+}
+
+void Device::exclusive_sum(uint32_t *values, size_t count, void *scratch) {
+    size_t bytes = scan_bytes(count);
+    if (status_ == STATUS_OK)
+        check(cub::DeviceScan::ExclusiveSum(scratch, bytes, values, values, static_cast<int>(count),
+                                            queue_->stream),
+              "summing counts");
+}
+
+void Device::begin_phase(const char *name) {
+    if (status_ != STATUS_OK)
+        return;
+    CHECK(queue_->phase_count < PHASES_MAX);
+    check(cudaEventRecord(queue_->events[queue_->phase_count], queue_->stream), "marking a phase");
+    queue_->phases[queue_->phase_count++] = name;
+}
+
+status Device::finish(readings *phases, reason *why) {
+    size_t count = queue_->phase_count;
+    queue_->phase_count = 0;
+    if (status_ == STATUS_OK &&
+        check(cudaEventRecord(queue_->events[count], queue_->stream), "marking a phase"))
+        check(cudaStreamSynchronize(queue_->stream), "running kernels");
+    for (size_t i = 0; phases && i < count && status_ == STATUS_OK; i++) {
+        float ms = 0;
+        if (check(cudaEventElapsedTime(&ms, queue_->events[i], queue_->events[i + 1]), "timing"))
+            readings_add(phases, queue_->phases[i], double{ms} * 1e6);
+    }
+    if (status_ != STATUS_OK)
+        *why = why_;
+    return status_;
+}

@@ -1,0 +1,98 @@
+// The one door to the GPU. Kernels are written as steps: plain functions of a thread's index.
+// Under nvcc a step is launched. Under a host compiler a loop runs it (emulator.cc), which is how
+// the kernels are tested and sanitized where there is no GPU.
+//
+// A flat step has   operator()(size_t thread).
+// A block step has  operator()(int phase, Place place, uint32_t *shared) and phases(), with a
+//                   barrier between phases. Only shared memory carries over from one to the next.
+// Both state their THREADS a block, and the BLOCKS that should fit a multiprocessor together.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "base/numbers.h"
+#include "base/readings.h"
+#include "base/status.h"
+
+struct Place {
+    uint32_t block, thread;
+};
+
+// Returns the value before.
+static SHARED uint32_t atomic_add(uint32_t *counter, uint32_t amount) {
+#ifdef __CUDA_ARCH__
+    return atomicAdd(counter, amount);
+#else
+    return (*counter += amount) - amount;
+#endif
+}
+
+// The last index in [0, count) whose value is at most `wanted`. Values ascend from 0.
+static SHARED uint32_t last_at_most(const uint32_t *values, uint32_t count, uint32_t wanted) {
+    uint32_t low = 0;
+    while (count > 1) {
+        uint32_t half = count / 2;
+        low += values[low + half] <= wanted ? half : 0;
+        count -= half;
+    }
+    return low;
+}
+
+// One queue of work and the memory that it uses. After the first failure every call does nothing,
+// so a caller checks once, with `finish`.
+class Device {
+  public:
+    static status start(char *name, size_t name_size, reason *why);
+
+    Device();
+    ~Device();
+    Device(const Device &) = delete;
+    Device &operator=(const Device &) = delete;
+
+    size_t free_bytes();
+    size_t multiprocessors() const { return multiprocessors_; }
+
+    // Lasts as long as the Device.
+    template <class T>
+    T *allocate(size_t count) {
+        return static_cast<T *>(allocate_bytes(max_size(count, 1) * sizeof(T)));
+    }
+    void zero(void *start, size_t bytes);
+    // In either direction. Host memory must stay as it is until `finish`.
+    void copy(void *to, const void *from, size_t bytes);
+
+    // Replaces each value by the sum of those before it. `scratch` has scan_bytes(count) bytes.
+    void exclusive_sum(uint32_t *values, size_t count, void *scratch);
+    static size_t scan_bytes(size_t count);
+
+    template <class Step>
+    void run(size_t threads, const Step &step);
+    template <class Step>
+    void run_blocks(size_t blocks, size_t shared_bytes, const Step &step);
+
+    // What is queued from here on belongs to this phase.
+    void begin_phase(const char *name);
+    // Waits, and adds the phases' device times to `phases` unless that is null.
+    status finish(readings *phases, reason *why);
+
+  private:
+    struct Queue;
+
+    void *allocate_bytes(size_t bytes);
+    bool check(int error, const char *action);
+    void *stream() const;
+
+    Queue *queue_ = nullptr;
+    std::vector<void *> allocations_;
+    size_t multiprocessors_ = 1;
+    status status_ = STATUS_OK;
+    reason why_ = {};
+};
+
+#ifdef __CUDACC__
+#include "cuda/launch.cuh"
+#else
+#include "cuda/emulator.cuh"
+#endif

@@ -1,0 +1,58 @@
+// The Device as host memory: a small card that exists only in tests.
+#include <cstdio>
+#include <cstdlib>
+#include <numeric>
+
+#include "cuda/device.cuh"
+
+status Device::start(char *name, size_t name_size, reason * /*why*/) {
+    snprintf(name, name_size, "emulator");
+    return STATUS_OK;
+}
+
+Device::Device() = default;
+
+Device::~Device() {
+    for (void *allocation : allocations_)
+        free(allocation);
+}
+
+size_t Device::free_bytes() {
+    return status_ == STATUS_OK ? size_t{4} << 30 : 0;
+}
+
+void *Device::allocate_bytes(size_t bytes) {
+    void *start = malloc(bytes);
+    if (!start) {
+        status_ = FAIL(&why_, STATUS_NO_MEMORY, "no memory for %zu emulated bytes", bytes);
+        return nullptr;
+    }
+    allocations_.push_back(start);
+    return memset(start, 0xa5, bytes);
+}
+
+void Device::zero(void *start, size_t bytes) {
+    if (status_ == STATUS_OK)
+        memset(start, 0, bytes);
+}
+
+void Device::copy(void *to, const void *from, size_t bytes) {
+    if (status_ == STATUS_OK && bytes > 0)
+        memcpy(to, from, bytes);
+}
+
+size_t Device::scan_bytes(size_t /*count*/) {
+    return 0;
+}
+
+void Device::exclusive_sum(uint32_t *values, size_t count, void * /*scratch*/) {
+    if (status_ == STATUS_OK)
+        std::exclusive_scan(values, values + count, values, uint32_t{0});
+}
+
+void Device::begin_phase(const char * /*name*/) {}
+
+status Device::finish(readings * /*phases*/, reason *why) {
+    *why = why_;
+    return status_;
+}

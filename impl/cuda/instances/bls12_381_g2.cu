@@ -1,0 +1,4 @@
+#define CURVE bls12_381
+#define CURVE_CONSTANTS BLS12_381
+#define GROUP_NUMBER 2
+#include "cuda/msm.tmpl.cuh"

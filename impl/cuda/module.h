@@ -1,0 +1,28 @@
+// The CUDA module: a shared object that is loaded at run time, so that assay needs no CUDA.
+#pragma once
+
+#include "curves/curves.h"
+
+BEGIN_C
+
+#define CUDA_MODULE_FILE "libassay-cuda.so"
+
+typedef struct {
+    // The hash of the sources that the module was built from. It stands for the version of
+    // everything below it, so it comes first in every build.
+    const char *sources;
+    const char *compiler; // with its flags
+    // Names the card and its driver, or gives STATUS_UNAVAILABLE.
+    status (*start)(char *device, size_t device_size, reason *why);
+    stage_tables curves[CURVE_COUNT];
+} cuda_module;
+
+// The module's one export.
+EXPORTED const cuda_module *assay_cuda_module(void);
+
+// Gives STATUS_UNAVAILABLE if there is no such file, and STATUS_FAULT if it does not load or its
+// sources' hash is not `sources`. Does not start CUDA. The module stays loaded.
+status cuda_module_load(const cuda_module **module, const char *path, const char *sources,
+                        reason *why);
+
+END_C

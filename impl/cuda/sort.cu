@@ -1,0 +1,282 @@
+// A counting sort in two passes: digits are dealt into bins by their bucket's high bits, and each
+// bin into its buckets. Order within a bucket does not matter, which is what lets this beat a
+// general radix sort. Work is cut into equal tiles, so skewed scalars cost no more than uniform.
+#include "cuda/sort.cuh"
+
+#include "msm/digits.h"
+
+namespace {
+
+using Item = Sorter::Item;
+constexpr int SORT_THREADS = 512;
+
+// A source hands each thread its share of a block's items. A block has `slots()` counters, which
+// stand for the global ones from `first_slot(block)` on.
+struct Digits {
+    struct alignas(16) Words {
+        uint32_t words[SCALAR_WORDS];
+    };
+    const Words *scalars;
+    Words order;
+    uint32_t count, per_block, bins;
+    unsigned window, windows, fine_bits;
+    bool tables;
+
+    SHARED uint32_t slots() const { return bins; }
+    SHARED uint32_t first_slot(uint32_t /*block*/) const { return 0; }
+    SHARED uint32_t slot(Item item) const { return item.bucket >> fine_bits; }
+
+    template <class Visit>
+    SHARED void for_each(Place place, const Visit &visit) const {
+        uint32_t end = static_cast<uint32_t>(min_size(count, size_t{place.block + 1} * per_block));
+        for (uint32_t i = place.block * per_block + place.thread; i < end; i += SORT_THREADS) {
+            Words value = scalars[i];
+            digit_reader reader = digits_open(value.words, order.words);
+            uint32_t set_size = 1U << (window - 1);
+            for (uint32_t w = 0; w < windows; w++) {
+                int32_t digit = digits_next(&reader, window);
+                auto magnitude = static_cast<uint32_t>(digit < 0 ? -digit : digit);
+                if (digit != 0)
+                    visit(Item{(tables ? 0 : w * set_size) + (magnitude & (set_size - 1)),
+                               (tables ? w * count + i : i) | (digit < 0 ? ENTRY_NEGATED : 0)});
+            }
+        }
+    }
+};
+
+// Each bin starts on a tile's boundary, so a tile holds items of one bin.
+struct Tiles {
+    const Item *items;
+    const uint32_t *tile_bins, *bin_ends;
+    uint32_t tile;
+    unsigned fine_bits;
+
+    SHARED uint32_t slots() const { return 1U << fine_bits; }
+    SHARED uint32_t first_slot(uint32_t block) const { return tile_bins[block] << fine_bits; }
+    SHARED uint32_t slot(Item item) const { return item.bucket & (slots() - 1); }
+
+    template <class Visit>
+    SHARED void for_each(Place place, const Visit &visit) const {
+        constexpr int IN_FLIGHT = 8;
+        auto end = static_cast<uint32_t>(
+            min_size(bin_ends[tile_bins[place.block]], size_t{place.block + 1} * tile));
+        for (uint32_t i = place.block * tile + place.thread; i < end;
+             i += IN_FLIGHT * SORT_THREADS) {
+            Item batch[IN_FLIGHT] = {};
+            UNROLLED
+            for (uint32_t k = 0; k < IN_FLIGHT; k++)
+                if (i + k * SORT_THREADS < end)
+                    batch[k] = items[i + k * SORT_THREADS];
+            UNROLLED
+            for (uint32_t k = 0; k < IN_FLIGHT; k++)
+                if (i + k * SORT_THREADS < end)
+                    visit(batch[k]);
+        }
+    }
+};
+
+// Two phases that leave a block's count for each slot in `tally`, and one zero after them.
+template <class Source>
+SHARED void tally_slots(int phase, Place place, uint32_t *tally, const Source &source) {
+    if (phase == 0)
+        for (uint32_t s = place.thread; s <= source.slots(); s += SORT_THREADS)
+            tally[s] = 0;
+    else
+        source.for_each(place, [&](Item item) { atomic_add(&tally[source.slot(item)], 1); });
+}
+
+template <class Source>
+struct Count {
+    static constexpr int THREADS = SORT_THREADS, BLOCKS = 3;
+    Source source;
+    uint32_t *counts;
+
+    size_t shared_bytes() const { return (source.slots() + 1) * sizeof(uint32_t); }
+    static constexpr SHARED int phases() { return 3; }
+
+    SHARED void operator()(int phase, Place place, uint32_t *tally) const {
+        if (phase < 2) {
+            tally_slots(phase, place, tally, source);
+            return;
+        }
+        uint32_t *global = counts + source.first_slot(place.block);
+        for (uint32_t s = place.thread; s < source.slots(); s += THREADS)
+            if (tally[s] != 0)
+                atomic_add(&global[s], tally[s]);
+    }
+};
+
+SHARED void put(Item *to, Item item) {
+    *to = item;
+}
+
+SHARED void put(uint32_t *to, Item item) {
+    *to = item.entry;
+}
+
+// Appends items to their slots' lists. They are grouped in shared memory first, so that
+// neighbouring threads write to neighbouring places.
+template <class Source, class Output>
+struct Deal {
+    static constexpr int THREADS = SORT_THREADS, BLOCKS = 2;
+    Source source;
+    uint32_t *ends;
+    Output *output;
+    uint32_t tile;
+
+    size_t shared_bytes() const {
+        return tile * sizeof(Item) + (2 * source.slots() + 1) * sizeof(uint32_t);
+    }
+    static constexpr SHARED int phases() { return 5; }
+
+    SHARED void operator()(int phase, Place place, uint32_t *shared) const {
+        auto *staged = reinterpret_cast<Item *>(shared);
+        uint32_t *shift = shared + size_t{2} * tile, *tally = shift + source.slots();
+        uint32_t *total = tally + source.slots();
+        if (phase < 2) {
+            tally_slots(phase, place, tally, source);
+        } else if (phase == 2) {
+            reserve(place, tally, shift, total);
+        } else if (phase == 3) {
+            source.for_each(
+                place, [&](Item item) { staged[atomic_add(&tally[source.slot(item)], 1)] = item; });
+        } else {
+            for (uint32_t i = place.thread; i < *total; i += THREADS)
+                put(&output[i + shift[source.slot(staged[i])]], staged[i]);
+        }
+    }
+
+    // Turns each tally into a place in shared memory, `shift` short of its place in the output.
+    SHARED void reserve(Place place, uint32_t *tally, uint32_t *shift, uint32_t *total) const {
+        uint32_t *global = ends + source.first_slot(place.block), mine = 0;
+        for (uint32_t s = place.thread; s < source.slots(); s += THREADS)
+            mine += tally[s];
+        uint32_t next = atomic_add(total, mine);
+        for (uint32_t s = place.thread; s < source.slots(); s += THREADS) {
+            uint32_t count = tally[s];
+            if (count != 0)
+                shift[s] = atomic_add(&global[s], count) - next;
+            tally[s] = next;
+            next += count;
+        }
+    }
+};
+
+struct Small {
+    static constexpr int THREADS = 256, BLOCKS = 1;
+};
+
+struct RoundUp : Small {
+    uint32_t *rounded;
+    const uint32_t *counts;
+    uint32_t multiple;
+
+    SHARED void operator()(size_t i) const {
+        rounded[i] = static_cast<uint32_t>(align_up(counts[i], multiple));
+    }
+};
+
+// Also sums the bins' sizes, into `digits`.
+struct NameTiles : Small {
+    uint32_t *tile_bins, *digits;
+    const uint32_t *bin_starts, *bin_ends;
+    uint32_t bins, tile;
+
+    SHARED void operator()(size_t i) const {
+        if (i < bins)
+            atomic_add(digits, bin_ends[i] - bin_starts[i]);
+        if (i * tile < bin_starts[bins])
+            tile_bins[i] = last_at_most(bin_starts, bins, static_cast<uint32_t>(i * tile));
+    }
+};
+
+struct Pad : Small {
+    uint32_t *entries;
+    const uint32_t *starts, *ends;
+
+    SHARED void operator()(size_t bucket) const {
+        for (uint32_t i = ends[bucket]; i < starts[bucket + 1]; i++)
+            entries[i] = ENTRY_PADDING;
+    }
+};
+
+size_t tiles_max(const msm_shape &shape) {
+    size_t digits = shape.piece * shape.windows;
+    return digits / shape.tile + min_size(shape.bins, digits);
+}
+
+} // namespace
+
+Sorter::Sorter(Device &device, const msm_shape &shape, const scalar &order, bool fixed_rounds)
+    : device_(device), shape_(shape), order_(order), fixed_rounds_(fixed_rounds),
+      items_(device.allocate<Item>(tiles_max(shape) * shape.tile)),
+      entries_(device.allocate<uint32_t>(shape.entries)),
+      tile_bins_(device.allocate<uint32_t>(tiles_max(shape))),
+      bin_starts_(device.allocate<uint32_t>(shape.bins + 2)),
+      bin_ends_(device.allocate<uint32_t>(shape.bins + 1)),
+      starts_(device.allocate<uint32_t>(shape.buckets + 1)),
+      ends_(device.allocate<uint32_t>(shape.buckets + 1)),
+      scan_scratch_(device.allocate<char>(Device::scan_bytes(shape.buckets + 1))) {}
+
+// Gives each list room for its count, rounded up, and leaves `counts` at the lists' starts.
+void Sorter::lay_out(uint32_t *starts, uint32_t *counts, uint32_t count, uint32_t multiple) {
+    device_.run(count + 1, RoundUp{{}, starts, counts, multiple});
+    device_.exclusive_sum(starts, count + 1, scan_scratch_);
+    device_.copy(counts, starts, count * sizeof *counts);
+}
+
+status Sorter::sort(BucketLists *lists, const scalar *scalars, size_t count, readings *phases,
+                    reason *why) {
+    auto run = [&](size_t blocks, const auto &step) {
+        device_.run_blocks(blocks, step.shared_bytes(), step);
+    };
+    Digits digits = {reinterpret_cast<const Digits::Words *>(scalars),
+                     {},
+                     static_cast<uint32_t>(count),
+                     8 * SORT_THREADS,
+                     shape_.bins,
+                     shape_.window,
+                     shape_.windows,
+                     shape_.fine_bits,
+                     shape_.tables};
+    memcpy(&digits.order, &order_, sizeof order_);
+
+    device_.begin_phase("sort");
+    device_.zero(bin_ends_, (shape_.bins + 1) * sizeof(uint32_t));
+    device_.zero(bin_starts_, (shape_.bins + 2) * sizeof(uint32_t));
+    device_.zero(ends_, (shape_.buckets + 1) * sizeof(uint32_t));
+    run(divide_up(count, digits.per_block), Count<Digits>{digits, bin_ends_});
+    lay_out(bin_starts_, bin_ends_, shape_.bins, shape_.tile);
+    digits.per_block = static_cast<uint32_t>(min_size(SORT_THREADS, shape_.tile / shape_.windows));
+    run(divide_up(count, digits.per_block),
+        Deal<Digits, Item>{digits, bin_ends_, items_, shape_.tile});
+
+    struct {
+        uint32_t tiled, digits;
+    } totals = {};
+    device_.run(max_size(tiles_max(shape_), shape_.bins), NameTiles{{},
+                                                                    tile_bins_,
+                                                                    bin_starts_ + shape_.bins + 1,
+                                                                    bin_starts_,
+                                                                    bin_ends_,
+                                                                    shape_.bins,
+                                                                    shape_.tile});
+    device_.copy(&totals, bin_starts_ + shape_.bins, sizeof totals);
+    status outcome = device_.finish(phases, why);
+    if (outcome != STATUS_OK)
+        return outcome;
+
+    *lists = {entries_, starts_, 0, shape_.affine_rounds};
+    if (!fixed_rounds_)
+        lists->rounds = static_cast<unsigned>(
+            min_size(lists->rounds, msm_affine_rounds(totals.digits, shape_.buckets)));
+    Tiles tiles = {items_, tile_bins_, bin_ends_, shape_.tile, shape_.fine_bits};
+    device_.begin_phase("sort");
+    run(totals.tiled / shape_.tile, Count<Tiles>{tiles, ends_});
+    lay_out(starts_, ends_, shape_.buckets, 1U << lists->rounds);
+    run(totals.tiled / shape_.tile, Deal<Tiles, uint32_t>{tiles, ends_, entries_, shape_.tile});
+    if (lists->rounds > 0)
+        device_.run(shape_.buckets, Pad{{}, entries_, starts_, ends_});
+    device_.copy(&lists->total, starts_ + shape_.buckets, sizeof lists->total);
+    return device_.finish(phases, why);
+}

@@ -1,0 +1,42 @@
+// Turns scalars into one list of points for each bucket. The same for every group.
+#pragma once
+
+#include "cuda/device.cuh"
+#include "cuda/msm_shape.h"
+
+// An entry is a point's index, with this bit set if the point is to be subtracted.
+constexpr uint32_t ENTRY_NEGATED = 1U << 31;
+constexpr uint32_t ENTRY_PADDING = UINT32_MAX;
+
+// Bucket b's entries are [starts[b], starts[b + 1]). A digit of magnitude m goes to bucket
+// m mod 2^(window - 1) of its set, so bucket 0 has the greatest weight.
+struct BucketLists {
+    const uint32_t *entries, *starts;
+    uint32_t total;  // of entries, with padding
+    unsigned rounds; // every list is padded to a multiple of 2^rounds
+};
+
+class Sorter {
+  public:
+    Sorter(Device &device, const msm_shape &shape, const scalar &order, bool fixed_rounds);
+
+    // `scalars` are on the device, and there are at most a piece of them. The lists last until the
+    // next call.
+    status sort(BucketLists *lists, const scalar *scalars, size_t count, readings *phases,
+                reason *why);
+
+    struct alignas(8) Item {
+        uint32_t bucket, entry;
+    };
+
+  private:
+    void lay_out(uint32_t *starts, uint32_t *counts, uint32_t count, uint32_t multiple);
+
+    Device &device_;
+    msm_shape shape_;
+    scalar order_;
+    bool fixed_rounds_;
+    Item *items_;
+    uint32_t *entries_, *tile_bins_, *bin_starts_, *bin_ends_, *starts_, *ends_;
+    void *scan_scratch_;
+};
