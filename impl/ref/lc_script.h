@@ -1,0 +1,20 @@
+// Runs operation sequences on a container and on the model, for gates and fuzzers alike.
+#pragma once
+
+#include "ref/lc.h"
+
+// Synthesises with the table, compiling first if it must. A table that compiles does so on
+// `shape`, whose witness or message differs, so that reusing any of its values would show.
+status ref_lc_compare(const lc_table *table, const circuit *wanted, const circuit *shape,
+                      reason *why);
+
+// Does the same while the allocations numbered `first`, `first + stride` and so on fail, one in
+// each run. Every run must report the lack of memory or be right, and free all that it took.
+status ref_lc_starve(const lc_table *table, const circuit *wanted, size_t first, size_t stride,
+                     reason *why);
+
+// Seeded scripts that lean toward what has broken containers: lengths around every capacity,
+// repeats that cancel, operands that alias the result, copies of spilled lists, edge coefficients.
+status ref_lc_check_scripts(const lc_table *table, const ref_field *field,
+                            const scalar_field *scalars, uint64_t seed, size_t count, bool starve,
+                            reason *why);
