@@ -1,0 +1,220 @@
+// Call sequences on slab's core, over several heaps and with mappings that fail. The ledger judges
+// every call, and the pool must audit to the same number of live blocks.
+//
+// Input format 1: four bytes of switches, then steps. corpus/alloc depends on it.
+#include "alloc/audit.h"
+#include "alloc/slab.h"
+#include "ref/ledger.h"
+#include "support/choices.h"
+#include "support/pages.h"
+#include "support/target.h"
+
+enum { THREADS = 4, SLOTS = 2048, NAMED_SLOTS = 256, CALLS_MAX = 4096, BURST_BYTES_MAX = 48 << 20 };
+
+typedef enum {
+    STEP_MALLOC,
+    STEP_FREE,
+    STEP_REALLOC,
+    STEP_CALLOC,
+    STEP_MEMALIGN,
+    STEP_BURST,
+    STEP_FREE_MANY,
+    STEP_SWITCH_THREAD,
+    STEP_EXIT_THREAD,
+    STEP_TIDY,
+    STEP_FAIL_MAPPINGS,
+    STEP_AUDIT,
+    STEPS,
+} step;
+
+static slab_pool *pool;
+static slab_heap *heaps[THREADS]; // NULL until a thread allocates, and after it exits
+static size_t thread;
+static ledger book;
+static size_t refusals_before_call;
+
+static slab_heap *own_heap(void) {
+    return heaps[thread] ? heaps[thread] : (heaps[thread] = heap_acquire(pool));
+}
+
+// NULL is fair only if the source really refused something.
+static void *answer(void *block) {
+    book.may_fail = fuzz_pages_refusals() > refusals_before_call;
+    return block;
+}
+
+static void *call_malloc(size_t size) {
+    return answer(own_heap() ? slab_allocate(own_heap(), size) : NULL);
+}
+
+static void call_free(void *block) {
+    if (heaps[thread])
+        slab_free(heaps[thread], block);
+    else
+        slab_free_slowly(pool, NULL, block);
+}
+
+static void *call_calloc(size_t count, size_t size) {
+    return answer(own_heap() ? slab_allocate_zeroed(own_heap(), count * size) : NULL);
+}
+
+static void *call_realloc(void *block, size_t size) {
+    if (!block)
+        return call_malloc(size);
+    if (size == 0) {
+        call_free(block);
+        return NULL;
+    }
+    return answer(own_heap() ? slab_resize(own_heap(), block, size) : NULL);
+}
+
+static void *call_memalign(size_t alignment, size_t size) {
+    return answer(own_heap() ? slab_allocate_aligned(own_heap(), size, alignment) : NULL);
+}
+
+static size_t call_usable_size(void *block) {
+    return slab_usable_size(pool, block);
+}
+
+static void call(call_kind kind, size_t slot, size_t size, size_t extra) {
+    if (kind < CALL_REALLOC && book.blocks[slot].start)
+        call(CALL_FREE, slot, 0, 0);
+    alloc_call next = {kind, (uint32_t)slot, size, extra};
+    if (tracing()) {
+        char text[CALL_TEXT_SIZE];
+        alloc_call_describe(text, book.calls + 1, next);
+        trace("%s", text);
+    }
+    reason why;
+    refusals_before_call = fuzz_pages_refusals();
+    expect(ledger_call(&book, next, &why), &why);
+}
+
+// Leans toward the edges of classes, units and limits.
+static size_t choose_size(choices *input) {
+    switch (choose(input, 8)) {
+    case 0:
+        return choose(input, 256);
+    case 1:
+    case 2:
+        return choose(input, 2048);
+    case 3:
+    case 4:
+        return class_size(1 + (unsigned)choose(input, CLASS_COUNT - 1)) + choose(input, 3) - 1;
+    case 5:
+        return (1 + choose(input, 96)) * UNIT_BYTES + choose(input, 3) - 1;
+    case 6:
+        return choose(input, 1 << 18);
+    default:
+        return (SIZE_MAX >> choose(input, 32)) - choose(input, 256) * 512;
+    }
+}
+
+static void audit(void) {
+    size_t in_superslabs = 0;
+    for (uint32_t slot = 0, seen = 0; seen < book.live; slot++) {
+        const void *block = book.blocks[slot].start;
+        seen += block != NULL;
+        in_superslabs += block && *map_entry(&pool->map, block) != KIND_HUGE;
+    }
+    CHECK(slab_audit(pool).in_use == in_superslabs);
+}
+
+static void exit_thread(void) {
+    trace("thread %zu exits", thread);
+    if (heaps[thread])
+        heap_release(heaps[thread]);
+    heaps[thread] = NULL;
+}
+
+// A few bytes fill or empty many slots, so that short inputs reach many slabs and superslabs.
+static void step_over_many(choices *input, step kind) {
+    size_t first = choose(input, NAMED_SLOTS) * (SLOTS / NAMED_SLOTS),
+           stride = 1 + choose(input, 7);
+    size_t count = (size_t)2 << choose(input, 10),
+           size = kind == STEP_BURST ? choose_size(input) : 0;
+    count = min_size(count, 1 + BURST_BYTES_MAX / max_size(size, 1));
+    for (size_t i = 0; i < count && book.calls < CALLS_MAX; i++) {
+        size_t slot = (first + i * stride) % SLOTS;
+        if (kind == STEP_BURST || book.blocks[slot].start)
+            call(kind == STEP_BURST ? CALL_MALLOC : CALL_FREE, slot, size, 0);
+    }
+}
+
+static void step_over_one(choices *input, step kind) {
+    size_t slot = choose(input, NAMED_SLOTS), size = kind == STEP_FREE ? 0 : choose_size(input);
+    if (kind == STEP_MEMALIGN)
+        call(CALL_MEMALIGN, slot, size, (size_t)1 << choose(input, 24));
+    else if (kind == STEP_CALLOC)
+        call(CALL_CALLOC, slot, size, 1);
+    else
+        call(kind == STEP_MALLOC ? CALL_MALLOC
+             : kind == STEP_FREE ? CALL_FREE
+                                 : CALL_REALLOC,
+             slot, size, 0);
+}
+
+static void take_step(choices *input) {
+    step kind = (step)choose(input, STEPS);
+    if (kind <= STEP_MEMALIGN) {
+        step_over_one(input, kind);
+    } else if (kind <= STEP_FREE_MANY) {
+        step_over_many(input, kind);
+    } else if (kind == STEP_SWITCH_THREAD) {
+        trace("thread %zu runs", thread = choose(input, THREADS));
+    } else if (kind == STEP_EXIT_THREAD) {
+        exit_thread();
+    } else if (kind == STEP_TIDY) {
+        trace("malloc_trim(0)");
+        if (heaps[thread])
+            heap_tidy(heaps[thread]);
+        pool_trim(pool);
+    } else if (kind == STEP_FAIL_MAPPINGS) {
+        unsigned pattern = (unsigned)choose(input, 256);
+        trace("of the next mappings, those in the mask %#x fail", pattern);
+        fuzz_pages_fail(pattern);
+    } else {
+        audit();
+    }
+}
+
+static slab_switches choose_switches(choices *input) {
+    static const unsigned caches[] = {128, 0, 1, 2, 3, 8, 31, CACHE_MAX},
+                          drains[] = {32, 1, 2, DRAIN_MAX};
+    slab_switches chosen;
+    chosen.cache = caches[choose(input, COUNT_OF(caches))];
+    chosen.direct_refill = ~(choose(input, 256) * 0x0101010101010101);
+    chosen.drain = drains[choose(input, COUNT_OF(drains))];
+    chosen.idle_bytes = (size_t)32 << 20 >> 3 * choose(input, 4);
+    trace("cache=%u direct_refill=%#zx drain=%u idle_bytes=%zu", chosen.cache,
+          (size_t)chosen.direct_refill, chosen.drain, chosen.idle_bytes);
+    return chosen;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
+    static const allocator table = {call_malloc,  call_free,     call_calloc,
+                                    call_realloc, call_memalign, call_usable_size};
+    choices input = {bytes, size};
+    reason why;
+    fuzz_pages_reset();
+    pool = fuzz_pages.map(sizeof *pool, 0);
+    pool_init(pool, &fuzz_pages, choose_switches(&input));
+    expect(ledger_open(&book, &table, SLOTS, &why), &why);
+    book.dense_bytes = 256;
+    book.samples = 2;
+
+    for (thread = 0; input.left > 0 && book.calls < CALLS_MAX;)
+        take_step(&input);
+    audit();
+
+    trace("every live block is freed");
+    expect(ledger_free_all(&book, &why), &why);
+    for (thread = 0; thread < THREADS; thread++)
+        exit_thread();
+    heap_tidy_orphans(pool);
+    CHECK(slab_audit(pool).carved == 0);
+    pool_trim(pool);
+    fuzz_pages_expect_only_bookkeeping();
+    ledger_close(&book);
+    return 0;
+}

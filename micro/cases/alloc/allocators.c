@@ -1,0 +1,67 @@
+#include "cases/alloc/allocators.h"
+
+#include <dlfcn.h>
+#include <malloc.h>
+#include <stdlib.h>
+
+#include "alloc/pool.h"
+
+static const assay_option slab_switch_list[] = {
+    {.name = "cache",
+     .fallback = "128",
+     .help = "blocks in each class's per-thread cache",
+     .max = CACHE_MAX},
+    {.name = "direct_refill",
+     .fallback = "1",
+     .help = "fill the cache without writing to the blocks",
+     .max = 1},
+    {.name = "drain",
+     .fallback = "32",
+     .help = "remote frees that gather before they are collected",
+     .min = 1,
+     .max = DRAIN_MAX},
+    {0},
+};
+
+const assay_variant allocator_variants[] = {
+    {.name = "system", .help = "the C library's"},
+    {.name = "slab",
+     .help = "ours",
+     .switches = slab_switch_list,
+     .env_prefix = "SLAB",
+     .preload = "libslab.so"},
+    {.name = "mimalloc",
+     .help = "the installed one",
+     .preload = "libmimalloc.so.2",
+     .flags = ASSAY_ON_REQUEST},
+    {.name = "jemalloc",
+     .help = "the installed one",
+     .preload = "libjemalloc.so.2",
+     .flags = ASSAY_ON_REQUEST},
+    {.name = "tcmalloc",
+     .help = "the installed one",
+     .preload = "libtcmalloc_minimal.so.4",
+     .flags = ASSAY_ON_REQUEST},
+    {0},
+};
+
+static bool comes_with_malloc(const char *symbol) {
+    Dl_info ours, theirs;
+    return dladdr(dlsym(RTLD_DEFAULT, "malloc"), &ours) &&
+           dladdr(dlsym(RTLD_DEFAULT, symbol), &theirs) && ours.dli_fbase == theirs.dli_fbase;
+}
+
+const allocator *running_allocator(void) {
+    static allocator table = {malloc, free, calloc, realloc, memalign, NULL};
+    if (comes_with_malloc("malloc_usable_size"))
+        table.usable_size = malloc_usable_size;
+    return &table;
+}
+
+_Static_assert((int)CALL_TEXT_SIZE <= (int)ASSAY_ACTIVITY_SIZE, "a call must fit");
+
+void judge_call(assay_job *job, ledger *book, alloc_call call) {
+    reason why;
+    alloc_call_describe(assay_activity(job), book->calls + 1, call);
+    require(job, ledger_call(book, call, &why), &why);
+}

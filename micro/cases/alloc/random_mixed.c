@@ -1,0 +1,34 @@
+#include "cases/alloc/driver.h"
+
+static ALWAYS_INLINE uint64_t work(driver *state, driver_mode mode, uint64_t iterations) {
+    const driver at = *state;
+    rng generator = at.generator;
+    for (uint64_t i = 0; i < iterations; i++) {
+        uint64_t bits = rng_next(&generator);
+        uint32_t slot = random_slot(&at, bits);
+        if (at.slots[slot])
+            release(&at, mode, slot);
+        else
+            fill(&at, mode, slot, random_size(&at, bits));
+    }
+    state->generator = generator;
+    return iterations;
+}
+
+// After two calls a slot, half of them are full to within 1%, and stay so.
+static ALWAYS_INLINE driver *begin(assay_job *job, driver_mode mode) {
+    driver *at = driver_open(job, mode, (size_t)assay_number(job, "slots"));
+    work(at, mode, (uint64_t)2 * at->slot_count);
+    return at;
+}
+
+#include "cases/alloc/workload.tmpl.h"
+
+static const assay_case random_mixed_case = {
+    .name = "alloc/random_mixed",
+    .help = "picks a slot at random, and frees it if it is full or else fills it",
+    .params = (const assay_option[]){SLOTS_PARAM("256"), SIZE_PARAMS("16", "1040"), {0}},
+    .flags = ASSAY_PRELOADS,
+    ALLOC_CASE,
+};
+ASSAY_REGISTER(random_mixed_case)

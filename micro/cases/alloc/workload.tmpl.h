@@ -1,0 +1,55 @@
+// Makes a case's callbacks, ALLOC_CASE, from two functions that are defined before it:
+//   driver *begin(job, mode)            opens a driver and brings the heap to its working state
+//   uint64_t work(at, mode, iterations) gives the number of calls
+// Both are ALWAYS_INLINE, so that the timed copy has no trace of the other two.
+
+#include "base/clock.h"
+
+#ifndef JUDGED_CALLS
+#define JUDGED_CALLS 400000
+#endif
+
+static void *setup(assay_job *job) {
+    return begin(job, MODE_TIMED);
+}
+
+static uint64_t loop(assay_job *job, void *state, uint64_t iterations) {
+    (void)job;
+    return work(state, MODE_TIMED, iterations);
+}
+
+// The least of several runs, since nothing but noise makes one longer.
+static double empty_loop_ns(assay_job *job) {
+    enum { RUNS = 5, RUN_NS = 500000 };
+    driver *at = begin(job, MODE_EMPTY);
+    double least = 0;
+    for (uint64_t iterations = 1, runs = 0; runs < RUNS;) {
+        uint64_t start = clock_wall_ns(), calls = work(at, MODE_EMPTY, iterations);
+        uint64_t spent = clock_wall_ns() - start;
+        if (spent < RUN_NS && runs == 0)
+            iterations *= 2;
+        else if (runs++ == 0 || (double)spent / (double)calls < least)
+            least = (double)spent / (double)calls;
+    }
+    return least;
+}
+
+static void check(assay_job *job, void *state) {
+    driver_check(state);
+    if (assay_gating(job))
+        assay_fact(job, "empty_loop_ns", empty_loop_ns(job));
+}
+
+// The calls that will be timed, from the same seed, each of them judged.
+static void check_sequence(assay_job *job) {
+    driver *at = begin(job, MODE_JUDGED);
+    for (uint64_t calls = 0, iterations = 1; calls < JUDGED_CALLS; iterations += iterations / 2 + 1)
+        calls += work(at, MODE_JUDGED, iterations);
+    driver_finish(at);
+}
+
+static const assay_clause clauses[] = {{.name = "sequence", .check = check_sequence}, {0}};
+
+#define ALLOC_CASE                                                                                 \
+    .unit = "call", .variants = allocator_variants, .setup = setup, .loop = loop, .check = check,  \
+    .clauses = clauses

@@ -1,0 +1,148 @@
+#include "cases/lc/containers.h"
+
+#include "ref/curve.h"
+#include "ref/lc_script.h"
+
+enum { SCRIPTS = 300, STARVED_SCRIPTS = 12, MESSAGE_BYTES_MAX = 56 };
+
+// By `moves`.
+static const void *open_baseline(assay_job *job, const lc_table *by_value,
+                                 const lc_table *in_place) {
+    return assay_word(job, "moves") == 0 ? by_value : in_place;
+}
+
+static const void *open_vec(assay_job *job) {
+    return open_baseline(job, &vec_by_value, &vec_in_place);
+}
+
+static const void *open_inline1(assay_job *job) {
+    return open_baseline(job, &inline1_by_value, &inline1_in_place);
+}
+
+static const void *open_inline2(assay_job *job) {
+    return open_baseline(job, &inline2_by_value, &inline2_in_place);
+}
+
+static const void *open_inline4(assay_job *job) {
+    return open_baseline(job, &inline4_by_value, &inline4_in_place);
+}
+
+// Later variants take a tail of this list.
+static const assay_option switches[] = {
+    {.name = "moves",
+     .fallback = "value",
+     .help = "how operators pass the struct",
+     .words = "value|place"},
+    {.name = "presize",
+     .fallback = "0",
+     .help = "make room for a, b, c and the witness at once",
+     .max = 1},
+    {.name = "allocator",
+     .fallback = "system",
+     .help = "the malloc underneath",
+     .words = "system|slab",
+     .kind = ASSAY_MALLOC},
+    {0},
+};
+
+#define LIST_VARIANTS                                                                              \
+    {.name = "vec",                                                                                \
+     .help = "heap lists, as in bellpepper",                                                       \
+     .open = open_vec,                                                                             \
+     .switches = switches},                                                                        \
+        {.name = "inline1",                                                                        \
+         .help = "one term inside the struct",                                                     \
+         .open = open_inline1,                                                                     \
+         .switches = switches},                                                                    \
+        {.name = "inline2",                                                                        \
+         .help = "two terms inside the struct",                                                    \
+         .open = open_inline2,                                                                     \
+         .switches = switches},                                                                    \
+        {.name = "inline4",                                                                        \
+         .help = "four terms inside the struct",                                                   \
+         .open = open_inline4,                                                                     \
+         .switches = switches},                                                                    \
+        {.name = "pooled",                                                                         \
+         .help = "in-place addition and recycled buffers",                                         \
+         .table = &pooled_table,                                                                   \
+         .switches = switches + 1},                                                                \
+    {                                                                                              \
+        .name = "arena", .help = "8-byte terms that are only appended", .table = &arena_table,     \
+        .switches = switches + 1                                                                   \
+    }
+
+const assay_variant list_variants[] = {LIST_VARIANTS, {0}};
+
+const assay_variant container_variants[] = {
+    LIST_VARIANTS,
+    {.name = "compiled",
+     .help = "rows built once; each run computes the witness and evaluates them",
+     .table = &compiled_table,
+     .switches = switches + 1},
+    {0},
+};
+
+static void check_scripts_on_both_curves(assay_job *job, size_t count, bool starve) {
+    for (curve_id curve = 0; curve < CURVE_COUNT; curve++) {
+        reason why;
+        if (ref_lc_check_scripts(assay_table(job), &ref_curve_of(curve)->scalars,
+                                 &cpu_curve_of(curve)->scalars, assay_seed(job), count, starve,
+                                 &why) != STATUS_OK)
+            assay_fail(job, "%s", why.text);
+    }
+}
+
+static void check_scripts(assay_job *job) {
+    check_scripts_on_both_curves(job, SCRIPTS, false);
+}
+
+static void check_starved(assay_job *job) {
+    check_scripts_on_both_curves(job, STARVED_SCRIPTS, true);
+}
+
+// The timed message is fixed, so that its digest is known. This one comes from the seed.
+static void check_seeded_message(assay_job *job) {
+    uint8_t message[MESSAGE_BYTES_MAX], zeros[MESSAGE_BYTES_MAX] = {0};
+    rng generator = rng_stream(assay_seed(job), 0);
+    for (size_t i = 0; i < sizeof message; i++)
+        message[i] = (uint8_t)rng_next(&generator);
+    circuit wanted = {.kind = CIRCUIT_SHA256,
+                      .field = &bls12_381_cpu.scalars,
+                      .message = message,
+                      .message_bytes = 1 + rng_below(&generator, MESSAGE_BYTES_MAX - 1)};
+    circuit shape = wanted;
+    shape.message = zeros;
+    reason why;
+    require(job, ref_lc_compare(assay_table(job), &wanted, &shape, &why), &why);
+}
+
+const assay_clause container_clauses[] = {
+    {.name = "scripts", .check = check_scripts, .shared = true},
+    {.name = "no-memory", .check = check_starved, .shared = true},
+    {.name = "message", .check = check_seeded_message, .shared = true},
+    {0},
+};
+
+void lc_report_memory(assay_job *job, const void *plan, const circuit *wanted, size_t units) {
+    static const char *const lengths[CENSUS_BINS] = {"1_term_%", "2_terms_%", "3-4_terms_%",
+                                                     "5-8_terms_%", "9+_terms_%"};
+    const lc_table *table = assay_table(job);
+    list_census census = {0};
+    synthesis_report report;
+    reason why;
+    require(job,
+            table->synthesize(plan, &report, wanted,
+                              &(builder_options){.memory = &system_allocator, .census = &census},
+                              &why),
+            &why);
+    synthesis_free(&report.made, &system_allocator);
+    assay_fact(job, "allocations", (double)report.allocations / (double)units);
+    assay_fact(job, "bytes", (double)report.allocated_bytes / (double)units);
+    if (census.lists == 0)
+        return;
+    assay_fact(job, "spilled_%", 100 * (double)census.spilled / (double)census.lists);
+    // The lengths are the same for every baseline, so only the first of them gives them.
+    bool is_vec = table == &vec_by_value || table == &vec_in_place;
+    for (size_t bin = 0; bin < CENSUS_BINS && is_vec && wanted->kind != CIRCUIT_SCRIPT; bin++)
+        assay_fact(job, lengths[bin], 100 * (double)census.by_length[bin] / (double)census.lists);
+}

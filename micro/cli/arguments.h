@@ -1,0 +1,30 @@
+// The command line.
+#pragma once
+
+#include <stdio.h>
+
+#include "harness/trial.h"
+
+// As bits, so that an option can name the commands that take it.
+typedef enum {
+    COMMAND_NONE = 0,
+    COMMAND_LIST = 1,
+    COMMAND_CHECK = 2,
+    COMMAND_RUN = 4,
+    COMMAND_CACHEGRIND = 8,
+    COMMAND_FUZZ = 16,
+} command;
+
+typedef struct {
+    command command;
+    const char *line; // all of it, quoted for a shell
+    request asked;    // its pattern is also fuzz's target
+    text_list libraries;
+    const char *json, *cache, *folder, *replay;
+    size_t jobs;
+    bool help, version, verbose, allow_stale, fail_if_slower;
+} arguments;
+
+status arguments_parse(arguments *given, int count, char **words, reason *why);
+// For COMMAND_NONE, the overview.
+void arguments_print_help(FILE *out, command which);

@@ -1,0 +1,78 @@
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/commands.h"
+#include "harness/build.h"
+#include "harness/interrupt.h"
+#include "harness/job.h"
+#include "harness/progress.h"
+#include "harness/registry.h"
+
+int complain(const char *message) {
+    progress_clear();
+    fprintf(stderr, "assay: %s\n", text_printable(message));
+    return EXIT_USAGE;
+}
+
+status make_folders(const char *path, reason *why) {
+    for (const char *end = path; *end;) {
+        end = strchrnul(end + 1, '/');
+        if (mkdir(text_format("%.*s", (int)(end - path), path), 0777) != 0 && errno != EEXIST)
+            break;
+    }
+    if (access(text_format("%s/.", path), W_OK) != 0)
+        return FAIL(why, STATUS_BAD_INPUT, "cannot write in %s: %s; --out chooses another folder",
+                    path, strerror(errno));
+    return STATUS_OK;
+}
+
+static int dispatch(const arguments *given) {
+    reason why;
+    if (given->version) {
+        printf("assay %s%s (%s)\n", *this_build.commit ? this_build.commit : "of no known commit",
+               this_build.dirty ? ", modified" : "", this_build.compiler);
+        return EXIT_FINE;
+    }
+    if (given->help || given->command == COMMAND_NONE) {
+        arguments_print_help(given->help ? stdout : stderr, given->command);
+        return given->help ? EXIT_FINE : EXIT_USAGE;
+    }
+    for (size_t i = 0; i < given->libraries.count; i++)
+        if (registry_load(given->libraries.items[i], &why) != STATUS_OK)
+            return complain(why.text);
+    if (registry_validate(&why) != STATUS_OK)
+        return complain(why.text);
+    if (given->command == COMMAND_LIST)
+        return command_list(given);
+
+    if (!given->allow_stale && build_check_fresh(&why) != STATUS_OK)
+        return complain(why.text);
+    interrupt_catch();
+    if (given->command == COMMAND_FUZZ)
+        return command_fuzz(given);
+    return command_measure(given, given->command == COMMAND_RUN     ? MEASURE_TIME
+                                  : given->command == COMMAND_CHECK ? MEASURE_NOTHING
+                                                                    : MEASURE_COUNTS);
+}
+
+int main(int count, char **words) {
+    if (count > 1 && strcmp(words[1], WORKER_COMMAND) == 0)
+        return job_serve(words[2]);
+
+    // If one of the standard descriptors is closed, a later file must not take its number.
+    int spare;
+    while ((spare = open("/dev/null", O_RDWR)) >= 0 && spare <= STDERR_FILENO) {
+    }
+    close(spare);
+
+    arguments given;
+    reason why;
+    int exit_status = arguments_parse(&given, count, words, &why) == STATUS_OK ? dispatch(&given)
+                                                                               : complain(why.text);
+    if (fflush(stdout) != 0 && errno != EPIPE)
+        exit_status = complain(text_format("cannot write the output: %s", strerror(errno)));
+    interrupt_reraise();
+    return exit_status;
+}

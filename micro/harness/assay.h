@@ -1,0 +1,172 @@
+// assay's public interface, for C and C++: how a case is declared.
+//
+// A case is a workload, its variants and an oracle. Every callback runs in a worker process that
+// serves one variant, so a callback may crash, hang or leak without harm to the others, and need
+// not free anything. A worker calls, in order:
+//
+//   the variant's open, then setup, then (reset, loop) for each batch, then check.
+//
+// The gate is one such worker with one batch, and one more worker for each clause. Only a variant
+// that passes is timed, and `check` judges the last batch of every timed worker too.
+#ifndef ASSAY_H
+#define ASSAY_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// Changes when a struct below does. A library built for another version is refused; rebuilding it
+// is enough, since fields are only ever added at the end.
+#define ASSAY_ABI 1
+
+#define ASSAY_API __attribute__((visibility("default")))
+
+// One variant of one case, with its parameters, inside a worker.
+typedef struct assay_job assay_job;
+
+typedef enum {
+    ASSAY_CHOICE, // one of its words or numbers
+    ASSAY_FILE,   // a parameter that is the path of a readable file, or its fallback ""
+    ASSAY_CORES,  // a parameter whose number is how many cores the workers are pinned to
+    // A switch for the malloc under the variant: "system", a library's path, or another of its
+    // words, which stands for libWORD.so beside the executable.
+    ASSAY_MALLOC,
+} assay_option_kind;
+
+// A parameter of a case, or a switch of a variant. A list of them ends at one with no name.
+typedef struct {
+    const char *name;
+    const char *fallback; // the value when none is given
+    const char *help;
+    const char *words; // the words that it takes, as "a|b", or NULL
+    int64_t min, max;  // the whole numbers that it takes; none if both are 0
+    assay_option_kind kind;
+} assay_option;
+
+enum {
+    ASSAY_ON_REQUEST = 1, // of a case or variant: runs only when asked for
+    ASSAY_ALL_CORES = 2,  // of a case: its workers are not pinned to one core
+    ASSAY_PRELOADS = 4,   // of a case: a library's path is a variant, which must replace malloc
+    ASSAY_GPU = 8,        // of a variant: starting is costly, so one worker lasts the whole case
+};
+
+// A list of variants ends at one with no name.
+typedef struct {
+    const char *name;
+    const char *help;
+    const void *table; // whatever the case's callbacks want to know it by
+    // If set, gives the table instead. It may skip the variant, before any input is built.
+    const void *(*open)(assay_job *job);
+    const assay_option *switches;
+    const char *env_prefix; // if set, given switches also reach the worker as PREFIX_NAME=value
+    // A malloc library to preload, from the executable's folder or else the system's. The variant
+    // is skipped if there is none.
+    const char *preload;
+    const char *module; // a file beside the executable that `open` loads; results record its hash
+    unsigned flags;
+} assay_variant;
+
+// A further check that the gate runs in a worker of its own. A list ends at one with no name.
+typedef struct {
+    const char *name;
+    void (*check)(assay_job *job);
+    // The case does not rely on it: it fails `assay check`, and is a warning when measuring.
+    bool advisory;
+    // It depends on the variant alone, so within one command its outcome holds for every case.
+    bool shared;
+} assay_clause;
+
+// Names are letters, digits and "_-."; a case's is "subject/name".
+typedef struct {
+    const char *name;
+    const char *help;
+    const char *unit; // what `loop` counts, in the singular
+    const assay_option *params;
+    const assay_variant *variants;
+
+    // Optional. Builds a costly input once for all workers, with assay_input_create.
+    void (*prepare)(assay_job *job);
+    // Optional. Returns the `state` for the callbacks below.
+    void *(*setup)(assay_job *job);
+    // Optional. Restores the input and spoils the output, off the clock. A case that has it runs
+    // one iteration a batch.
+    void (*reset)(assay_job *job, void *state);
+    // The timed region. Returns how many units its iterations came to.
+    uint64_t (*loop)(assay_job *job, void *state, uint64_t iterations);
+    // The oracle: calls assay_fail unless what `loop` last did was right.
+    void (*check)(assay_job *job, void *state);
+    const assay_clause *clauses;
+
+    unsigned flags;
+    double batch_seconds;  // the least length of a batch; 0 for 0.1 ms
+    double worker_seconds; // how long each worker is timed before a fresh one; 0 for 25 ms
+} assay_case;
+
+ASSAY_API void assay_register(const assay_case *declared, int abi);
+
+// Registers a case, at file scope, when its program or library is loaded.
+#define ASSAY_REGISTER(declared)                                                                   \
+    __attribute__((constructor)) static void assay_register_##declared(void) {                     \
+        assay_register(&(declared), ASSAY_ABI);                                                    \
+    }
+
+// The functions below never call malloc. Call them from the callback's own thread.
+
+// The value of a parameter or switch. Asking for one that is not declared fails the variant.
+ASSAY_API const char *assay_text(assay_job *job, const char *name);
+ASSAY_API int64_t assay_number(assay_job *job, const char *name);
+// Its place among the option's words.
+ASSAY_API int assay_word(assay_job *job, const char *name);
+// Gives `otherwise` if the value is a word, or if this variant has no such switch.
+ASSAY_API int64_t assay_number_or(assay_job *job, const char *name, int64_t otherwise);
+
+// In `check`: whether this is the gate, where costlier checks and figures belong.
+ASSAY_API bool assay_gating(const assay_job *job);
+ASSAY_API uint64_t assay_seed(const assay_job *job);
+ASSAY_API const void *assay_table(const assay_job *job);
+// Where the variant's module should be. There may be no such file.
+ASSAY_API const char *assay_module_path(const assay_job *job);
+
+// Zeroed, page-aligned memory that lasts as long as the worker.
+ASSAY_API void *assay_memory(assay_job *job, size_t bytes);
+// For `prepare`, once: zeroed memory that every worker can then read with assay_input.
+ASSAY_API void *assay_input_create(assay_job *job, size_t bytes);
+ASSAY_API const void *assay_input(assay_job *job);
+
+// End the worker, giving the user a reason. A skip is for what this machine lacks, and a refusal
+// for a parameter or file that cannot be used.
+ASSAY_API __attribute__((noreturn, format(printf, 2, 3))) void
+assay_refuse(assay_job *job, const char *format, ...);
+ASSAY_API __attribute__((noreturn, format(printf, 2, 3))) void assay_fail(assay_job *job,
+                                                                          const char *format, ...);
+ASSAY_API __attribute__((noreturn, format(printf, 2, 3))) void assay_skip(assay_job *job,
+                                                                          const char *format, ...);
+
+// Raises the time that each callback may take, unless the user chose it.
+ASSAY_API void assay_allow_seconds(assay_job *job, double seconds);
+
+// These write to memory that the parent shares, so they cost no system call and outlive a crash.
+// Names have at most 31 bytes, and there are at most 16 of each kind.
+
+// In `loop`: time that a phase took. Calls with one name add up.
+ASSAY_API void assay_phase(assay_job *job, const char *name, double nanoseconds);
+// In the gate: a figure to show beside the variant's time.
+ASSAY_API void assay_fact(assay_job *job, const char *name, double value);
+// A buffer in which to say what the worker is about to do. If it then crashes or hangs, the
+// reason quotes it.
+enum { ASSAY_ACTIVITY_SIZE = 160 };
+ASSAY_API char *assay_activity(assay_job *job);
+// In the gate: a fingerprint of the output.
+ASSAY_API void assay_digest(assay_job *job, uint64_t digest);
+// In the gate: text for the result's context, such as the "gpu" in use. At most 4 keys.
+ASSAY_API void assay_context(assay_job *job, const char *key, const char *text);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,103 @@
+#include "harness/binary.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <openssl/evp.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "base/check.h"
+#include "harness/text.h"
+
+static bool hash_file(char *hex, int descriptor) {
+    unsigned char buffer[1 << 16];
+    EVP_MD_CTX *hash = EVP_MD_CTX_new();
+    CHECK(hash && EVP_DigestInit_ex(hash, EVP_sha256(), NULL));
+    ssize_t length;
+    while ((length = TEMP_FAILURE_RETRY(read(descriptor, buffer, sizeof buffer))) > 0)
+        CHECK(EVP_DigestUpdate(hash, buffer, (size_t)length));
+    CHECK(EVP_DigestFinal_ex(hash, buffer, NULL));
+    EVP_MD_CTX_free(hash);
+    for (size_t i = 0; i < SHA256_HEX_SIZE / 2; i++)
+        snprintf(hex + 2 * i, 3, "%02x", buffer[i]);
+    return length == 0;
+}
+
+status binary_open(const binary **file, const char *path, reason *why) {
+    static const binary *latest;
+    for (*file = latest; *file; *file = (*file)->earlier)
+        if (strcmp((*file)->path, path) == 0)
+            return STATUS_OK;
+
+    binary *opened = keep(1, sizeof *opened);
+    const char *trouble = NULL;
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0)
+        return FAIL(why, STATUS_BAD_INPUT, "cannot read %s: %s", path, strerror(errno));
+    if (fstat(descriptor, &opened->when_hashed) != 0 || !S_ISREG(opened->when_hashed.st_mode))
+        trouble = "it is not a regular file";
+    else if (!hash_file(opened->sha256, descriptor))
+        trouble = strerror(errno);
+    close(descriptor);
+    if (trouble)
+        return FAIL(why, STATUS_BAD_INPUT, "cannot read %s: %s", path, trouble);
+    opened->path = text_format("%s", path);
+    opened->earlier = latest;
+    *file = latest = opened;
+    return STATUS_OK;
+}
+
+bool binary_changed(const binary *file) {
+    const struct stat *then = &file->when_hashed;
+    struct stat now;
+    return stat(file->path, &now) != 0 || now.st_dev != then->st_dev ||
+           now.st_ino != then->st_ino || now.st_size != then->st_size ||
+           now.st_mtim.tv_sec != then->st_mtim.tv_sec ||
+           now.st_mtim.tv_nsec != then->st_mtim.tv_nsec;
+}
+
+const char *executable_path(void) {
+    static char path[PATH_MAX];
+    if (!path[0])
+        CHECK(readlink("/proc/self/exe", path, sizeof path - 1) > 0);
+    return path;
+}
+
+char *beside_executable(const char *name) {
+    const char *path = executable_path();
+    int folder = name[0] == '/' ? 0 : (int)(strrchr(path, '/') - path) + 1;
+    return text_format("%.*s%s", folder, path, name);
+}
+
+static char *find_in(const char *search, const char *name, int permission) {
+    text_list folders = text_split(search, ':');
+    for (size_t i = 0; i < folders.count; i++) {
+        char *path = text_format("%s/%s", folders.items[i][0] ? folders.items[i] : ".", name);
+        if (access(path, permission) == 0)
+            return path;
+    }
+    return NULL;
+}
+
+// By path and not by dlopen, which would run a second malloc's constructors in this process.
+char *find_library(const char *name) {
+    char *ours = beside_executable(name);
+    struct utsname system;
+    if (access(ours, R_OK) == 0 || uname(&system) != 0)
+        return ours;
+    const char *chosen = getenv("LD_LIBRARY_PATH");
+    char *found = chosen && *chosen ? find_in(chosen, name, R_OK) : NULL;
+    return found ? found
+                 : find_in(text_format("/usr/local/lib:/usr/lib/%s-linux-gnu:/usr/lib64:/usr/lib",
+                                       system.machine),
+                           name, R_OK);
+}
+
+char *find_program(const char *name) {
+    const char *search = getenv("PATH");
+    return find_in(search ? search : "/usr/bin:/bin", name, X_OK);
+}

@@ -1,0 +1,29 @@
+// The programs and libraries that are measured, known by their bytes.
+#pragma once
+
+#include <stdbool.h>
+#include <sys/stat.h>
+
+#include "base/status.h"
+
+enum { SHA256_HEX_SIZE = 65 };
+
+typedef struct binary {
+    const char *path;
+    char sha256[SHA256_HEX_SIZE];
+    struct stat when_hashed;
+    const struct binary *earlier;
+} binary;
+
+// Hashes a regular file, once for each path.
+status binary_open(const binary **file, const char *path, reason *why);
+// Whether the path no longer leads to the bytes that were hashed.
+bool binary_changed(const binary *file);
+
+const char *executable_path(void);
+// An absolute `name` stays as it is.
+char *beside_executable(const char *name);
+// The library of that name beside the executable, or where the system keeps them, or NULL.
+char *find_library(const char *name);
+// The program of that name on the PATH, or NULL.
+char *find_program(const char *name);

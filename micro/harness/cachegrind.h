@@ -1,0 +1,21 @@
+// Simulated counts for the measured region alone, from Valgrind's cachegrind.
+#pragma once
+
+#include "harness/worker.h"
+
+typedef struct {
+    const char *name, *description;
+    const char *instruction, *data, *last; // as cachegrind takes them: bytes,ways,line
+} cache_geometry;
+
+// Ends at one with no name. The first is the default.
+extern const cache_geometry cache_geometries[];
+
+typedef struct {
+    const char *valgrind; // its path
+    const cache_geometry *geometry;
+    const char *folder; // for the raw files
+} cachegrind_setup;
+
+// For a contender that passed the gate.
+void cachegrind_count(crew *team, contender *one, const cachegrind_setup *setup);

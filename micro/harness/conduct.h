@@ -1,0 +1,9 @@
+// Runs one trial from its gate to its figures.
+#pragma once
+
+#include "harness/cachegrind.h"
+
+typedef enum { MEASURE_NOTHING, MEASURE_TIME, MEASURE_COUNTS } measurement;
+
+// `cachegrind` is read only for MEASURE_COUNTS. After an interrupt the trial is unfinished.
+void conduct_trial(trial *run, measurement what, const cachegrind_setup *cachegrind);

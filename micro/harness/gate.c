@@ -1,0 +1,128 @@
+#include "harness/gate.h"
+
+#include <string.h>
+
+#include "harness/interrupt.h"
+#include "harness/progress.h"
+
+// The input is built by a worker with no preload and no variant, so that no variant can taint it
+// or be blamed for it alone.
+static bool prepare_input(crew *team, contender *asking) {
+    if (team->prepared || !team->run->declared->prepare)
+        return true;
+    progress_step("building the input");
+    contender *neutral = keep(1, sizeof *neutral);
+    neutral->name = asking->name;
+    worker hand;
+    team->prepared = worker_start(&hand, team, neutral, NULL) &&
+                     worker_order(&hand, ORDER_PREPARE, 0) && worker_retire(&hand);
+    if (neutral->gate != GATE_PASS) {
+        crew_dismiss(team, asking, neutral->gate, neutral->reason);
+        asking->output = neutral->output;
+    }
+    return team->prepared;
+}
+
+static void collect_findings(const worker *hand, contender *one) {
+    const mailbox *box = hand->box;
+    reason ignored;
+    if (box->has_digest) {
+        one->has_digest = true;
+        one->digest = box->digest;
+    }
+    for (size_t i = 0; i < box->facts.count; i++) {
+        double *fact = figures_at(&one->facts, box->facts.items[i].name);
+        if (fact)
+            *fact = box->facts.items[i].value;
+    }
+    for (size_t i = 0; i < CONTEXT_MAX && box->context[i].key[0]; i++) {
+        text_list_add(&hand->team->run->context, box->context[i].key);
+        text_list_add(&hand->team->run->context, box->context[i].text);
+    }
+    if (box->malloc_path[0] &&
+        binary_open(&one->malloc_provider, box->malloc_path, &ignored) != STATUS_OK)
+        one->malloc_provider = NULL;
+}
+
+// How a clause went, in a contender of its own, since an advisory one must not end the race.
+typedef struct clause_record {
+    const assay_clause *clause;
+    contender stand_in;
+    const struct clause_record *earlier;
+} clause_record;
+
+static const contender *run_clause(crew *team, contender *one, uint64_t number) {
+    static const clause_record *remembered;
+    const assay_clause *clause = &team->run->declared->clauses[number];
+    for (const clause_record *past = remembered; past && clause->shared; past = past->earlier)
+        if (past->clause->check == clause->check && past->stand_in.preload == one->preload &&
+            past->stand_in.declared == one->declared && strcmp(past->stand_in.name, one->name) == 0)
+            return &past->stand_in;
+
+    progress_step("gating %s: %s", one->name, clause->name);
+    clause_record *record = keep(1, sizeof *record);
+    *record = (clause_record){clause, *one, remembered};
+    record->stand_in.gate = GATE_PASS;
+    worker hand;
+    if (worker_start(&hand, team, &record->stand_in, NULL) &&
+        worker_order(&hand, ORDER_CLAUSE, number)) {
+        collect_findings(&hand, one);
+        worker_retire(&hand);
+    }
+    if (record->stand_in.replay)
+        record->stand_in.replay =
+            text_format("%s --clause %s", record->stand_in.replay, text_shell_word(clause->name));
+    one->output = record->stand_in.output;
+    remembered = record;
+    return &record->stand_in;
+}
+
+// The first failure is the reason. `check` goes on through the rest, and lists them as warnings.
+static bool pass_clauses(crew *team, contender *one) {
+    const assay_clause *clauses = team->run->declared->clauses;
+    const char *only = team->run->asked->clause;
+    for (uint64_t i = 0; clauses && clauses[i].name && !interrupted(); i++) {
+        if (only && strcmp(only, clauses[i].name) != 0)
+            continue;
+        const contender *tried = run_clause(team, one, i);
+        if (tried->gate == GATE_PASS)
+            continue;
+        bool binding = !clauses[i].advisory || (team->strict && tried->gate == GATE_FAIL);
+        if (one->gate == GATE_PASS && binding) {
+            one->gate = tried->gate;
+            one->reason = tried->reason;
+            one->replay = tried->replay;
+        } else {
+            text_list_add(&one->warnings, tried->gate == GATE_FAIL
+                                              ? tried->reason
+                                              : text_format("clause '%s' was skipped: %s",
+                                                            clauses[i].name, tried->reason));
+        }
+        // What hung once would hang again, and each time costs the whole limit.
+        if (one->gate != GATE_PASS && (!team->strict || tried->hung || one->gate == GATE_SKIPPED))
+            break;
+    }
+    return one->gate == GATE_PASS && !interrupted();
+}
+
+void gate_contender(crew *team, contender *one, worker *resident) {
+    worker hand;
+    progress_step("gating %s", one->name);
+    // Opened first, so that a variant that must be skipped costs no input. Clauses come before the
+    // loop because they can name a fault that would merely crash it.
+    if (!worker_start(&hand, team, one, NULL))
+        return;
+    if (!prepare_input(team, one) || !pass_clauses(team, one) || team->run->asked->clause) {
+        worker_kill(&hand);
+        return;
+    }
+    progress_step("gating %s", one->name);
+    if (!worker_order(&hand, ORDER_SETUP, 0) || !worker_order(&hand, ORDER_BATCH, 1) ||
+        !worker_order(&hand, ORDER_CHECK, 1))
+        return;
+    collect_findings(&hand, one);
+    if (resident)
+        *resident = hand;
+    else
+        worker_retire(&hand);
+}

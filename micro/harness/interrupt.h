@@ -1,0 +1,10 @@
+// Ctrl-C and its kin only set a flag, so that workers are stopped and results are kept.
+#pragma once
+
+#include <stdbool.h>
+
+// Also ignores SIGPIPE: a closed pipe must not cost the result file.
+void interrupt_catch(void);
+bool interrupted(void);
+// Dies of the signal that was caught, if any, as the shell expects.
+void interrupt_reraise(void);

@@ -1,0 +1,66 @@
+// The memory that the parent shares with one worker. They take turns: a byte on the socket hands
+// it over. What a worker has written is there even if it then dies.
+#pragma once
+
+#include <limits.h>
+
+#include "harness/option.h"
+
+// The worker's descriptors. It runs as `assay WORKER_COMMAND [LIBRARY]`.
+enum { SOCKET_FD = 3, MAILBOX_FD, INPUT_FD, PRELOAD_FD };
+#define WORKER_COMMAND "__worker"
+
+typedef enum {
+    ORDER_OPEN,
+    ORDER_PREPARE,
+    ORDER_SETUP,
+    ORDER_BATCH,  // reset, then `argument` iterations of the loop; none if that is 0
+    ORDER_CHECK,  // `argument` is 1 in the gate
+    ORDER_CLAUSE, // number `argument`
+    ORDER_QUIT,
+} order;
+
+typedef enum { GATE_PASS, GATE_FAIL, GATE_SKIPPED } gate_outcome;
+
+enum { FIGURE_NAME_SIZE = 32, FIGURES_MAX = 16, CONTEXT_MAX = 4 };
+
+typedef struct {
+    size_t count;
+    struct {
+        char name[FIGURE_NAME_SIZE];
+        double value;
+    } items[FIGURES_MAX];
+} figures;
+
+typedef struct {
+    // The assignment.
+    char case_name[2 * NAME_SIZE];
+    int variant; // its place in the case's list, or -1 for a library
+    uint64_t seed;
+    settings params, switches;
+    char preload[PATH_MAX], module[PATH_MAX];
+
+    order order;
+    uint64_t argument;
+
+    // The answer.
+    gate_outcome outcome;
+    uint8_t refused; // the failure is the input's
+    reason why;
+    char activity[ASSAY_ACTIVITY_SIZE];
+    uint64_t units, wall_ns, cpu_ns, page_faults;
+    figures phases, facts;
+    uint64_t digest;
+    uint8_t has_digest;
+    volatile double allowed_seconds;
+    char malloc_path[PATH_MAX]; // of the file whose malloc is running
+    struct {
+        char key[FIGURE_NAME_SIZE], text[512];
+    } context[CONTEXT_MAX];
+} mailbox;
+
+// The figure of that name, added as zero if it is new. NULL if it does not fit.
+double *figures_at(figures *list, const char *name);
+
+// Makes every count and string safe to read, since code under test may have written anywhere.
+void mailbox_distrust(mailbox *box);

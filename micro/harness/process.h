@@ -1,0 +1,25 @@
+// Child processes. Each leads a process group of its own, out of Ctrl-C's reach, and dies with us.
+#pragma once
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+#include "harness/text.h"
+
+enum { PROCESS_DESCRIPTORS = 7 };
+
+typedef struct {
+    const char *program;
+    text_list arguments;   // from argv[0]
+    text_list environment; // NAME=VALUE sets, and NAME alone removes
+    // What the child gets as descriptors 0, 1, 2 and so on. 0 stands for /dev/null.
+    int descriptors[PROCESS_DESCRIPTORS];
+} process_spec;
+
+// Gives -1 and sets errno if there is no process. One that cannot start exits with 127.
+pid_t process_start(const process_spec *spec);
+bool process_has_ended(pid_t child);
+// Kills what is left of the child's group, and gives its wait status.
+int process_reap(pid_t child);
+// Such as "crashed with SIGSEGV (Segmentation fault)".
+char *process_describe_end(int wait_status);

@@ -1,0 +1,170 @@
+#include "harness/profile.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/check.h"
+
+#define EVENT_NAMES "Ir I1mr ILmr Dr D1mr DLmr Dw D1mw DLmw Bc Bcm Bi Bim"
+enum { IR, I1MR, ILMR, DR, D1MR, DLMR, DW, D1MW, DLMW, BC, BCM, BI, BIM, EVENTS };
+
+typedef struct {
+    const char *function, *file;
+    long number;
+    int64_t events[EVENTS];
+} source_line;
+
+typedef struct {
+    source_line *lines;
+    size_t count, capacity;
+    text_list header;
+} profile;
+
+static void add_line(profile *all, source_line line, char *text, int sign) {
+    line.number = strtol(text, &text, 10);
+    for (size_t i = 0; i < EVENTS; i++)
+        line.events[i] = sign * strtoll(text, &text, 10);
+    if (all->count == all->capacity) {
+        all->capacity = 2 * all->capacity + 1024;
+        all->lines = reallocarray(all->lines, all->capacity, sizeof line);
+        CHECK(all->lines);
+    }
+    all->lines[all->count++] = line;
+}
+
+static bool starts_with(const char *text, const char *start) {
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+static status read_profile(profile *all, const char *path, int sign, reason *why) {
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return FAIL(why, STATUS_FAULT, "cannot read %s: %s", path, strerror(errno));
+    source_line place = {.function = "???", .file = "???"};
+    bool known_events = false, whole = false;
+    char *text = NULL;
+    for (size_t size = 0; getline(&text, &size, file) > 0;) {
+        text[strcspn(text, "\n")] = '\0';
+        if (isdigit((uint8_t)text[0]))
+            add_line(all, place, text, sign);
+        else if (starts_with(text, "fn="))
+            place.function = text_format("%s", text + 3);
+        else if (starts_with(text, "fl="))
+            place.file = text_format("%s", text + 3);
+        else if (starts_with(text, "summary:"))
+            whole = true;
+        else if (sign > 0)
+            text_list_add(&all->header, text);
+        known_events |= starts_with(text, "events: " EVENT_NAMES);
+    }
+    free(text);
+    fclose(file);
+    if (!known_events || !whole)
+        return FAIL(why, STATUS_FAULT, "%s is cut short, or lacks the events " EVENT_NAMES, path);
+    return STATUS_OK;
+}
+
+static int compare_lines(const void *left, const void *right) {
+    const source_line *a = left, *b = right;
+    int by_function = strcmp(a->function, b->function), by_file = strcmp(a->file, b->file);
+    if (by_function || by_file)
+        return by_function ? by_function : by_file;
+    return (a->number > b->number) - (a->number < b->number);
+}
+
+// Leaves the lines that the extra batch ran, in order of function.
+static void merge_lines(profile *all) {
+    if (all->count == 0)
+        return;
+    qsort(all->lines, all->count, sizeof *all->lines, compare_lines);
+    size_t kept = 0;
+    for (size_t i = 0; i < all->count;) {
+        source_line sum = all->lines[i];
+        for (i++; i < all->count && compare_lines(&sum, &all->lines[i]) == 0; i++)
+            for (size_t e = 0; e < EVENTS; e++)
+                sum.events[e] += all->lines[i].events[e];
+        // A miss can move from one line to another, and the format has no negative counts.
+        for (size_t e = 0; e < EVENTS; e++)
+            sum.events[e] = sum.events[e] < 0 ? 0 : sum.events[e];
+        if (sum.events[IR] > 0)
+            all->lines[kept++] = sum;
+    }
+    all->count = kept;
+}
+
+static void print_events(FILE *file, const int64_t *events) {
+    for (size_t e = 0; e < EVENTS; e++)
+        fprintf(file, " %" PRId64, events[e]);
+    fputc('\n', file);
+}
+
+static status write_profile(const profile *all, const int64_t *totals, const char *path,
+                            reason *why) {
+    FILE *file = fopen(path, "we");
+    if (!file)
+        return FAIL(why, STATUS_FAULT, "cannot write %s: %s", path, strerror(errno));
+    fprintf(file, "%s\n", text_join(&all->header, "\n"));
+    for (const source_line *line = all->lines; line < all->lines + all->count; line++) {
+        if (line == all->lines || strcmp(line->function, line[-1].function) != 0 ||
+            strcmp(line->file, line[-1].file) != 0)
+            fprintf(file, "fl=%s\nfn=%s\n", line->file, line->function);
+        fprintf(file, "%ld", line->number);
+        print_events(file, line->events);
+    }
+    fputs("summary:", file);
+    print_events(file, totals);
+    bool failed = ferror(file);
+    if (fclose(file) != 0 || failed)
+        return FAIL(why, STATUS_FAULT, "cannot write %s: %s", path, strerror(errno));
+    return STATUS_OK;
+}
+
+static void summarise(contender *one, const profile *all, const int64_t *totals, double units) {
+    const struct {
+        const char *name;
+        int64_t count;
+    } counts[] = {
+        {"instructions", totals[IR]},
+        {"reads", totals[DR]},
+        {"writes", totals[DW]},
+        {"l1_instruction_misses", totals[I1MR]},
+        {"l1_data_misses", totals[D1MR] + totals[D1MW]},
+        {"last_level_misses", totals[ILMR] + totals[DLMR] + totals[DLMW]},
+        {"branches", totals[BC] + totals[BI]},
+        {"branch_misses", totals[BCM] + totals[BIM]},
+    };
+    for (size_t i = 0; i < COUNT_OF(counts); i++)
+        *figures_at(&one->counts, counts[i].name) = (double)counts[i].count / units;
+
+    one->functions = keep(all->count, sizeof *one->functions);
+    one->function_count = 0;
+    for (size_t i = 0; i < all->count; i++) {
+        if (i == 0 || strcmp(all->lines[i].function, all->lines[i - 1].function) != 0)
+            one->functions[one->function_count++].function = all->lines[i].function;
+        one->functions[one->function_count - 1].instructions +=
+            (double)all->lines[i].events[IR] / units;
+    }
+}
+
+status profile_subtract(contender *one, const char *path, const char *with, const char *without,
+                        uint64_t units, reason *why) {
+    profile all = {0};
+    status outcome = read_profile(&all, with, 1, why);
+    if (outcome == STATUS_OK)
+        outcome = read_profile(&all, without, -1, why);
+    if (outcome == STATUS_OK) {
+        merge_lines(&all);
+        int64_t totals[EVENTS] = {0};
+        for (size_t i = 0; i < all.count; i++)
+            for (size_t e = 0; e < EVENTS; e++)
+                totals[e] += all.lines[i].events[e];
+        summarise(one, &all, totals, (double)units);
+        outcome = write_profile(&all, totals, path, why);
+    }
+    free(all.lines);
+    return outcome;
+}

@@ -1,0 +1,103 @@
+#include "harness/registry.h"
+
+#include <ctype.h>
+#include <dlfcn.h>
+#include <string.h>
+
+#include "harness/option.h"
+#include "harness/text.h"
+
+enum { CASES_MAX = 1024 };
+
+// Static, since registration runs before main, perhaps over a malloc that is being tested.
+static registered_case cases[CASES_MAX];
+static size_t case_count;
+static const char *loading;
+static reason refusal;
+
+void assay_register(const assay_case *declared, int abi) {
+    if (abi != ASSAY_ABI) {
+        reason_set(&refusal,
+                   "it was built for version %d of assay.h, and this is version %d; rebuild it",
+                   abi, ASSAY_ABI);
+    } else if (!declared->name) {
+        reason_set(&refusal, "one of its cases has no name");
+    } else if (registry_find(declared->name)) {
+        reason_set(&refusal, "there already is a case named %s", declared->name);
+    } else if (case_count == CASES_MAX) {
+        reason_set(&refusal, "there may be at most %d cases", CASES_MAX);
+    } else {
+        size_t at = case_count++;
+        for (; at > 0 && strcmp(cases[at - 1].declared->name, declared->name) > 0; at--)
+            cases[at] = cases[at - 1];
+        cases[at] = (registered_case){declared, loading};
+    }
+}
+
+const registered_case *registry_cases(size_t *count) {
+    *count = case_count;
+    return cases;
+}
+
+const assay_case *registry_find(const char *name) {
+    for (size_t i = 0; i < case_count; i++)
+        if (strcmp(cases[i].declared->name, name) == 0)
+            return cases[i].declared;
+    return NULL;
+}
+
+status registry_load(const char *path, reason *why) {
+    size_t before = case_count;
+    loading = path;
+    if (!dlopen(path, RTLD_NOW | RTLD_LOCAL))
+        return FAIL(why, STATUS_BAD_INPUT, "cannot load %s", dlerror());
+    if (refusal.text[0])
+        return FAIL(why, STATUS_BAD_INPUT, "cannot load %s: %s", path, refusal.text);
+    if (case_count == before)
+        return FAIL(why, STATUS_BAD_INPUT, "%s adds no case; see ASSAY_REGISTER in assay.h", path);
+    return STATUS_OK;
+}
+
+static bool is_name(const char *text, size_t length) {
+    for (size_t i = 0; i < length; i++)
+        if (!isalnum((uint8_t)text[i]) && !strchr("_-.", text[i]))
+            return false;
+    return length > 0 && length < NAME_SIZE;
+}
+
+static status validate_options(const assay_option *options, reason *why) {
+    for (const assay_option *option = options; option && option->name; option++) {
+        if (!is_name(option->name, strlen(option->name)) || !option->fallback)
+            return FAIL(why, STATUS_BAD_INPUT, "option '%s' needs a plain name and a fallback",
+                        option->name);
+        if (option_validate(option, option->fallback, why) != STATUS_OK)
+            return STATUS_BAD_INPUT;
+    }
+    return STATUS_OK;
+}
+
+static status validate_case(const assay_case *declared, reason *why) {
+    const char *name = declared->name, *slash = strchr(name, '/');
+    if (!slash || !is_name(name, (size_t)(slash - name)) || !is_name(slash + 1, strlen(slash + 1)))
+        return FAIL(why, STATUS_BAD_INPUT, "its name is not of the form subject/name");
+    if (!declared->check)
+        return FAIL(why, STATUS_BAD_INPUT, "it has no check, and nothing unchecked is timed");
+    if (!declared->loop || !declared->unit || !declared->variants || !declared->variants->name)
+        return FAIL(why, STATUS_BAD_INPUT, "it needs a loop, a unit and at least one variant");
+    for (const assay_variant *variant = declared->variants; variant->name; variant++) {
+        if (!is_name(variant->name, strlen(variant->name)))
+            return FAIL(why, STATUS_BAD_INPUT, "variant '%s' needs a plain name", variant->name);
+        if (validate_options(variant->switches, why) != STATUS_OK)
+            return STATUS_BAD_INPUT;
+    }
+    return validate_options(declared->params, why);
+}
+
+status registry_validate(reason *why) {
+    reason mistake;
+    for (size_t i = 0; i < case_count; i++)
+        if (validate_case(cases[i].declared, &mistake) != STATUS_OK)
+            return FAIL(why, STATUS_BAD_INPUT, "case %s is declared wrongly: %s",
+                        cases[i].declared->name, mistake.text);
+    return STATUS_OK;
+}

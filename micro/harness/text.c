@@ -1,0 +1,161 @@
+#include "harness/text.h"
+
+#include <ctype.h>
+#include <stdarg.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/check.h"
+#include "base/numbers.h"
+
+typedef struct kept {
+    struct kept *earlier;
+    max_align_t bytes[];
+} kept;
+
+void *keep(size_t count, size_t size) {
+    static kept *volatile latest; // so that a leak checker sees every block as in use
+    CHECK(count < UINT32_MAX && size < UINT32_MAX);
+    kept *block = calloc(1, sizeof *block + count * size);
+    CHECK(block);
+    block->earlier = latest;
+    latest = block;
+    return block->bytes;
+}
+
+char *text_format(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    va_end(arguments);
+    char *text = keep(size, 1);
+    va_start(arguments, format);
+    vsnprintf(text, size, format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+void text_list_add(text_list *list, const char *text) {
+    if ((list->count & (list->count - 1)) == 0) {
+        char **larger = keep(2 * list->count + 2, sizeof *larger);
+        for (size_t i = 0; i < list->count; i++)
+            larger[i] = list->items[i];
+        list->items = larger;
+    }
+    list->items[list->count++] = text_format("%s", text);
+}
+
+text_list text_split(const char *text, char separator) {
+    text_list parts = {0};
+    for (const char *end;; text = end + 1) {
+        end = strchrnul(text, separator);
+        text_list_add(&parts, text_format("%.*s", (int)(end - text), text));
+        if (!*end)
+            return parts;
+    }
+}
+
+char *text_join(const text_list *list, const char *separator) {
+    size_t size = 1;
+    for (size_t i = 0; i < list->count; i++)
+        size += strlen(list->items[i]) + strlen(separator);
+    char *joined = keep(size, 1), *end = joined;
+    for (size_t i = 0; i < list->count; i++)
+        end = stpcpy(stpcpy(end, i ? separator : ""), list->items[i]);
+    return joined;
+}
+
+// The length of the well-formed character at `bytes`, or 0.
+static size_t decode_utf8(uint32_t *code, const uint8_t *bytes, size_t left) {
+    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
+    *code = bytes[0];
+    if (*code < 0x80)
+        return *code != 0;
+    size_t length = 8 - bit_length(~*code & 0xff);
+    if (length < 2 || length > 4 || length > left)
+        return 0;
+    *code &= 0x7fU >> length;
+    for (size_t i = 1; i < length; i++) {
+        if (bytes[i] >> 6 != 2)
+            return 0;
+        *code = *code << 6 | (bytes[i] & 0x3fU);
+    }
+    bool surrogate = *code >= 0xd800 && *code < 0xe000;
+    return *code >= least[length] && *code <= 0x10ffff && !surrogate ? length : 0;
+}
+
+static char *escape(const char *bytes, size_t size, bool controls_too) {
+    char *text = keep(4 * size + 1, 1), *end = text;
+    for (size_t i = 0; i < size;) {
+        uint32_t code;
+        size_t length = decode_utf8(&code, (const uint8_t *)bytes + i, size - i);
+        bool control = (code < 0x20 && code != '\t') || (code >= 0x7f && code < 0xa0);
+        if (length == 0 || (controls_too && control)) {
+            end += snprintf(end, 5, "\\x%02x", (uint8_t)bytes[i++]);
+        } else {
+            end = mempcpy(end, bytes + i, length);
+            i += length;
+        }
+    }
+    return text;
+}
+
+char *text_as_utf8(const char *bytes, size_t length) {
+    return escape(bytes, length, false);
+}
+
+char *text_printable(const char *text) {
+    return escape(text, strlen(text), true);
+}
+
+char *text_shell_word(const char *text) {
+    bool plain = *text != '\0';
+    for (const char *letter = text; *letter; letter++)
+        plain &= isalnum((uint8_t)*letter) || strchr("_-./:=,+@", *letter);
+    if (plain)
+        return text_format("%s", text);
+    text_list parts = text_split(text, '\'');
+    return text_format("'%s'", text_join(&parts, "'\\''"));
+}
+
+// Levenshtein's, ignoring case.
+static size_t edit_distance(const char *a, const char *b) {
+    size_t length = strlen(b), *row = keep(length + 1, sizeof *row);
+    for (size_t j = 0; j <= length; j++)
+        row[j] = j;
+    for (; *a; a++) {
+        size_t diagonal = row[0]++;
+        for (size_t j = 1; j <= length; j++) {
+            size_t replace = diagonal + (tolower((uint8_t)*a) != tolower((uint8_t)b[j - 1]));
+            diagonal = row[j];
+            row[j] = min_size(replace, min_size(row[j], row[j - 1]) + 1);
+        }
+    }
+    return row[length];
+}
+
+char *text_suggest(const char *wrong, const text_list *valid) {
+    text_list nearest = {0}, distinct = {0};
+    size_t least = strlen(wrong) / 4 + 1 + (strlen(wrong) > 3);
+    for (size_t i = 0; i < valid->count; i++) {
+        const char *name = valid->items[i];
+        size_t first = 0;
+        while (strcmp(valid->items[first], name) != 0)
+            first++;
+        if (first < i)
+            continue;
+        text_list_add(&distinct, name);
+        size_t distance = strlen(wrong) > 2 && strstr(name, wrong) ? 1 : edit_distance(wrong, name);
+        if (distance < least)
+            nearest = (text_list){0};
+        if (distance <= least)
+            text_list_add(&nearest, name);
+        least = min_size(least, distance);
+    }
+    if (nearest.count > 0)
+        return text_format("did you mean %s?", text_join(&nearest, " or "));
+    return distinct.count ? text_format("choose from %s", text_join(&distinct, ", "))
+                          : text_format("there are none");
+}

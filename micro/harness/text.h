@@ -1,0 +1,32 @@
+// Strings and memory for the parent process. What these return lasts until it exits.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "base/compiler.h"
+
+// Zeroed. Aborts if there is no memory.
+__attribute__((returns_nonnull)) void *keep(size_t count, size_t size);
+
+PRINTF_LIKE(1) __attribute__((returns_nonnull)) char *text_format(const char *format, ...);
+
+typedef struct {
+    char **items; // and then NULL, once there is one
+    size_t count;
+} text_list;
+
+void text_list_add(text_list *list, const char *text);
+// Empty parts are kept.
+text_list text_split(const char *text, char separator);
+char *text_join(const text_list *list, const char *separator);
+
+// Writes bytes that are not UTF-8 as \xNN.
+char *text_as_utf8(const char *bytes, size_t length);
+// Does the same to control characters, so that a terminal only shows them.
+char *text_printable(const char *text);
+// As one word of a shell command.
+char *text_shell_word(const char *text);
+
+// "did you mean ...?" with the closest of `valid`, or all of them if none is close.
+char *text_suggest(const char *wrong, const text_list *valid);

@@ -1,0 +1,307 @@
+#include "harness/worker.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <math.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/numbers.h"
+#include "harness/interrupt.h"
+#include "harness/process.h"
+#include "harness/progress.h"
+
+static const double TIMEOUT_SECONDS = 15, WRAPPED_SLOWDOWN = 100;
+enum { POLL_MS = 250, READS_A_TURN = 64 };
+
+static char *replay_command(const crew *team, const contender *one) {
+    const trial *run = team->run;
+    const request *asked = run->asked;
+    char *command = text_format("%s %s %s --variants %s", text_shell_word(asked->program),
+                                team->timing ? "run" : "check", run->declared->name,
+                                text_shell_word(one->name));
+    for (const setting *param = run->params.items; param < run->params.items + run->params.count;
+         param++)
+        command =
+            text_format("%s --set %s=%s", command, param->name, text_shell_word(param->value));
+    command = text_format("%s --seed %" PRIu64, command, asked->seed);
+    if (team->timing)
+        command = text_format("%s --time %g", command, trial_seconds(run));
+    if (asked->timeout_seconds > 0)
+        command = text_format("%s --timeout %g", command, asked->timeout_seconds);
+    if (asked->cpus)
+        command = text_format("%s --cpus %s", command, asked->cpus);
+    if (run->library)
+        command = text_format("%s --load %s", command, text_shell_word(run->library->path));
+    return command;
+}
+
+void crew_dismiss(const crew *team, contender *one, gate_outcome outcome, const char *why) {
+    if (one->gate == GATE_FAIL)
+        return;
+    one->gate = outcome;
+    one->reason = text_format("%s", why);
+    one->replay = outcome == GATE_FAIL ? replay_command(team, one) : NULL;
+}
+
+// Bounded, so that a variant that prints without end still meets its time limit.
+static void drain_output(worker *hand) {
+    char chunk[1 << 14];
+    for (int turn = 0; turn < READS_A_TURN && hand->output >= 0; turn++) {
+        ssize_t got = read(hand->output, chunk, sizeof chunk);
+        if (got == 0) {
+            close(hand->output);
+            hand->output = -1;
+        }
+        if (got <= 0)
+            return;
+        if (!hand->serves->output)
+            hand->serves->output = keep(1, sizeof(transcript));
+        transcript *kept = hand->serves->output;
+        size_t excess =
+            max_size(kept->length + (size_t)got, sizeof kept->bytes) - sizeof kept->bytes;
+        memmove(kept->bytes, kept->bytes + excess, kept->length - excess);
+        memcpy(kept->bytes + kept->length - excess, chunk, (size_t)got);
+        kept->length += (size_t)got - excess;
+        kept->dropped += excess;
+    }
+}
+
+static int reap(worker *hand) {
+    int wait_status = process_reap(hand->pid);
+    hand->pid = 0;
+    drain_output(hand);
+    return wait_status;
+}
+
+void worker_kill(worker *hand) {
+    if (hand->pid > 0)
+        reap(hand);
+    if (!hand->box)
+        return;
+    munmap(hand->box, sizeof *hand->box);
+    close(hand->socket);
+    if (hand->output >= 0)
+        close(hand->output);
+    *hand = (worker){0};
+}
+
+static const char *activity(const worker *hand, order what, uint64_t argument) {
+    static const char *const names[] = {
+        [ORDER_OPEN] = "while starting", [ORDER_PREPARE] = "while building the input",
+        [ORDER_SETUP] = "in setup",      [ORDER_BATCH] = "in the loop",
+        [ORDER_CHECK] = "in the check",  [ORDER_QUIT] = "while exiting"};
+    if (what == ORDER_CLAUSE)
+        return text_format("in clause '%s'", hand->team->run->declared->clauses[argument].name);
+    const figures *phases = &hand->box->phases;
+    if (what == ORDER_BATCH && phases->count > 0)
+        return text_format("in the loop, after phase '%s'", phases->items[phases->count - 1].name);
+    return names[what];
+}
+
+static double time_limit(const worker *hand) {
+    double chosen = hand->team->run->asked->timeout_seconds;
+    return chosen > 0 ? chosen : fmax(TIMEOUT_SECONDS, hand->box->allowed_seconds) * hand->slowdown;
+}
+
+typedef enum { ANSWERED, ENDED, TIMED_OUT, INTERRUPTED } waiting;
+
+static waiting await_answer(worker *hand) {
+    bool listening = true;
+    for (uint64_t start = clock_wall_ns(); !interrupted(); progress_tick()) {
+        struct pollfd sources[] = {{listening ? hand->socket : -1, POLLIN, 0},
+                                   {hand->output, POLLIN, 0}};
+        // A closed socket means that the end is near. A child of the worker may also keep it open.
+        if (poll(sources, COUNT_OF(sources), listening ? POLL_MS : 1) < 0)
+            continue;
+        if (sources[1].revents)
+            drain_output(hand);
+        char bell;
+        if (sources[0].revents && read(hand->socket, &bell, 1) == 1)
+            return ANSWERED;
+        listening &= !sources[0].revents;
+        if (process_has_ended(hand->pid))
+            return ENDED;
+        if ((double)(clock_wall_ns() - start) / 1e9 > time_limit(hand))
+            return TIMED_OUT;
+    }
+    return INTERRUPTED;
+}
+
+bool worker_order(worker *hand, order what, uint64_t argument) {
+    mailbox *box = hand->box;
+    box->order = what;
+    box->argument = argument;
+    send(hand->socket, "", 1, MSG_NOSIGNAL);
+    waiting result = await_answer(hand);
+    if (result == ANSWERED && what != ORDER_QUIT) {
+        mailbox_distrust(box);
+        return true;
+    }
+
+    int wait_status = reap(hand);
+    mailbox_distrust(box);
+    bool retired = what == ORDER_QUIT && result == ENDED && wait_status == 0;
+    if (!retired && result != INTERRUPTED) {
+        const char *during = activity(hand, what, argument), *why = box->why.text;
+        hand->serves->hung = result == TIMED_OUT;
+        if (box->refused && box->outcome == GATE_FAIL)
+            hand->team->run->refused = text_format("%s", why);
+        if (box->activity[0] && box->outcome == GATE_PASS)
+            during = text_format("%s, at %s", during, box->activity);
+        if (result == TIMED_OUT)
+            why = text_format("hung %s: no answer in %g s (--timeout changes the limit)", during,
+                              time_limit(hand));
+        else if (box->outcome == GATE_PASS)
+            why = text_format("%s %s", process_describe_end(wait_status), during);
+        else if (box->outcome == GATE_FAIL && (what == ORDER_CLAUSE || what == ORDER_PREPARE))
+            why = text_format("%s: %s", during, why);
+        if (hand->team->timing)
+            why = text_format("passed the gate, then during timing: %s", why);
+        crew_dismiss(hand->team, hand->serves,
+                     box->outcome == GATE_SKIPPED ? GATE_SKIPPED : GATE_FAIL, why);
+    }
+    worker_kill(hand);
+    return retired;
+}
+
+// Not ru_maxrss, which would include what the process held before its exec.
+double worker_peak_bytes(const worker *hand) {
+    char line[128];
+    snprintf(line, sizeof line, "/proc/%d/status", hand->pid);
+    FILE *file = fopen(line, "re");
+    double kib = 0;
+    while (file && kib == 0 && fgets(line, sizeof line, file))
+        if (strncmp(line, "VmHWM:", strlen("VmHWM:")) == 0)
+            kib = strtod(line + strlen("VmHWM:"), NULL);
+    if (file)
+        fclose(file);
+    return 1024 * kib;
+}
+
+bool worker_retire(worker *hand) {
+    return worker_order(hand, ORDER_QUIT, 0);
+}
+
+static void write_assignment(mailbox *box, const trial *run, const contender *one) {
+    snprintf(box->case_name, sizeof box->case_name, "%s", run->declared->name);
+    box->variant = one->declared ? (int)(one->declared - run->declared->variants) : -1;
+    box->seed = run->asked->seed;
+    box->params = run->params;
+    box->switches = one->switches;
+    if (one->preload)
+        snprintf(box->preload, sizeof box->preload, "%s", one->preload->path);
+    if (one->declared && one->declared->module)
+        snprintf(box->module, sizeof box->module, "%s", beside_executable(one->declared->module));
+}
+
+static text_list environment_of(const contender *one) {
+    text_list changes = {0};
+    const char *prefix = one->declared ? one->declared->env_prefix : NULL;
+    if (!one->declared)
+        for (size_t i = 0; i < one->switches.count; i++)
+            text_list_add(&changes, text_format("%s=%s", one->switches.items[i].name,
+                                                one->switches.items[i].value));
+    // Every declared switch is set, so that none is inherited unseen.
+    for (const assay_option *option = prefix ? one->declared->switches : NULL;
+         option && option->name; option++) {
+        const char *given = settings_get(&one->switches, option->name);
+        char *name = text_format("%s_%s", prefix, option->name);
+        for (char *letter = name; *letter; letter++)
+            *letter = (char)toupper((uint8_t)*letter);
+        text_list_add(&changes, text_format("%s=%s", name, given ? given : option->fallback));
+    }
+    // The loader splits its list at spaces and colons, so such a path goes by descriptor.
+    if (!one->preload)
+        text_list_add(&changes, "LD_PRELOAD");
+    else if (strpbrk(one->preload->path, " :$"))
+        text_list_add(&changes, text_format("LD_PRELOAD=/proc/self/fd/%d", PRELOAD_FD));
+    else
+        text_list_add(&changes, text_format("LD_PRELOAD=%s", one->preload->path));
+    return changes;
+}
+
+static process_spec command_of(const trial *run, const contender *one, const text_list *under) {
+    // Through /proc a worker is this very program, even if the file has since been rebuilt.
+    process_spec spec = {.program = under ? under->items[0] : "/proc/self/exe",
+                         .environment = environment_of(one)};
+    for (size_t i = 0; under && i < under->count; i++)
+        text_list_add(&spec.arguments, under->items[i]);
+    text_list_add(&spec.arguments, executable_path());
+    text_list_add(&spec.arguments, WORKER_COMMAND);
+    if (run->library)
+        text_list_add(&spec.arguments, run->library->path);
+    return spec;
+}
+
+// Gives an errno, or 0.
+static int spawn(worker *hand, const text_list *under) {
+    const contender *one = hand->serves;
+    int sockets[2] = {-1, -1}, output[2] = {-1, -1}, error = 0;
+    int shared = memfd_create("mailbox", MFD_CLOEXEC);
+    int preload = one->preload ? open(one->preload->path, O_RDONLY | O_CLOEXEC) : 0;
+    void *box = MAP_FAILED;
+    if (shared >= 0 && preload >= 0 && ftruncate(shared, sizeof(mailbox)) == 0 &&
+        socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) == 0 &&
+        pipe2(output, O_CLOEXEC) == 0 && fcntl(output[0], F_SETFL, O_NONBLOCK) == 0)
+        box = mmap(NULL, sizeof(mailbox), PROT_READ | PROT_WRITE, MAP_SHARED, shared, 0);
+    if (box == MAP_FAILED) {
+        error = errno;
+        close(sockets[0]);
+        close(output[0]);
+    } else {
+        hand->box = box;
+        hand->socket = sockets[0];
+        hand->output = output[0];
+        write_assignment(box, hand->team->run, one);
+        process_spec spec = command_of(hand->team->run, one, under);
+        spec.descriptors[STDOUT_FILENO] = spec.descriptors[STDERR_FILENO] = output[1];
+        spec.descriptors[SOCKET_FD] = sockets[1];
+        spec.descriptors[MAILBOX_FD] = shared;
+        spec.descriptors[INPUT_FD] = hand->team->input;
+        spec.descriptors[PRELOAD_FD] = preload;
+        hand->pid = process_start(&spec);
+        error = hand->pid < 0 ? errno : 0;
+    }
+    int spent[] = {sockets[1], output[1], shared, preload};
+    for (size_t i = 0; i < COUNT_OF(spent); i++)
+        if (spent[i] > 0)
+            close(spent[i]);
+    return error;
+}
+
+static const binary *changed_file(const trial *run, const contender *one) {
+    const binary *loaded[] = {one->preload, one->module, run->library};
+    for (size_t i = 0; i < COUNT_OF(loaded); i++)
+        if (loaded[i] && binary_changed(loaded[i]))
+            return loaded[i];
+    return NULL;
+}
+
+bool worker_start(worker *hand, crew *team, contender *serves, const text_list *under) {
+    *hand = (worker){.team = team, .serves = serves, .slowdown = under ? WRAPPED_SLOWDOWN : 1};
+    int error = spawn(hand, under);
+    bool opened = !error && worker_order(hand, ORDER_OPEN, 0);
+    // Asked once the worker has loaded them, so that what it runs is what was hashed and gated.
+    const binary *changed = changed_file(team->run, serves);
+    if (changed) {
+        serves->gate = GATE_PASS; // whatever else went wrong, this is the cause
+        crew_dismiss(team, serves, GATE_FAIL,
+                     text_format("%s changed during the run", changed->path));
+    } else if (error) {
+        crew_dismiss(team, serves, GATE_FAIL,
+                     text_format("cannot start a worker: %s", strerror(error)));
+    } else if (opened) {
+        return true;
+    }
+    worker_kill(hand);
+    return false;
+}

@@ -1,0 +1,8 @@
+// Simulated counts side by side, then the functions that account for the differences.
+#pragma once
+
+#include <stdio.h>
+
+#include "harness/trial.h"
+
+void counts_print(FILE *out, const trial *run);

@@ -1,0 +1,160 @@
+#include "report/table.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "harness/progress.h"
+#include "report/results.h"
+
+enum { OUTPUT_LINES_ON_FAILURE = 3, NOTE_WIDTH = 80 };
+
+typedef enum { PLAIN = 0, BOLD = 1, DIM = 2, RED = 31, GREEN = 32, YELLOW = 33 } style;
+
+static const char *styled(FILE *out, style how, const char *text) {
+    const char *refusal = getenv("NO_COLOR");
+    if (how == PLAIN || !is_live_terminal(out) || (refusal && *refusal))
+        return text;
+    return text_format("\033[%dm%s\033[0m", how, text);
+}
+
+int text_width(const char *text) {
+    int width = 0;
+    for (; *text; text++)
+        width += (*text & 0xc0) != 0x80;
+    return width;
+}
+
+char *format_number(double value) {
+    // Rounded first, so that 9.996 becomes 10.0 and not 10.00.
+    double rounded = fabs(strtod(text_format("%.2e", value), NULL));
+    int decimals = rounded == 0 || rounded >= 100 ? 0 : 2 - (int)floor(log10(rounded));
+    return decimals > 5 ? text_format("%.0e", value) : text_format("%.*f", decimals, value);
+}
+
+char *format_duration(double nanoseconds) {
+    static const char *const units[] = {"ns", "us", "ms", "s"};
+    size_t unit = 0;
+    for (; nanoseconds >= 999.5 && unit + 1 < COUNT_OF(units); unit++)
+        nanoseconds /= 1000;
+    return text_format("%s %s", format_number(nanoseconds), units[unit]);
+}
+
+static char *format_ratio(double ratio) {
+    return ratio >= 0.1 && ratio < 10 ? text_format("%.3f", ratio) : format_number(ratio);
+}
+
+char *trial_title(const trial *run) {
+    char *title = text_format("%s", run->declared->name);
+    for (const setting *param = run->params.items; param < run->params.items + run->params.count;
+         param++)
+        if (param->value[0])
+            title = text_format("%s %s=%s", title, param->name, param->value);
+    return text_printable(title);
+}
+
+typedef struct {
+    FILE *out;
+    int name_width, time_width;
+} layout;
+
+static void print_note(const layout *at, const char *text) {
+    fprintf(at->out, "  %*s  %s\n", at->name_width, "", styled(at->out, DIM, text_printable(text)));
+}
+
+static void print_figures(const layout *at, const figures *list, bool durations) {
+    text_list parts = {0};
+    for (size_t i = 0; i < list->count; i++) {
+        double value = list->items[i].value;
+        text_list_add(&parts, text_format("%s %s", list->items[i].name,
+                                          durations               ? format_duration(value)
+                                          : value == floor(value) ? text_format("%.0f", value)
+                                                                  : format_number(value)));
+    }
+    for (size_t first = 0, end; first < parts.count; first = end) {
+        int width = at->name_width + 4 + text_width(parts.items[first]);
+        for (end = first + 1;
+             end < parts.count && (width += 2 + text_width(parts.items[end])) <= NOTE_WIDTH;)
+            end++;
+        print_note(at, text_join(&(text_list){parts.items + first, end - first}, ", "));
+    }
+}
+
+static void print_timing(const layout *at, const contender *one) {
+    const char *ratio = "", *judged = verdict_name(one->verdict);
+    if (one->verdict != VERDICT_BASELINE)
+        ratio = text_format("%s [%s, %s]", format_ratio(one->ratio.value),
+                            format_ratio(one->ratio.low), format_ratio(one->ratio.high));
+    style how = one->verdict == VERDICT_FASTER   ? GREEN
+                : one->verdict == VERDICT_SLOWER ? YELLOW
+                                                 : PLAIN;
+    fprintf(at->out, "%*s  %-24s  %s %9s %9s\n", at->time_width, format_duration(one->ns_per_unit),
+            ratio, styled(at->out, how, text_format("%-8s", judged)),
+            one->peak_bytes > 0 ? format_number(one->peak_bytes / (1 << 20)) : "",
+            format_number(one->page_faults));
+    if (one->judged_on_totals)
+        print_note(at, "rare stalls matter here, so the ratio is of total CPU time");
+    if (one->phases.count > 1)
+        print_figures(at, &one->phases, true);
+}
+
+static void print_output(const layout *at, const transcript *kept, bool all) {
+    text_list lines = text_split(text_as_utf8(kept->bytes, kept->length), '\n');
+    size_t end = lines.count - (lines.items[lines.count - 1][0] == '\0');
+    size_t first = all || end < OUTPUT_LINES_ON_FAILURE ? 0 : end - OUTPUT_LINES_ON_FAILURE;
+    if (first > 0)
+        print_note(at, "| ... (--verbose shows more)");
+    else if (kept->dropped)
+        print_note(at, text_format("| ... (%zu earlier bytes)", kept->dropped));
+    for (size_t i = first; i < end; i++)
+        print_note(at, text_format("| %s", lines.items[i]));
+}
+
+static void print_contender(const layout *at, const contender *one, bool verbose) {
+    FILE *out = at->out;
+    const char *name = text_printable(one->name);
+    fprintf(out, "  %s%*s  ", name, at->name_width - text_width(name), "");
+    if (one->gate == GATE_FAIL) {
+        fprintf(out, "%s %s\n", styled(out, RED, "FAIL"), text_printable(one->reason));
+        fprintf(out, "  %*s  replay: %s\n", at->name_width, "", text_printable(one->replay));
+    } else if (one->gate == GATE_SKIPPED) {
+        fprintf(out, "skipped: %s\n", text_printable(one->reason));
+    } else if (one->verdict != VERDICT_NONE) {
+        print_timing(at, one);
+    } else {
+        fprintf(out, "%s%s\n", styled(out, GREEN, "pass"),
+                one->has_digest ? text_format("  digest %016" PRIx64, one->digest) : "");
+    }
+    for (size_t i = 0; i < one->warnings.count; i++)
+        fprintf(out, "  %*s  %s %s\n", at->name_width, "",
+                styled(out, YELLOW, one->gate == GATE_FAIL ? "also:" : "warning:"),
+                text_printable(one->warnings.items[i]));
+    if (one->gate == GATE_PASS)
+        print_figures(at, &one->facts, false);
+    if (one->output && (verbose || one->gate == GATE_FAIL))
+        print_output(at, one->output, verbose);
+}
+
+void table_print(FILE *out, const trial *run, bool verbose) {
+    const char *time_heading = text_printable(text_format("time/%s", run->declared->unit));
+    layout at = {out, text_width("variant"), text_width(time_heading)};
+    at.time_width = at.time_width < 9 ? 9 : at.time_width;
+    for (size_t i = 0; i < run->contender_count; i++) {
+        int width = text_width(text_printable(run->contenders[i].name));
+        at.name_width = width > at.name_width ? width : at.name_width;
+    }
+    fprintf(out, "%s\n", styled(out, BOLD, trial_title(run)));
+    const contender *baseline = trial_baseline(run);
+    if (baseline && baseline->verdict != VERDICT_NONE) {
+        char *ratio_heading = text_format("ratio [%.4g%% interval]", 100 * run->confidence);
+        fprintf(
+            out, "%s\n",
+            styled(out, DIM,
+                   text_format("  %-*s  %*s  %-24s  verdict   peak MiB    faults", at.name_width,
+                               "variant", at.time_width, time_heading, ratio_heading)));
+    }
+    for (size_t i = 0; i < run->contender_count; i++)
+        print_contender(&at, &run->contenders[i], verbose);
+    fputc('\n', out);
+}

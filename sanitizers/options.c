@@ -1,0 +1,15 @@
+// The sanitizers' settings, compiled in so that they hold however a program is started.
+#include "base/compiler.h"
+
+// NOLINTBEGIN(bugprone-reserved-identifier): the runtime looks for these names
+
+// Without abort_on_error, a Criterion test that leaks would pass.
+EXPORTED const char *__asan_default_options(void) {
+    return "abort_on_error=1:allocator_may_return_null=1:handle_abort=1";
+}
+
+EXPORTED const char *__ubsan_default_options(void) {
+    return "print_stacktrace=1";
+}
+
+// NOLINTEND(bugprone-reserved-identifier)
