@@ -77,7 +77,7 @@ static size_t call_usable_size(void *block) {
 }
 
 static void call(call_kind kind, size_t slot, size_t size, size_t extra) {
-    if (kind < CALL_REALLOC && book.blocks[slot].start)
+    if (!call_takes_block(kind) && book.blocks[slot].start)
         call(CALL_FREE, slot, 0, 0);
     alloc_call next = {kind, (uint32_t)slot, size, extra};
     if (tracing()) {

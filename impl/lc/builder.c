@@ -1,6 +1,5 @@
 #include "lc/builder.h"
 
-#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,7 +7,7 @@
 
 enum { FIRST_CAPACITY = 4 };
 
-const allocator system_allocator = {malloc, free, calloc, realloc, memalign, malloc_usable_size};
+const allocator system_allocator = {malloc, free, calloc, realloc};
 
 static void *note_failure(builder *work, void *block) {
     work->failed |= !block;

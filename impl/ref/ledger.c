@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/check.h"
-#include "base/digest.h"
 #include "base/numbers.h"
 #include "base/pages.h"
 #include "base/rng.h"
@@ -25,7 +24,6 @@ status ledger_open(ledger *book, const allocator *table, uint32_t slots, reason 
                      .slots = slots,
                      .blocks = blocks,
                      .ranges = {(range_node *)(blocks + slots), RANGE_NONE},
-                     .digest = DIGEST_START,
                      .dense_bytes = 1 << 20,
                      .samples = 16};
     return STATUS_OK;
@@ -45,18 +43,32 @@ static char *append(char *end, const char *before, uint64_t number) {
     return mempcpy(stpcpy(end, before), digits + sizeof digits - count, count);
 }
 
+static const struct {
+    const char *name;
+    enum { NO_EXTRA, COUNTED, ALIGNED } extra;
+} kinds[] = {
+    [CALL_MALLOC] = {"malloc(", NO_EXTRA},
+    [CALL_CALLOC] = {"calloc(", COUNTED},
+    [CALL_MEMALIGN] = {"memalign(", ALIGNED},
+    [CALL_POSIX_MEMALIGN] = {"posix_memalign(&p, ", ALIGNED},
+    [CALL_ALIGNED_ALLOC] = {"aligned_alloc(", ALIGNED},
+    [CALL_VALLOC] = {"valloc(", NO_EXTRA},
+    [CALL_PVALLOC] = {"pvalloc(", NO_EXTRA},
+    [CALL_REALLOC] = {"realloc(p[", NO_EXTRA},
+    [CALL_REALLOCARRAY] = {"reallocarray(p[", COUNTED},
+    [CALL_FREE] = {"free(p[", NO_EXTRA},
+};
+
 void alloc_call_describe(char text[CALL_TEXT_SIZE], uint64_t number, alloc_call call) {
-    char *end = append(append(text, "call ", number), call.kind == CALL_FREE ? ", free(p[" : ", p[",
-                       call.slot);
-    if (call.kind == CALL_MALLOC)
-        end = append(end, "] = malloc(", call.size);
-    else if (call.kind == CALL_REALLOC)
-        end = append(append(end, "] = realloc(p[", call.slot), "], ", call.size);
-    else if (call.kind != CALL_FREE)
-        end = append(
-            append(end, call.kind == CALL_CALLOC ? "] = calloc(" : "] = memalign(", call.extra),
-            ", ", call.size);
-    stpcpy(end, call.kind == CALL_FREE ? "])" : ")");
+    char *end = stpcpy(append(text, "call ", number), ", ");
+    if (call.kind != CALL_FREE)
+        end = stpcpy(append(end, "p[", call.slot), "] = ");
+    end = stpcpy(end, kinds[call.kind].name);
+    if (call_takes_block(call.kind))
+        end = stpcpy(append(end, "", call.slot), call.kind == CALL_FREE ? "]" : "], ");
+    if (kinds[call.kind].extra != NO_EXTRA)
+        end = stpcpy(append(end, "", call.extra), ", ");
+    stpcpy(call.kind == CALL_FREE ? end : append(end, "", call.size), ")");
 }
 
 // Word i of a block is salt * (2 i + 1), so no two places match, and a salt of 0 means zeros.
@@ -93,8 +105,12 @@ static size_t visit(const ledger *book, const ledger_block *block, size_t limit,
 static status admit(ledger *book, alloc_call call, uint8_t *start, size_t size, reason *why) {
     // C lets a block be aligned only as far as an object of its size can need.
     size_t alignment = size >= 16 ? 16 : (size_t)1 << (bit_length(size | 1) - 1);
-    if (call.kind == CALL_MEMALIGN)
+    if (kinds[call.kind].extra == ALIGNED)
         alignment = call.extra;
+    if (call.kind == CALL_VALLOC || call.kind == CALL_PVALLOC)
+        alignment = page_size();
+    if (call.kind == CALL_PVALLOC)
+        size = align_up(size, page_size());
     if ((uintptr_t)start % alignment != 0)
         return FAIL(why, STATUS_FAULT, "gave %p, which is not aligned to %zu", (void *)start,
                     alignment);
@@ -141,6 +157,16 @@ static void *perform(const allocator *table, alloc_call call, void *old) {
         return table->calloc(call.extra, call.size);
     case CALL_MEMALIGN:
         return table->memalign(call.extra, call.size);
+    case CALL_POSIX_MEMALIGN:
+        return table->posix_memalign(&old, call.extra, call.size) == 0 ? old : NULL;
+    case CALL_ALIGNED_ALLOC:
+        return table->aligned_alloc(call.extra, call.size);
+    case CALL_VALLOC:
+        return table->valloc(call.size);
+    case CALL_PVALLOC:
+        return table->pvalloc(call.size);
+    case CALL_REALLOCARRAY:
+        return table->reallocarray(old, call.extra, call.size);
     case CALL_REALLOC:
         return table->realloc(old, call.size);
     default:
@@ -151,9 +177,9 @@ static void *perform(const allocator *table, alloc_call call, void *old) {
 
 static status judge(ledger *book, alloc_call call, reason *why) {
     ledger_block *block = &book->blocks[call.slot];
-    CHECK(call.slot < book->slots && (!block->start || call.kind >= CALL_REALLOC));
+    CHECK(call.slot < book->slots && (!block->start || call_takes_block(call.kind)));
     size_t size = call.kind == CALL_FREE ? 0 : call.size;
-    if (call.kind == CALL_CALLOC && __builtin_mul_overflow(call.extra, call.size, &size))
+    if (kinds[call.kind].extra == COUNTED && __builtin_mul_overflow(call.extra, call.size, &size))
         size = SIZE_MAX;
     if (check_contents(book, block, why) != STATUS_OK)
         return STATUS_FAULT;
@@ -161,9 +187,10 @@ static status judge(ledger *book, alloc_call call, reason *why) {
     uint8_t *start = perform(book->table, call, block->start);
     if (!start && size > 0) {
         bool refusable =
-            size > MODEST || (call.kind == CALL_MEMALIGN && call.extra > ALIGNMENT_PROMISED);
-        return book->may_fail || refusable ? check_contents(book, block, why)
-                                           : FAIL(why, STATUS_FAULT, "gave NULL");
+            size > MODEST || (kinds[call.kind].extra == ALIGNED && call.extra > ALIGNMENT_PROMISED);
+        if (!book->may_fail && !refusable)
+            return FAIL(why, STATUS_FAULT, "gave NULL");
+        return check_contents(book, block, why);
     }
     if (size > POSSIBLE)
         return FAIL(why, STATUS_FAULT, "gave a block, though no machine has that many bytes");
@@ -178,10 +205,12 @@ static status judge(ledger *book, alloc_call call, reason *why) {
 }
 
 status ledger_call(ledger *book, alloc_call call, reason *why) {
-    uint64_t summary = rng_mix(rng_mix(call.size) + call.extra) + (uint64_t)call.slot * CALL_KINDS +
-                       (uint64_t)call.kind;
-    book->digest = digest_bytes(book->digest, &summary, sizeof summary);
+    uint64_t summary =
+        rng_mix(rng_mix(call.size) + call.extra) + ((uint64_t)call.slot << 8 | (uint8_t)call.kind);
+    book->digest += rng_mix(summary);
     book->calls++;
+    if (book->activity)
+        alloc_call_describe(book->activity, book->calls, call);
     reason fault;
     if (judge(book, call, &fault) == STATUS_OK)
         return STATUS_OK;

@@ -12,17 +12,25 @@ typedef enum {
     CALL_MALLOC,
     CALL_CALLOC,
     CALL_MEMALIGN,
+    CALL_POSIX_MEMALIGN,
+    CALL_ALIGNED_ALLOC,
+    CALL_VALLOC,
+    CALL_PVALLOC,
     CALL_REALLOC,
+    CALL_REALLOCARRAY,
     CALL_FREE,
-    CALL_KINDS
 } call_kind;
+
+static inline bool call_takes_block(call_kind kind) {
+    return kind >= CALL_REALLOC;
+}
 
 // A slot holds one pointer. It must be empty for a call that only allocates.
 typedef struct {
     call_kind kind;
     uint32_t slot;
     size_t size;
-    size_t extra; // calloc's count, or memalign's alignment
+    size_t extra; // a count or an alignment, for the calls that take one
 } alloc_call;
 
 typedef struct {
@@ -38,9 +46,10 @@ typedef struct {
     ledger_block *blocks;
     range_set ranges;
     uint64_t calls;
-    uint64_t digest; // of the calls so far
+    uint64_t digest; // of the calls so far, in any order, since threads may make them
     size_t live;
-    bool may_fail; // whether NULL is a fair answer to a modest request
+    char *activity; // if set, each call is described here before it is made
+    bool may_fail;  // whether NULL is a fair answer to a modest request
     // A large block is checked in full at its two ends, and sampled between them. The caller may
     // change these before the first call.
     size_t dense_bytes, samples;

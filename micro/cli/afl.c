@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <glob.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
@@ -11,39 +10,12 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "cli/files.h"
 #include "harness/binary.h"
 #include "harness/interrupt.h"
 #include "harness/process.h"
 
 static const double HANG_SECONDS = 10, STOP_SECONDS = 5, REPLAY_ALL_SECONDS = 120;
-
-text_list matching_paths(const char *folder, const char *pattern) {
-    char *literal = keep(2 * strlen(folder) + 1, 1);
-    for (char *end = literal; *folder; folder++) {
-        if (strchr("*?[\\", *folder))
-            *end++ = '\\';
-        *end++ = *folder;
-    }
-    text_list paths = {0};
-    glob_t found;
-    if (glob(text_format("%s/%s", literal, pattern), 0, NULL, &found) == 0)
-        for (size_t i = 0; i < found.gl_pathc; i++)
-            text_list_add(&paths, found.gl_pathv[i]);
-    globfree(&found);
-    return paths;
-}
-
-text_list read_lines(const char *path) {
-    text_list lines = {0};
-    FILE *file = fopen(path, "re");
-    char *line = NULL;
-    for (size_t size = 0; file && getline(&line, &size, file) > 0;)
-        text_list_add(&lines, text_split(line, '\n').items[0]);
-    free(line);
-    if (file)
-        fclose(file);
-    return lines;
-}
 
 // Its output goes to the file `log`. `words` and `settings` end with NULL.
 static pid_t launch(const char *log, const char *const *words, const char *const *settings) {

@@ -33,7 +33,3 @@ const char *afl_first_failing_input(const afl_session *session);
 const char *afl_keep_finding(const afl_session *session, const char *input, double seconds);
 // Whether the input passes. Its steps and any report of a fault are in the file `log`.
 bool afl_replay(const afl_session *session, const char *input, const char **log);
-
-// `pattern` is a glob within the folder, whose own name is taken literally.
-text_list matching_paths(const char *folder, const char *pattern);
-text_list read_lines(const char *path);

@@ -7,7 +7,7 @@
 
 enum {
     MEASURING = COMMAND_CHECK | COMMAND_RUN | COMMAND_CACHEGRIND,
-    ANY = MEASURING | COMMAND_LIST | COMMAND_FUZZ,
+    ANY = MEASURING | COMMAND_LIST | COMMAND_FUZZ | COMMAND_RECORD,
     SEED_FALLBACK = 42,
 };
 static const double SECONDS_MAX = 1e7;
@@ -24,8 +24,10 @@ static const struct {
      "assay run alloc/fixed --set size=16,256 --variants system,slab,slab:cache=0"},
     {COMMAND_CACHEGRIND, "cachegrind", "[PATTERN]", "gate, then simulated counts",
      "assay cachegrind lc/sha256 --variants vec,inline2"},
-    {COMMAND_FUZZ, "fuzz", "TARGET", "fuzz with AFL++ until the time is up or it finds a fault",
+    {COMMAND_FUZZ, "fuzz", "TARGET", "fuzz with AFL++, and stop at a fault",
      "assay fuzz alloc --time 60"},
+    {COMMAND_RECORD, "record", "-o FILE -- COMMAND", "save a program's allocation calls",
+     "assay record -o cc.rec -- cc -O2 -c big.c"},
 };
 
 typedef enum {
@@ -43,6 +45,7 @@ typedef enum {
     JOBS,
     REPLAY,
     OUT,
+    OUTPUT,
     ALLOW_STALE,
     VERBOSE,
     HELP,
@@ -74,8 +77,9 @@ static const struct {
     [REPLAY] = {"--replay", "FILE", "run one input and print its calls", COMMAND_FUZZ},
     [OUT] = {"--out", "FOLDER", "for the files that it keeps (beside the program)",
              COMMAND_CACHEGRIND | COMMAND_FUZZ},
+    [OUTPUT] = {"-o", "FILE", "the recording, for alloc/replay", COMMAND_RECORD},
     [ALLOW_STALE] = {"--allow-stale", NULL, "run although the sources are newer",
-                     MEASURING | COMMAND_FUZZ},
+                     MEASURING | COMMAND_FUZZ | COMMAND_RECORD},
     [VERBOSE] = {"--verbose", NULL, "show what the variants print", MEASURING},
     [HELP] = {"--help", NULL, "this text", ANY},
 };
@@ -85,11 +89,11 @@ void arguments_print_help(FILE *out, command which) {
         fputs("assay checks that code is right, then measures whether it is faster.\n\n", out);
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
         if (which == COMMAND_NONE)
-            fprintf(out, "  assay %-10s %-9s  %s\n", commands[i].name, commands[i].operand,
+            fprintf(out, "  assay %-10s %-18s  %s\n", commands[i].name, commands[i].operand,
                     commands[i].help);
         if (which != commands[i].id)
             continue;
-        fprintf(out, "assay %s %s [OPTIONS]: %s\n\n", commands[i].name, commands[i].operand,
+        fprintf(out, "assay %s [OPTIONS] %s: %s\n\n", commands[i].name, commands[i].operand,
                 commands[i].help);
         for (option_id id = 0; id < OPTION_COUNT; id++)
             if (options[id].commands & (int)which)
@@ -148,9 +152,9 @@ static status take_option(arguments *given, option_id id, const char *value, rea
         return read_seconds(&given->asked.timeout_seconds, id, value, why);
     default: {
         const char **texts[OPTION_COUNT] = {
-            [CPUS] = &given->asked.cpus, [CLAUSE] = &given->asked.clause,
-            [JSON] = &given->json,       [CACHE] = &given->cache,
-            [OUT] = &given->folder,      [REPLAY] = &given->replay};
+            [CPUS] = &given->asked.cpus, [CLAUSE] = &given->asked.clause, [JSON] = &given->json,
+            [CACHE] = &given->cache,     [OUT] = &given->folder,          [OUTPUT] = &given->output,
+            [REPLAY] = &given->replay};
         bool *flags[OPTION_COUNT] = {[FAIL_IF_SLOWER] = &given->fail_if_slower,
                                      [VERBOSE] = &given->verbose,
                                      [ALLOW_STALE] = &given->allow_stale,
@@ -212,6 +216,10 @@ status arguments_parse(arguments *given, int count, char **words, reason *why) {
 
     status outcome = count > 1 ? read_command(given, words[1], why) : STATUS_OK;
     for (int at = 2; at < count && given->command != COMMAND_NONE && outcome == STATUS_OK; at++) {
+        if (given->command == COMMAND_RECORD && (words[at][0] != '-' || !strcmp(words[at], "--"))) {
+            given->command_words = &words[at + (words[at][0] == '-')];
+            break;
+        }
         if (words[at][0] == '-')
             outcome = read_option(given, words, &at, why);
         else if (given->asked.pattern)

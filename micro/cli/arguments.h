@@ -13,6 +13,7 @@ typedef enum {
     COMMAND_RUN = 4,
     COMMAND_CACHEGRIND = 8,
     COMMAND_FUZZ = 16,
+    COMMAND_RECORD = 32,
 } command;
 
 typedef struct {
@@ -20,7 +21,8 @@ typedef struct {
     const char *line; // all of it, quoted for a shell
     request asked;    // its pattern is also fuzz's target
     text_list libraries;
-    const char *json, *cache, *folder, *replay;
+    const char *json, *cache, *folder, *replay, *output;
+    char **command_words; // those after "--"
     size_t jobs;
     bool help, version, verbose, allow_stale, fail_if_slower;
 } arguments;

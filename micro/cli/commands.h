@@ -8,9 +8,8 @@ enum { EXIT_FINE = 0, EXIT_FAILED = 1, EXIT_USAGE = 2, EXIT_SLOWER = 3 };
 
 int command_list(const arguments *given);
 int command_measure(const arguments *given, measurement what);
+int command_record(const arguments *given);
 int command_fuzz(const arguments *given);
 
 // Prints "assay: ..." on stderr, and gives EXIT_USAGE.
 int complain(const char *message);
-// Makes the folder and those above it.
-status make_folders(const char *path, reason *why);

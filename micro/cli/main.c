@@ -16,18 +16,6 @@ int complain(const char *message) {
     return EXIT_USAGE;
 }
 
-status make_folders(const char *path, reason *why) {
-    for (const char *end = path; *end;) {
-        end = strchrnul(end + 1, '/');
-        if (mkdir(text_format("%.*s", (int)(end - path), path), 0777) != 0 && errno != EEXIST)
-            break;
-    }
-    if (access(text_format("%s/.", path), W_OK) != 0)
-        return FAIL(why, STATUS_BAD_INPUT, "cannot write in %s: %s; --out chooses another folder",
-                    path, strerror(errno));
-    return STATUS_OK;
-}
-
 static int dispatch(const arguments *given) {
     reason why;
     if (given->version) {
@@ -50,6 +38,8 @@ static int dispatch(const arguments *given) {
     if (!given->allow_stale && build_check_fresh(&why) != STATUS_OK)
         return complain(why.text);
     interrupt_catch();
+    if (given->command == COMMAND_RECORD)
+        return command_record(given);
     if (given->command == COMMAND_FUZZ)
         return command_fuzz(given);
     return command_measure(given, given->command == COMMAND_RUN     ? MEASURE_TIME

@@ -5,6 +5,7 @@
 
 #include "base/check.h"
 #include "cli/commands.h"
+#include "cli/files.h"
 #include "harness/interrupt.h"
 #include "harness/plan.h"
 #include "harness/progress.h"

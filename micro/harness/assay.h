@@ -160,6 +160,8 @@ ASSAY_API void assay_fact(assay_job *job, const char *name, double value);
 // reason quotes it.
 enum { ASSAY_ACTIVITY_SIZE = 160 };
 ASSAY_API char *assay_activity(assay_job *job);
+// In the gate: something odd that does not fail the variant. A later one replaces it.
+ASSAY_API void assay_warn(assay_job *job, const char *text);
 // In the gate: a fingerprint of the output.
 ASSAY_API void assay_digest(assay_job *job, uint64_t digest);
 // In the gate: text for the result's context, such as the "gpu" in use. At most 4 keys.

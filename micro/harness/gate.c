@@ -19,6 +19,7 @@ static bool prepare_input(crew *team, contender *asking) {
     if (neutral->gate != GATE_PASS) {
         crew_dismiss(team, asking, neutral->gate, neutral->reason);
         asking->output = neutral->output;
+        asking->last_words = neutral->last_words;
     }
     return team->prepared;
 }
@@ -26,6 +27,8 @@ static bool prepare_input(crew *team, contender *asking) {
 static void collect_findings(const worker *hand, contender *one) {
     const mailbox *box = hand->box;
     reason ignored;
+    if (box->warning.text[0])
+        text_list_add(&hand->serves->warnings, box->warning.text);
     if (box->has_digest) {
         one->has_digest = true;
         one->digest = box->digest;
@@ -63,6 +66,7 @@ static const contender *run_clause(crew *team, contender *one, uint64_t number) 
     clause_record *record = keep(1, sizeof *record);
     *record = (clause_record){clause, *one, remembered};
     record->stand_in.gate = GATE_PASS;
+    record->stand_in.warnings = (text_list){0};
     worker hand;
     if (worker_start(&hand, team, &record->stand_in, NULL) &&
         worker_order(&hand, ORDER_CLAUSE, number)) {
@@ -85,6 +89,8 @@ static bool pass_clauses(crew *team, contender *one) {
         if (only && strcmp(only, clauses[i].name) != 0)
             continue;
         const contender *tried = run_clause(team, one, i);
+        if (tried->warnings.count > 0)
+            text_list_add(&one->warnings, tried->warnings.items[0]);
         if (tried->gate == GATE_PASS)
             continue;
         bool binding = !clauses[i].advisory || (team->strict && tried->gate == GATE_FAIL);
@@ -92,6 +98,7 @@ static bool pass_clauses(crew *team, contender *one) {
             one->gate = tried->gate;
             one->reason = tried->reason;
             one->replay = tried->replay;
+            one->last_words = tried->last_words;
         } else {
             text_list_add(&one->warnings, tried->gate == GATE_FAIL
                                               ? tried->reason

@@ -143,7 +143,7 @@ const void *assay_input(assay_job *job) {
 }
 
 void assay_allow_seconds(assay_job *job, double seconds) {
-    job->box->allowed_seconds = seconds;
+    job->box->allowed_seconds = fmax(job->box->allowed_seconds, seconds);
 }
 
 static double *figure(assay_job *job, figures *list, const char *name, double value) {
@@ -159,6 +159,10 @@ void assay_phase(assay_job *job, const char *name, double nanoseconds) {
 
 void assay_fact(assay_job *job, const char *name, double value) {
     *figure(job, &job->box->facts, name, value) = value;
+}
+
+void assay_warn(assay_job *job, const char *text) {
+    reason_set(&job->box->warning, "%s", text);
 }
 
 void assay_digest(assay_job *job, uint64_t digest) {

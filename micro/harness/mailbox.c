@@ -28,6 +28,7 @@ void mailbox_distrust(mailbox *box) {
     if (box->outcome != GATE_PASS && box->outcome != GATE_SKIPPED)
         box->outcome = GATE_FAIL;
     TERMINATE(box->why.text);
+    TERMINATE(box->warning.text);
     TERMINATE(box->activity);
     TERMINATE(box->malloc_path);
     distrust_figures(&box->phases);

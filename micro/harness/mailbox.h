@@ -46,7 +46,7 @@ typedef struct {
     // The answer.
     gate_outcome outcome;
     uint8_t refused; // the failure is the input's
-    reason why;
+    reason why, warning;
     char activity[ASSAY_ACTIVITY_SIZE];
     uint64_t units, wall_ns, cpu_ns, page_faults;
     figures phases, facts;

@@ -179,20 +179,15 @@ static status add_trials(plan *made, trial *run, const assay_option *param, cons
     return STATUS_OK;
 }
 
-static void warn_once(plan *made, const char *warning) {
-    for (size_t i = 0; i < made->warnings.count; i++)
-        if (strcmp(made->warnings.items[i], warning) == 0)
-            return;
-    text_list_add(&made->warnings, warning);
-}
-
 static void warn_of_twins(plan *made, const trial *run) {
     for (size_t i = 0; i < run->contender_count; i++) {
         for (size_t j = 0; j < i; j++) {
             const binary *a = run->contenders[j].preload, *b = run->contenders[i].preload;
             if (a && b && a != b && strcmp(a->sha256, b->sha256) == 0)
-                warn_once(made, text_format("%s and %s have identical bytes; is one a stale build?",
-                                            a->path, b->path));
+                text_list_add_new(
+                    &made->warnings,
+                    text_format("%s and %s have identical bytes; is one a stale build?", a->path,
+                                b->path));
         }
     }
 }

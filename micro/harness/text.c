@@ -47,6 +47,14 @@ void text_list_add(text_list *list, const char *text) {
     list->items[list->count++] = text_format("%s", text);
 }
 
+bool text_list_add_new(text_list *list, const char *text) {
+    for (size_t i = 0; i < list->count; i++)
+        if (strcmp(list->items[i], text) == 0)
+            return false;
+    text_list_add(list, text);
+    return true;
+}
+
 text_list text_split(const char *text, char separator) {
     text_list parts = {0};
     for (const char *end;; text = end + 1) {
@@ -141,12 +149,8 @@ char *text_suggest(const char *wrong, const text_list *valid) {
     size_t least = strlen(wrong) / 4 + 1 + (strlen(wrong) > 3);
     for (size_t i = 0; i < valid->count; i++) {
         const char *name = valid->items[i];
-        size_t first = 0;
-        while (strcmp(valid->items[first], name) != 0)
-            first++;
-        if (first < i)
+        if (!text_list_add_new(&distinct, name))
             continue;
-        text_list_add(&distinct, name);
         size_t distance = strlen(wrong) > 2 && strstr(name, wrong) ? 1 : edit_distance(wrong, name);
         if (distance < least)
             nearest = (text_list){0};

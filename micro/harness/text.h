@@ -17,6 +17,8 @@ typedef struct {
 } text_list;
 
 void text_list_add(text_list *list, const char *text);
+// Unless it is there already. Gives whether it was added.
+bool text_list_add_new(text_list *list, const char *text);
 // Empty parts are kept.
 text_list text_split(const char *text, char separator);
 char *text_join(const text_list *list, const char *separator);

@@ -56,6 +56,7 @@ typedef struct {
     uint64_t digest;
     figures facts;
     transcript *output;
+    const char *last_words; // what the worker that failed printed, or NULL
 
     // Only for a variant that passed.
     verdict verdict;

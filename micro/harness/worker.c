@@ -72,6 +72,7 @@ static void drain_output(worker *hand) {
         memcpy(kept->bytes + kept->length - excess, chunk, (size_t)got);
         kept->length += (size_t)got - excess;
         kept->dropped += excess;
+        hand->printed += (size_t)got;
     }
 }
 
@@ -152,6 +153,9 @@ bool worker_order(worker *hand, order what, uint64_t argument) {
     bool retired = what == ORDER_QUIT && result == ENDED && wait_status == 0;
     if (!retired && result != INTERRUPTED) {
         const char *during = activity(hand, what, argument), *why = box->why.text;
+        const transcript *kept = hand->serves->output;
+        size_t own = kept ? min_size(hand->printed, kept->length) : 0;
+        hand->serves->last_words = own ? text_as_utf8(kept->bytes + kept->length - own, own) : NULL;
         hand->serves->hung = result == TIMED_OUT;
         if (box->refused && box->outcome == GATE_FAIL)
             hand->team->run->refused = text_format("%s", why);

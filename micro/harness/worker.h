@@ -20,6 +20,7 @@ typedef struct {
     pid_t pid; // 0 when there is no process
     int socket, output;
     mailbox *box;
+    size_t printed;  // bytes, by this worker
     double slowdown; // how much longer than usual each order may take
 } worker;
 

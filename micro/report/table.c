@@ -99,16 +99,30 @@ static void print_timing(const layout *at, const contender *one) {
         print_figures(at, &one->phases, true);
 }
 
-static void print_output(const layout *at, const transcript *kept, bool all) {
-    text_list lines = text_split(text_as_utf8(kept->bytes, kept->length), '\n');
+static void print_output(const layout *at, const char *text, bool all) {
+    text_list lines = text_split(text, '\n');
     size_t end = lines.count - (lines.items[lines.count - 1][0] == '\0');
     size_t first = all || end < OUTPUT_LINES_ON_FAILURE ? 0 : end - OUTPUT_LINES_ON_FAILURE;
     if (first > 0)
         print_note(at, "| ... (--verbose shows more)");
-    else if (kept->dropped)
-        print_note(at, text_format("| ... (%zu earlier bytes)", kept->dropped));
     for (size_t i = first; i < end; i++)
         print_note(at, text_format("| %s", lines.items[i]));
+}
+
+// One clause serves many cases, so each warning is spelt out only once.
+static void print_warnings(const layout *at, const contender *one) {
+    static text_list shown;
+    size_t repeats = 0;
+    const char *label = styled(at->out, YELLOW, one->gate == GATE_FAIL ? "also:" : "warning:");
+    for (size_t i = 0; i < one->warnings.count; i++) {
+        if (text_list_add_new(&shown, text_format("%s %s", one->name, one->warnings.items[i])))
+            fprintf(at->out, "  %*s  %s %s\n", at->name_width, "", label,
+                    text_printable(one->warnings.items[i]));
+        else
+            repeats++;
+    }
+    if (repeats > 0)
+        fprintf(at->out, "  %*s  %s %zu as above\n", at->name_width, "", label, repeats);
 }
 
 static void print_contender(const layout *at, const contender *one, bool verbose) {
@@ -126,14 +140,15 @@ static void print_contender(const layout *at, const contender *one, bool verbose
         fprintf(out, "%s%s\n", styled(out, GREEN, "pass"),
                 one->has_digest ? text_format("  digest %016" PRIx64, one->digest) : "");
     }
-    for (size_t i = 0; i < one->warnings.count; i++)
-        fprintf(out, "  %*s  %s %s\n", at->name_width, "",
-                styled(out, YELLOW, one->gate == GATE_FAIL ? "also:" : "warning:"),
-                text_printable(one->warnings.items[i]));
+    print_warnings(at, one);
     if (one->gate == GATE_PASS)
         print_figures(at, &one->facts, false);
-    if (one->output && (verbose || one->gate == GATE_FAIL))
-        print_output(at, one->output, verbose);
+    if (verbose && one->output && one->output->dropped)
+        print_note(at, text_format("| ... (%zu earlier bytes)", one->output->dropped));
+    if (verbose && one->output)
+        print_output(at, text_as_utf8(one->output->bytes, one->output->length), true);
+    else if (one->gate == GATE_FAIL && one->last_words)
+        print_output(at, one->last_words, false);
 }
 
 void table_print(FILE *out, const trial *run, bool verbose) {

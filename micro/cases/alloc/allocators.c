@@ -52,16 +52,11 @@ static bool comes_with_malloc(const char *symbol) {
 }
 
 const allocator *running_allocator(void) {
-    static allocator table = {malloc, free, calloc, realloc, memalign, NULL};
+    static allocator table = {malloc,         free,          calloc, realloc, memalign,    NULL,
+                              posix_memalign, aligned_alloc, valloc, pvalloc, reallocarray};
     if (comes_with_malloc("malloc_usable_size"))
         table.usable_size = malloc_usable_size;
     return &table;
 }
 
-_Static_assert((int)CALL_TEXT_SIZE <= (int)ASSAY_ACTIVITY_SIZE, "a call must fit");
-
-void judge_call(assay_job *job, ledger *book, alloc_call call) {
-    reason why;
-    alloc_call_describe(assay_activity(job), book->calls + 1, call);
-    require(job, ledger_call(book, call, &why), &why);
-}
+_Static_assert((int)CALL_TEXT_SIZE <= (int)ASSAY_ACTIVITY_SIZE, "a call must fit the activity");

@@ -7,8 +7,5 @@
 
 extern const assay_variant allocator_variants[];
 
-// The worker's own malloc and its kin. Entries that the library leaves to libc are not mixed in.
+// The worker's own malloc and its kin. The usable size is asked only of a library that has it.
 const allocator *running_allocator(void);
-
-// Does ledger_call, and fails the job on a fault. A crash names the call too.
-void judge_call(assay_job *job, ledger *book, alloc_call call);

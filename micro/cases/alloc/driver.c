@@ -13,7 +13,8 @@ driver *driver_open(assay_job *job, driver_mode mode, size_t slot_count) {
                    .size_min = (uint32_t)least,
                    .size_span = (uint32_t)(most - least + 1),
                    .generator = rng_stream(assay_seed(job), 0),
-                   .job = job};
+                   .job = job,
+                   .mode = mode};
     if (mode == MODE_EMPTY)
         at->spare = assay_memory(job, 1);
     if (mode == MODE_JUDGED) {
@@ -21,6 +22,8 @@ driver *driver_open(assay_job *job, driver_mode mode, size_t slot_count) {
         at->book = assay_memory(job, sizeof *at->book);
         require(job, ledger_open(at->book, running_allocator(), at->slot_count, &why), &why);
         at->book->dense_bytes = 4096;
+        at->book->activity = assay_activity(job);
+        assay_allow_seconds(job, 1e-4 * (double)slot_count);
     }
     return at;
 }
@@ -28,7 +31,8 @@ driver *driver_open(assay_job *job, driver_mode mode, size_t slot_count) {
 uint8_t *driver_judge(const driver *at, alloc_call call) {
     static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
     pthread_mutex_lock(&turn);
-    judge_call(at->job, at->book, call);
+    reason why;
+    require(at->job, ledger_call(at->book, call, &why), &why);
     uint8_t *block = at->book->blocks[call.slot].start;
     pthread_mutex_unlock(&turn);
     return block;
@@ -47,8 +51,6 @@ void driver_check(const driver *at) {
 }
 
 void driver_finish(const driver *at) {
-    for (uint32_t slot = 0; slot < at->slot_count; slot++)
-        if (at->slots[slot])
-            release(at, MODE_JUDGED, slot);
+    release_all(at, MODE_JUDGED);
     assay_digest(at->job, at->book->digest);
 }

@@ -17,6 +17,7 @@ typedef struct {
     uint32_t size_min, size_span;
     rng generator;
     assay_job *job;
+    driver_mode mode;
     ledger *book;   // for MODE_JUDGED
     uint8_t *spare; // the one block of MODE_EMPTY
     void *own;      // the workload's
@@ -60,28 +61,28 @@ static inline uint8_t slot_tag(uint32_t slot) {
     return (uint8_t)(slot * 167 + 13);
 }
 
-static ALWAYS_INLINE void keep_block(const driver *at, driver_mode mode, uint32_t slot,
-                                     uint8_t *block) {
+static ALWAYS_INLINE void *call_directly(alloc_call call, void *old) {
+    if (call.kind == CALL_POSIX_MEMALIGN)
+        return posix_memalign(&old, call.extra, call.size) == 0 ? old : NULL;
+    return call.kind == CALL_MALLOC   ? malloc(call.size)
+           : call.kind == CALL_CALLOC ? calloc(call.extra, call.size)
+                                      : realloc(old, call.size);
+}
+
+// A malloc, calloc, posix_memalign or realloc of at least one byte.
+static ALWAYS_INLINE void allocate(const driver *at, driver_mode mode, alloc_call call) {
+    __asm__ volatile("" : "+r"(call.size)); // so that the empty loop still works it out
+    uint8_t *block = mode == MODE_TIMED    ? call_directly(call, at->slots[call.slot])
+                     : mode == MODE_JUDGED ? driver_judge(at, call)
+                                           : at->spare;
     if (mode != MODE_JUDGED)
-        *(volatile uint8_t *)block = slot_tag(slot);
-    at->slots[slot] = block;
+        *(volatile uint8_t *)block = slot_tag(call.slot);
+    at->slots[call.slot] = block;
 }
 
-// The slot is empty, and `size` is not 0.
+// The slot is empty.
 static ALWAYS_INLINE void fill(const driver *at, driver_mode mode, uint32_t slot, size_t size) {
-    __asm__ volatile("" : "+r"(size)); // so that the empty loop still works it out
-    keep_block(at, mode, slot,
-               mode == MODE_TIMED    ? malloc(size)
-               : mode == MODE_JUDGED ? driver_judge(at, (alloc_call){CALL_MALLOC, slot, size, 0})
-                                     : at->spare);
-}
-
-static ALWAYS_INLINE void resize(const driver *at, driver_mode mode, uint32_t slot, size_t size) {
-    __asm__ volatile("" : "+r"(size));
-    keep_block(at, mode, slot,
-               mode == MODE_TIMED    ? realloc(at->slots[slot], size)
-               : mode == MODE_JUDGED ? driver_judge(at, (alloc_call){CALL_REALLOC, slot, size, 0})
-                                     : at->spare);
+    allocate(at, mode, (alloc_call){CALL_MALLOC, slot, size, 0});
 }
 
 static ALWAYS_INLINE void release(const driver *at, driver_mode mode, uint32_t slot) {
@@ -91,3 +92,42 @@ static ALWAYS_INLINE void release(const driver *at, driver_mode mode, uint32_t s
         driver_judge(at, (alloc_call){CALL_FREE, slot, 0, 0});
     *(uint8_t *volatile *)&at->slots[slot] = NULL;
 }
+
+// Gives the number of calls.
+static ALWAYS_INLINE uint64_t release_all(const driver *at, driver_mode mode) {
+    uint64_t calls = 0;
+    for (uint32_t slot = 0; slot < at->slot_count; slot++) {
+        if (at->slots[slot]) {
+            release(at, mode, slot);
+            calls++;
+        }
+    }
+    return calls;
+}
+
+static ALWAYS_INLINE driver *driver_open_full(assay_job *job, driver_mode mode, size_t slot_count) {
+    driver *at = driver_open(job, mode, slot_count);
+    for (uint32_t slot = 0; slot < slot_count; slot++)
+        fill(at, mode, slot, random_size(at, rng_next(&at->generator)));
+    return at;
+}
+
+// Every slot is full.
+static ALWAYS_INLINE uint64_t replace_at_random(driver *state, driver_mode mode,
+                                                uint64_t iterations) {
+    const driver at = *state;
+    rng generator = at.generator;
+    for (uint64_t i = 0; i < iterations; i++) {
+        uint64_t bits = rng_next(&generator);
+        release(&at, mode, random_slot(&at, bits));
+        fill(&at, mode, random_slot(&at, bits), random_size(&at, bits));
+    }
+    state->generator = generator;
+    return 2 * iterations;
+}
+
+// For a thread's entry point: calls the copy of `function` for the driver's mode.
+#define IN_MODE(at, function, state, thread)                                                       \
+    ((at)->mode == MODE_TIMED    ? function(state, MODE_TIMED, thread)                             \
+     : (at)->mode == MODE_JUDGED ? function(state, MODE_JUDGED, thread)                            \
+                                 : function(state, MODE_EMPTY, thread))

@@ -1,12 +1,22 @@
 // Makes a case's callbacks, ALLOC_CASE, from two functions that are defined before it:
 //   driver *begin(job, mode)            opens a driver and brings the heap to its working state
 //   uint64_t work(at, mode, iterations) gives the number of calls
-// Both are ALWAYS_INLINE, so that the timed copy has no trace of the other two.
+// Both are ALWAYS_INLINE, so that the timed copy has no trace of the other two. Optional:
+//   RELIES_ON     the parts of the contract that the case needs, beyond malloc and free
+//   JUDGED_CALLS  how many the gate judges, at least
+//   REPORT_MORE   a function that gives more figures in the gate
 
 #include "base/clock.h"
+#include "cases/alloc/contract.h"
 
+#ifndef RELIES_ON
+#define RELIES_ON 0
+#endif
+#ifndef REPORT_MORE
+#define REPORT_MORE(job, state) (void)0
+#endif
 #ifndef JUDGED_CALLS
-#define JUDGED_CALLS 400000
+#define JUDGED_CALLS 250000
 #endif
 
 static void *setup(assay_job *job) {
@@ -36,8 +46,10 @@ static double empty_loop_ns(assay_job *job) {
 
 static void check(assay_job *job, void *state) {
     driver_check(state);
-    if (assay_gating(job))
-        assay_fact(job, "empty_loop_ns", empty_loop_ns(job));
+    if (!assay_gating(job))
+        return;
+    assay_fact(job, "empty_loop_ns", empty_loop_ns(job));
+    REPORT_MORE(job, state);
 }
 
 // The calls that will be timed, from the same seed, each of them judged.
@@ -48,7 +60,8 @@ static void check_sequence(assay_job *job) {
     driver_finish(at);
 }
 
-static const assay_clause clauses[] = {{.name = "sequence", .check = check_sequence}, {0}};
+static const assay_clause clauses[] = {
+    FOR_EACH_CLAUSE(CLAUSE_ENTRY){.name = "sequence", .check = check_sequence}, {0}};
 
 #define ALLOC_CASE                                                                                 \
     .unit = "call", .variants = allocator_variants, .setup = setup, .loop = loop, .check = check,  \

@@ -1,0 +1,105 @@
+// The library that `assay record` preloads. glibc does the allocating, under one lock, so that the
+// recorded order is the true one.
+#include <errno.h>
+#include <malloc.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "alloc/trace/writer.h"
+#include "base/numbers.h"
+#include "base/pages.h"
+
+void *libc_malloc(size_t size) __asm__("__libc_malloc");
+void *libc_calloc(size_t count, size_t size) __asm__("__libc_calloc");
+void *libc_realloc(void *block, size_t size) __asm__("__libc_realloc");
+void *libc_memalign(size_t alignment, size_t size) __asm__("__libc_memalign");
+void libc_free(void *block) __asm__("__libc_free");
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static unsigned threads_seen;
+// `depth` lets a fork handler allocate while its thread holds the lock.
+static _Thread_local __attribute__((tls_model("initial-exec"))) unsigned thread_number, depth;
+
+static void enter(void) {
+    if (depth++ == 0)
+        pthread_mutex_lock(&lock);
+}
+
+static void leave(void) {
+    if (--depth == 0)
+        pthread_mutex_unlock(&lock);
+}
+
+static void leave_in_child(void) {
+    writer_restart();
+    threads_seen = thread_number = 0;
+    leave();
+}
+
+__attribute__((constructor)) static void guard_forks(void) {
+    pthread_atfork(enter, leave, leave_in_child);
+}
+
+// A call that failed changed nothing, and is left out.
+static void *note(record_kind kind, void *block, void *old, size_t size, size_t alignment) {
+    int saved = errno, cancelling;
+    if (!thread_number)
+        thread_number = ++threads_seen;
+    // Opening a file may act on a cancellation, which malloc must not.
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancelling);
+    if (block || (old && size == 0))
+        writer_note((thread_number - 1) % LANES_MAX, kind, block, old, size, alignment);
+    leave();
+    pthread_setcancelstate(cancelling, NULL);
+    errno = saved;
+    return block;
+}
+
+EXPORTED void *malloc(size_t size) {
+    enter();
+    return note(RECORD_MALLOC, libc_malloc(size), NULL, size, 0);
+}
+
+EXPORTED void *calloc(size_t count, size_t size) {
+    enter();
+    return note(RECORD_CALLOC, libc_calloc(count, size), NULL, count * size, 0);
+}
+
+EXPORTED void *realloc(void *block, size_t size) {
+    enter();
+    return note(RECORD_REALLOC, libc_realloc(block, size), block, size, 0);
+}
+
+EXPORTED void free(void *block) {
+    enter();
+    libc_free(block);
+    note(RECORD_FREE, NULL, block, 0, 0);
+}
+
+EXPORTED void *memalign(size_t alignment, size_t size) {
+    enter();
+    void *block = libc_memalign(alignment, size);
+    return note(RECORD_MEMALIGN, block, NULL, size,
+                block ? (size_t)1 << bit_length(max_size(alignment, sizeof(void *)) - 1) : 0);
+}
+
+EXPORTED void *aligned_alloc(size_t alignment, size_t size) {
+    return memalign(alignment, size);
+}
+
+EXPORTED int posix_memalign(void **out, size_t alignment, size_t size) {
+    if (alignment < sizeof(void *) || (alignment & (alignment - 1)) != 0)
+        return EINVAL;
+    void *block = memalign(alignment, size);
+    if (block)
+        *out = block;
+    return block ? 0 : ENOMEM;
+}
+
+EXPORTED void *valloc(size_t size) {
+    return memalign(page_size(), size);
+}
+
+EXPORTED void *pvalloc(size_t size) {
+    return valloc(max_size(size, align_up(size, page_size())));
+}
