@@ -21,6 +21,6 @@ typedef struct {
 PRINTF_LIKE(2) void reason_set(reason *why, const char *format, ...);
 
 // Fills `why` and gives `code`, for `return FAIL(...)`.
-#define FAIL(why, code, ...) (reason_set(why, __VA_ARGS__), code)
+#define FAIL(why, code, ...) (reason_set(why, __VA_ARGS__), (status)(code))
 
 END_C

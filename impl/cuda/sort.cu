@@ -163,7 +163,7 @@ struct Deal {
 };
 
 struct Small {
-    static constexpr int THREADS = 256, BLOCKS = 1;
+    [[maybe_unused]] static constexpr int THREADS = 256, BLOCKS = 1;
 };
 
 struct RoundUp : Small {

@@ -102,8 +102,8 @@ static SHARED void words_divide(uint32_t *quotient, const uint32_t *numerator,
                                 uint32_t minus_inverse, int word_count) {
     // Throughout, (d, e) = (f, g) * quotient. Each round lets d and e grow by half the modulus,
     // and the top digit has room for many more rounds than the proven bound of 37.
-    int32_t p[RADIX_DIGITS_MAX], f[RADIX_DIGITS_MAX], g[RADIX_DIGITS_MAX];
-    int32_t d[RADIX_DIGITS_MAX] = {0}, e[RADIX_DIGITS_MAX];
+    int32_t p[RADIX_DIGITS_MAX] = {0}, f[RADIX_DIGITS_MAX] = {0}, g[RADIX_DIGITS_MAX] = {0};
+    int32_t d[RADIX_DIGITS_MAX] = {0}, e[RADIX_DIGITS_MAX] = {0};
     int count = word_count + 1;
     radix_from_words(p, count, modulus, word_count);
     radix_from_words(f, count, modulus, word_count);

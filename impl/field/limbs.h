@@ -6,8 +6,10 @@
 
 #include "base/compiler.h"
 
-#ifdef __x86_64__
-#include <x86gprintrin.h>
+#if defined(__x86_64__) && (defined(__clang__) || __GNUC__ < 11)
+#include <immintrin.h>
+#elif defined(__x86_64__)
+#include <x86gprintrin.h> // much quicker to compile
 #endif
 
 __extension__ typedef __int128 int128;

@@ -8,7 +8,8 @@ static inline variable noted_variable(builder *work, const scalar *value, uint8_
     variable added = builder_add_variable(work, value);
     if (LIKELY(added != VARIABLE_ONE))
         work->notes[added] = (variable_note){
-            .value = noted_value, .wanted = (added >= work->out.inputs) << SIDE_A | 1 << SIDE_B};
+            .value = noted_value,
+            .wanted = (uint8_t)((added >= work->out.inputs) << SIDE_A | 1 << SIDE_B)};
     return added;
 }
 

@@ -145,3 +145,12 @@ void ref_point_store(const ref_group *group, void *bytes, const ref_point *point
     ref_element_store(&group->field, bytes, &point->x);
     ref_element_store(&group->field, (char *)bytes + ref_element_bytes(&group->field), &point->y);
 }
+
+void ref_multiple_store(const ref_group *group, void *bytes, mpz_ptr multiple) {
+    ref_point point;
+    ref_point_init(&point);
+    mpz_mod(multiple, multiple, group->scalars->modulus);
+    ref_point_of(group, &point, multiple);
+    ref_point_store(group, bytes, &point);
+    ref_point_clear(&point);
+}

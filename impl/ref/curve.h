@@ -36,3 +36,5 @@ void ref_point_of(const ref_group *group, ref_point *out, mpz_srcptr multiple);
 
 size_t ref_point_bytes(const ref_group *group);
 void ref_point_store(const ref_group *group, void *bytes, const ref_point *point);
+// Stores multiple * generator, for any integer, which it reduces.
+void ref_multiple_store(const ref_group *group, void *bytes, mpz_ptr multiple);

@@ -18,8 +18,8 @@ static status synthesize_with(const lc_table *table, synthesis_report *report,
     return outcome;
 }
 
-static status compare_using(const lc_table *table, const circuit *wanted, const circuit *shape,
-                            const synthesis *expected, const allocator *memory, reason *why) {
+status ref_lc_matches(const lc_table *table, const circuit *wanted, const circuit *shape,
+                      const synthesis *expected, const allocator *memory, reason *why) {
     synthesis_report report;
     status outcome = synthesize_with(table, &report, wanted, shape, memory, why);
     if (outcome != STATUS_OK)
@@ -29,7 +29,7 @@ static status compare_using(const lc_table *table, const circuit *wanted, const 
     return outcome;
 }
 
-static synthesis model_of(const circuit *wanted) {
+synthesis ref_lc_synthesize(const circuit *wanted) {
     synthesis_report report;
     reason why;
     CHECK(synthesize_with(&ref_lc_model, &report, wanted, wanted, &system_allocator, &why) ==
@@ -39,8 +39,8 @@ static synthesis model_of(const circuit *wanted) {
 
 status ref_lc_compare(const lc_table *table, const circuit *wanted, const circuit *shape,
                       reason *why) {
-    synthesis expected = model_of(wanted);
-    status outcome = compare_using(table, wanted, shape, &expected, &system_allocator, why);
+    synthesis expected = ref_lc_synthesize(wanted);
+    status outcome = ref_lc_matches(table, wanted, shape, &expected, &system_allocator, why);
     synthesis_free(&expected, &system_allocator);
     return outcome;
 }
@@ -72,13 +72,13 @@ status ref_lc_starve(const lc_table *table, const circuit *wanted, size_t first,
                      reason *why) {
     static const allocator metered = {metered_malloc,  metered_free, metered_calloc,
                                       metered_realloc, NULL,         NULL};
-    synthesis expected = model_of(wanted);
+    synthesis expected = ref_lc_synthesize(wanted);
     status outcome = STATUS_OK;
     for (size_t failing = first; outcome == STATUS_OK; failing += stride) {
         reason fault;
         meter.calls = meter.live = 0;
         meter.failing_call = failing;
-        status starved = compare_using(table, wanted, wanted, &expected, &metered, &fault);
+        status starved = ref_lc_matches(table, wanted, wanted, &expected, &metered, &fault);
         if (starved != STATUS_OK && (starved != STATUS_NO_MEMORY || meter.calls <= failing))
             outcome =
                 FAIL(why, STATUS_FAULT, "with allocation %zu failing: %s", failing, fault.text);

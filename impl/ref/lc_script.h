@@ -3,8 +3,14 @@
 
 #include "ref/lc.h"
 
-// Synthesises with the table, compiling first if it must. A table that compiles does so on
-// `shape`, whose witness or message differs, so that reusing any of its values would show.
+// By the model, over the system's allocator.
+synthesis ref_lc_synthesize(const circuit *wanted);
+
+// Synthesises with the table and compares. A table that compiles does so on `shape`, whose witness
+// or message differs, so that reusing any of its values would show.
+status ref_lc_matches(const lc_table *table, const circuit *wanted, const circuit *shape,
+                      const synthesis *expected, const allocator *memory, reason *why);
+// The same, against the model.
 status ref_lc_compare(const lc_table *table, const circuit *wanted, const circuit *shape,
                       reason *why);
 

@@ -117,15 +117,6 @@ static void make_row(void *context, size_t row, size_t thread) {
     mpz_clears(multiple, total, NULL);
 }
 
-static void store_multiple(const ref_group *group, void *bytes, mpz_ptr multiple) {
-    ref_point point;
-    ref_point_init(&point);
-    mpz_mod(multiple, multiple, group->scalars->modulus);
-    ref_point_of(group, &point, multiple);
-    ref_point_store(group, bytes, &point);
-    ref_point_clear(&point);
-}
-
 void ref_msm_make(const ref_group *group, void *sum, void *points, scalar *scalars, size_t count,
                   scalar_mix mix, uint64_t seed) {
     grid input = {.group = group,
@@ -145,7 +136,7 @@ void ref_msm_make(const ref_group *group, void *sum, void *points, scalar *scala
     threads_run(threads, make_row, &input, height);
     for (size_t i = 1; i < threads; i++)
         mpz_add(input.totals[0], input.totals[0], input.totals[i]);
-    store_multiple(group, sum, input.totals[0]);
+    ref_multiple_store(group, sum, input.totals[0]);
 
     for (size_t i = 0; i < threads; i++)
         mpz_clear(input.totals[i]);
@@ -185,7 +176,7 @@ static status check_edge_scalars(const ref_group *group, const msm_table *table,
         mpz_set_si(multiple, input->multiples[i]);
         mpz_addmul(total, multiple, ref_scalar_view(view, &input->scalars[i]));
     }
-    store_multiple(group, expected, total);
+    ref_multiple_store(group, expected, total);
     mpz_clears(total, multiple, NULL);
 
     memset(sum, 0xa5, sizeof sum);
@@ -208,7 +199,7 @@ status ref_msm_check_edges(const ref_group *group, const msm_table *table,
     for (long k = -SMALL_MAX; k <= SMALL_MAX; k++) {
         mpz_t multiple;
         mpz_init_set_si(multiple, k);
-        store_multiple(group, input->small[k + SMALL_MAX], multiple);
+        ref_multiple_store(group, input->small[k + SMALL_MAX], multiple);
         mpz_clear(multiple);
     }
 

@@ -179,9 +179,10 @@ static status read_option(arguments *given, char **words, int *at, reason *why) 
         text_list_add(&valid, options[id].name);
         if (strcmp(name, options[id].name) != 0)
             continue;
+        if (!options[id].value && equals)
+            return FAIL(why, STATUS_BAD_INPUT, "%s takes no value", name);
         if (!options[id].value)
-            return equals ? FAIL(why, STATUS_BAD_INPUT, "%s takes no value", name)
-                          : take_option(given, id, "", why);
+            return take_option(given, id, "", why);
         const char *value = equals ? equals + 1 : words[++*at];
         if (!value || !*value || strncmp(value, "--", 2) == 0)
             return FAIL(why, STATUS_BAD_INPUT, "%s needs a value: %s %s", name, name,

@@ -47,12 +47,15 @@ void conduct_trial(trial *run, measurement what, const cachegrind_setup *cachegr
     if (can_pin)
         run->cores = pin(&allowed, run->cores, run->asked->cpus != NULL);
 
-    for (size_t i = 0; i < run->contender_count && !interrupted() && !run->refused; i++) {
+    for (size_t i = 0; i < run->contender_count; i++) {
         contender *one = &run->contenders[i];
         bool resident = contender_is_resident(one);
         if (one->gate != GATE_PASS)
             continue;
-        if (what == MEASURE_COUNTS && resident)
+        // Every contender starts as passing, so none may get past this loop unexamined.
+        if (interrupted() || run->refused)
+            crew_dismiss(&team, one, GATE_SKIPPED, "the trial ended before its gate");
+        else if (what == MEASURE_COUNTS && resident)
             crew_dismiss(&team, one, GATE_SKIPPED, "cachegrind cannot see into a GPU");
         else
             gate_contender(&team, one, what == MEASURE_TIME && resident ? &hands[i] : NULL);

@@ -128,20 +128,23 @@ char *text_shell_word(const char *text) {
     return text_format("'%s'", text_join(&parts, "'\\''"));
 }
 
-// Levenshtein's, ignoring case.
+// In insertions, deletions, replacements and swaps of neighbours, ignoring case.
 static size_t edit_distance(const char *a, const char *b) {
-    size_t length = strlen(b), *row = keep(length + 1, sizeof *row);
-    for (size_t j = 0; j <= length; j++)
-        row[j] = j;
-    for (; *a; a++) {
-        size_t diagonal = row[0]++;
-        for (size_t j = 1; j <= length; j++) {
-            size_t replace = diagonal + (tolower((uint8_t)*a) != tolower((uint8_t)b[j - 1]));
-            diagonal = row[j];
-            row[j] = min_size(replace, min_size(row[j], row[j - 1]) + 1);
+    size_t height = strnlen(a, 256) + 1, width = strlen(b) + 1,
+           *table = keep(height * width, sizeof *table);
+    for (size_t i = 0; i < height; i++) {
+        for (size_t j = 0; j < width; j++) {
+            size_t *here = &table[i * width + j];
+            *here = i + j;
+            if (i == 0 || j == 0)
+                continue;
+            size_t replace = *(here - width - 1) + (strncasecmp(&a[i - 1], &b[j - 1], 1) != 0);
+            *here = min_size(replace, min_size(here[-1], *(here - width)) + 1);
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+                *here = min_size(*here, *(here - 2 * width - 2) + 1);
         }
     }
-    return row[length];
+    return table[height * width - 1];
 }
 
 char *text_suggest(const char *wrong, const text_list *valid) {

@@ -5,15 +5,10 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+#include "alloc/libc.h"
 #include "alloc/trace/writer.h"
 #include "base/numbers.h"
 #include "base/pages.h"
-
-void *libc_malloc(size_t size) __asm__("__libc_malloc");
-void *libc_calloc(size_t count, size_t size) __asm__("__libc_calloc");
-void *libc_realloc(void *block, size_t size) __asm__("__libc_realloc");
-void *libc_memalign(size_t alignment, size_t size) __asm__("__libc_memalign");
-void libc_free(void *block) __asm__("__libc_free");
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static unsigned threads_seen;

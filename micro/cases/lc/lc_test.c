@@ -1,0 +1,41 @@
+#include "curves/curves.h"
+#include "groth16/sample.h"
+#include "testing/run.h"
+
+USER_SUITE(lc_cases);
+
+Test(lc_cases, sha256_reports_the_reference_digest) {
+    outcome ran = run_assay("check lc/sha256 --variants inline2:moves=place:presize=1,compiled "
+                            "--set threads=2 --timeout 100");
+    ASSERT_STATUS(ran, 0);
+    cr_assert_str_eq(text_at(variant_at(ran, 0, 0), "digest"), "2e9974803fa74b94");
+    cr_assert_str_eq(text_at(variant_at(ran, 0, 1), "digest"), "2e9974803fa74b94");
+}
+
+Test(lc_cases, small_cases_agree_across_containers) {
+    outcome ran =
+        run_assay("run 'lc/[beim]*' --variants vec,arena --set terms=9 --time 0.01 --timeout 100");
+    ASSERT_STATUS(ran, 0);
+    for (size_t i = 0; i < 4; i++) {
+        cr_assert_str_not_empty(text_at(variant_at(ran, i, 0), "digest"));
+        cr_assert_str_eq(text_at(variant_at(ran, i, 0), "digest"),
+                         text_at(variant_at(ran, i, 1), "digest"));
+    }
+}
+
+Test(lc_cases, r1cs_finds_its_witness_and_names_a_row_that_fails) {
+    sample_file r1cs = sample_r1cs(&bn254_cpu.scalars), good = sample_wtns(&bn254_cpu.scalars, 33),
+                bad = sample_wtns(&bn254_cpu.scalars, 34);
+    write_scratch_file("a, b.r1cs", r1cs.bytes, r1cs.size);
+    const char *check = "check lc/r1cs --variants arena --set 'file=a, b.r1cs' --timeout 100";
+    outcome ran = run_assay(check);
+    ASSERT_STATUS(ran, 2);
+    ASSERT_HAS(ran.err, "has no witness");
+    write_scratch_file("witness.wtns", good.bytes, good.size);
+    ran = run_assay(check);
+    ASSERT_STATUS(ran, 0);
+    write_scratch_file("a, b.wtns", bad.bytes, bad.size);
+    ran = run_assay(check);
+    ASSERT_STATUS(ran, 1);
+    ASSERT_HAS(ran.out, "row 0 of 1");
+}

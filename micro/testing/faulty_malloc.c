@@ -1,0 +1,119 @@
+// glibc's malloc with one fault for each clause of the gate, which the variable FAULT names.
+#include <errno.h>
+#include <malloc.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "alloc/libc.h"
+#include "base/compiler.h"
+
+static _Thread_local __attribute__((tls_model("initial-exec"))) struct {
+    unsigned number;
+    bool exited;
+} thread;
+static atomic_uint thread_count, owners[1 << 16];
+static atomic_size_t mallocs;
+static _Atomic(char *) latest;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_key_t exit_key;
+static const char *fault = "";
+
+static bool has(const char *name) {
+    return fault[0] == name[0] && strcmp(fault, name) == 0;
+}
+
+static void on_exit_note(void *unused) {
+    (void)unused;
+    thread.exited = true;
+}
+
+__attribute__((constructor)) static void choose_fault(void) {
+    fault = getenv("FAULT") ? getenv("FAULT") : "";
+    pthread_key_create(&exit_key, on_exit_note);
+}
+
+static unsigned own_number(void) {
+    if (!thread.number) {
+        thread.number = ++thread_count;
+        if (thread.number > 1)
+            pthread_setspecific(exit_key, &thread);
+    }
+    return thread.number;
+}
+
+static atomic_uint *owner_of(const void *block) {
+    return &owners[(uintptr_t)block / 16 % COUNT_OF(owners)];
+}
+
+EXPORTED void *malloc(size_t size) {
+    size_t number = ++mallocs;
+    if (has("first-call") && size > 1 << 27 && number < 10)
+        return NULL;
+    if ((has("sizes") && size == 4097) || (has("endurance") && number == 700000) ||
+        (has("contention") && thread_count > 2 && number % 1000 == 0) ||
+        (has("sequence") && number == 9000))
+        return latest;
+    if (has("fork"))
+        pthread_mutex_lock(&lock);
+    char *block = libc_malloc(size);
+    if (has("fork"))
+        pthread_mutex_unlock(&lock);
+    if (!block && has("exhaustion"))
+        abort();
+    *owner_of(block) = own_number();
+    if (!has("sequence") || size < 100 || !latest)
+        latest = block;
+    return block;
+}
+
+EXPORTED void free(void *block) {
+    bool remote = block && *owner_of(block) != own_number();
+    if ((has("steady") && mallocs % 4 == 0) || (has("destructors") && thread.exited) ||
+        ((has("orphans") || has("steady-handoff")) && remote))
+        return;
+    if (has("remote-free") && remote && mallocs % 1000 == 0)
+        latest[8] ^= 1;
+    libc_free(block);
+}
+
+EXPORTED void *calloc(size_t count, size_t size) {
+    if (has("calloc") && size > 2000)
+        return libc_malloc(count * size);
+    return has("impossible") ? libc_calloc(count * size, 1) : libc_calloc(count, size);
+}
+
+EXPORTED void *realloc(void *block, size_t size) {
+    char *moved = libc_realloc(block, size);
+    if (has("realloc") && block && size == 5000)
+        moved[100] ^= 1;
+    return moved;
+}
+
+static void *aligned(const char *name, size_t alignment, size_t size) {
+    return libc_memalign(has(name) && alignment == 4096 ? 2048 : alignment, size);
+}
+
+EXPORTED void *memalign(size_t alignment, size_t size) {
+    return aligned("memalign", alignment, size);
+}
+
+EXPORTED void *aligned_alloc(size_t alignment, size_t size) {
+    return aligned("aligned_alloc", alignment, size);
+}
+
+EXPORTED int posix_memalign(void **block, size_t alignment, size_t size) {
+    return (*block = aligned("posix_memalign", alignment, size)) ? 0 : ENOMEM;
+}
+
+EXPORTED void *valloc(size_t size) {
+    return aligned("valloc", 4096, size);
+}
+
+EXPORTED void *pvalloc(size_t size) {
+    return libc_memalign(4096, has("pvalloc") || size < SIZE_MAX / 2 ? (size + 4095) / 4096 * 4096
+                                                                     : size);
+}

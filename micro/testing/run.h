@@ -1,0 +1,32 @@
+// For tests that use assay as a user does. Each has a scratch folder, which commands know as $DIR.
+// They also get $ASSAY, $BIN (its folder) and $FIXTURES.
+#pragma once
+
+#include <jansson.h>
+
+#include "base/testing.h"
+#include "harness/text.h"
+
+typedef struct {
+    int status;
+    const char *out, *err;
+    json_t *results; // from $DIR/r.json, or NULL; it lasts until the next run
+} outcome;
+
+void scratch_open(void);
+void scratch_close(void);
+#define USER_SUITE(name) TestSuite(name, .init = scratch_open, .fini = scratch_close)
+
+// Runs a shell command.
+outcome run_shell(const char *command);
+// Runs `assay ARGUMENTS`, with the test cases loaded and a result file.
+outcome run_assay(const char *arguments);
+void write_scratch_file(const char *name, const void *bytes, size_t size);
+
+json_t *variant_at(outcome ran, size_t case_index, size_t variant_index);
+// "" if it is absent.
+const char *text_at(const json_t *object, const char *key);
+
+#define ASSERT_STATUS(ran, wanted)                                                                 \
+    cr_assert_eq((ran).status, wanted, "status %d\n%s%s", (ran).status, (ran).out, (ran).err)
+#define ASSERT_HAS(text, words) cr_assert(strstr(text, words), "'%s' lacks '%s'", text, words)
