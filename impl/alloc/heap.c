@@ -6,6 +6,8 @@
 #include "base/poison.h"
 
 enum { CACHE_BYTES_MAX = 256 << 10, FIRST_BATCH = 4 };
+// A cache line between stacks, or their floors would all fall in one set of the L1 cache.
+enum { STACK_SKEW = 8 };
 
 static size_t cache_capacity(const slab_pool *pool, unsigned size_class) {
     return min_size(pool->switches.cache, CACHE_BYTES_MAX / class_size(size_class));
@@ -14,14 +16,15 @@ static size_t cache_capacity(const slab_pool *pool, unsigned size_class) {
 static slab_heap *new_heap(slab_pool *pool) {
     size_t places = 0;
     for (unsigned c = 1; c < CLASS_COUNT; c++)
-        places += cache_capacity(pool, c);
+        places += cache_capacity(pool, c) + STACK_SKEW;
     slab_heap *heap = pool->source->map(sizeof *heap + places * sizeof(void *), 0);
     if (!heap)
         return NULL;
     void **stack = heap->stacks;
     for (unsigned c = 1; c < CLASS_COUNT; c++) {
         heap->top[c] = heap->floor[c] = stack;
-        heap->limit[c] = stack += cache_capacity(pool, c);
+        heap->limit[c] = stack + cache_capacity(pool, c);
+        stack = heap->limit[c] + STACK_SKEW;
     }
     heap->pool = pool;
     heap->next = pool->heaps;

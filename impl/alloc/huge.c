@@ -23,16 +23,26 @@ static huge_header remove_spare(slab_pool *pool, size_t at) {
     return spare;
 }
 
-// The smallest spare mapping that is enough and wastes no more than half of itself.
+// The smallest spare mapping that is enough without wasting most of itself, or else the largest
+// that is too small, grown: either way its pages need not be faulted in again.
 static huge_header take_spare(slab_pool *pool, size_t bytes) {
-    size_t best = SPARE_HUGE_MAX;
+    size_t best = SPARE_HUGE_MAX, least_misfit = SIZE_MAX;
     for (size_t i = 0; i < pool->spare_huge_count; i++) {
-        size_t has = pool->spare_huge[i].bytes;
-        if (has >= bytes && has / 2 <= bytes &&
-            (best == SPARE_HUGE_MAX || has < pool->spare_huge[best].bytes))
+        size_t has = pool->spare_huge[i].bytes,
+               misfit = has >= bytes ? has - bytes : 2 * bytes - has;
+        if (has / 2 <= bytes && misfit < least_misfit) {
             best = i;
+            least_misfit = misfit;
+        }
     }
-    return best < SPARE_HUGE_MAX ? remove_spare(pool, best) : (huge_header){0};
+    if (best == SPARE_HUGE_MAX)
+        return (huge_header){0};
+    huge_header spare = pool->spare_huge[best];
+    if (spare.bytes < bytes)
+        spare = (huge_header){pool->source->remap(spare.mapping, spare.bytes, bytes), bytes};
+    if (spare.mapping)
+        remove_spare(pool, best);
+    return spare;
 }
 
 // The lock is held, and a leaf is reserved.

@@ -6,7 +6,7 @@
 #include "base/poison.h"
 
 // Programs this small are spared the memory that huge pages round up to.
-enum { SUPERSLABS_BEFORE_HUGE_PAGES = 2 };
+enum { SUPERSLABS_BEFORE_HUGE_PAGES = 2, REGRET_MAX = 3 /* times idle_bytes */ };
 static const uint64_t ALL_UNITS = ~UINT64_C(1);
 
 void pool_init(slab_pool *pool, const page_source *source, slab_switches switches) {
@@ -78,7 +78,12 @@ static superslab *add_superslab(slab_pool *pool) {
 static void claim_units(slab_pool *pool, superslab *home, unsigned first, unsigned count,
                         unsigned slab_first) {
     uint64_t mask = unit_mask(first, count);
-    pool->idle_units -= count_bits(home->idle_units & mask);
+    size_t resident = count_bits(home->idle_units & mask),
+           regret = min_size(count - resident, pool->released_units);
+    pool->released_units -= regret;
+    pool->regretted_units = min_size(pool->regretted_units + regret,
+                                     REGRET_MAX * (pool->switches.idle_bytes / UNIT_BYTES));
+    pool->idle_units -= resident;
     pool->used_units += count;
     home->idle_units &= ~mask;
     home->free_units &= ~mask;
@@ -130,6 +135,7 @@ bool pool_extend_run(slab_pool *pool, slab *run, unsigned units) {
 
 static void release_idle(slab_pool *pool, superslab *home) {
     pool->idle_units -= count_bits(home->idle_units);
+    pool->released_units += count_bits(home->idle_units);
     while (home->idle_units) {
         unsigned first = (unsigned)__builtin_ctzll(home->idle_units);
         unsigned count = (unsigned)__builtin_ctzll(~(home->idle_units >> first));
@@ -170,7 +176,8 @@ void pool_give_units(slab_pool *pool, slab *emptied) {
     list_remove(&home->node);
     file_superslab(pool, home);
     // Down to half, so that a program at the limit does not call the kernel on every free.
-    size_t allowed = pool->switches.idle_bytes / UNIT_BYTES + pool->used_units / 8;
+    size_t allowed =
+        pool->switches.idle_bytes / UNIT_BYTES + pool->regretted_units + pool->used_units / 8;
     if (pool->idle_units > allowed)
         shrink_idle(pool, allowed / 2);
     pool_unlock(pool);
@@ -180,6 +187,7 @@ bool pool_trim(slab_pool *pool) {
     pool_lock(pool);
     bool any = pool->idle_units > 0 || pool->spare_huge_count > 0;
     shrink_idle(pool, 0);
+    pool->released_units = pool->regretted_units = 0;
     for (; pool->spare_huge_count > 0; pool->spare_huge_count--) {
         const huge_header *spare = &pool->spare_huge[pool->spare_huge_count - 1];
         pool->source->unmap(spare->mapping, spare->bytes);

@@ -7,16 +7,16 @@
 #include "alloc/map.h"
 #include "alloc/superslab.h"
 
-enum { CACHE_MAX = 1024, DRAIN_MAX = 1 << 16, SPARE_HUGE_MAX = 8 };
+enum { CACHE_MAX = 1024, DRAIN_MAX = 1 << 16, SPARE_HUGE_MAX = 16 };
 
 typedef struct {
     unsigned cache;         // blocks that a heap keeps at hand for each class; fewer of large ones
     uint64_t direct_refill; // a bit for each class: fill the cache without writing to the blocks
     unsigned drain;         // remote frees that gather before the owner collects them
-    size_t idle_bytes;      // free memory that is kept, beside an eighth of what is in use
+    size_t idle_bytes;      // free memory that is kept at first, beside an eighth of what is in use
 } slab_switches;
 
-#define SLAB_DEFAULTS ((slab_switches){128, UINT64_MAX, 32, 32 << 20})
+#define SLAB_DEFAULTS ((slab_switches){512, UINT64_MAX, 32, 32 << 20})
 
 // Stands just before a block that has a mapping of its own.
 typedef struct {
@@ -34,6 +34,8 @@ typedef struct {
     _Atomic pthread_t forking;               // holds the lock already, if not 0
     list_node *by_free_run[SUPERSLAB_UNITS]; // superslabs, by their longest
     size_t superslabs, used_units, idle_units;
+    // A program that takes back what was just given to the kernel gets to keep that much more.
+    size_t released_units, regretted_units;
     huge_header spare_huge[SPARE_HUGE_MAX]; // freed mappings, oldest first
     size_t spare_huge_count;
     slab_heap *heaps, *orphans; // all of them, and those that no thread has

@@ -66,7 +66,7 @@ void slab_check_live(const slab_heap *heap, const void *block, unsigned size_cla
 }
 
 static unsigned kind_of(slab_pool *pool, const void *block) {
-    unsigned kind = *map_entry(&pool->map, block);
+    unsigned kind = (unsigned)map_kind(&pool->map, block);
     CHECK(kind != KIND_NONE && "a pointer is not from this allocator, or was freed");
     return kind;
 }
@@ -125,7 +125,13 @@ void *slab_resize(slab_heap *heap, void *block, size_t size) {
     void *resized = resize_in_place(heap->pool, block, usable, size);
     if (resized)
         return resized;
-    resized = slab_allocate(heap, size);
+    // A block that grows by less than doubling is likely to grow again, so it gets room for that.
+    bool creeping = size > usable && size < 2 * usable && size <= RUN_MAX / 2;
+    resized = slab_allocate(heap, creeping ? size + size / 2 : size);
+    if (resized && creeping)
+        poison((char *)resized + size, size / 2);
+    else if (creeping)
+        resized = slab_allocate(heap, size);
     if (!resized)
         return size <= usable ? block : NULL;
     memcpy(resized, block, min_size(size, usable));

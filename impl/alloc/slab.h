@@ -11,7 +11,7 @@
 void *slab_allocate_aligned(slab_heap *heap, size_t size, size_t alignment);
 void *slab_allocate_zeroed(slab_heap *heap, size_t size);
 // On failure the block is untouched.
-void *slab_resize(slab_heap *heap, void *block, size_t size);
+__attribute__((nonnull)) void *slab_resize(slab_heap *heap, void *block, size_t size);
 size_t slab_usable_size(slab_pool *pool, const void *block);
 
 // Takes NULL for either the heap or the block. Aborts on a pointer that is not the pool's.
@@ -39,7 +39,7 @@ static ALWAYS_INLINE bool slab_try_allocate(slab_pool *pool, slab_heap *heap, vo
 }
 
 static ALWAYS_INLINE bool slab_try_free(slab_pool *pool, slab_heap *heap, void *block) {
-    size_t kind = *map_entry(&pool->map, block);
+    size_t kind = map_kind(&pool->map, block);
     void **top = heap->top[kind];
     if (UNLIKELY(top == heap->limit[kind]))
         return false;

@@ -55,6 +55,17 @@ Test(slab, direct_refill_leaves_blocks_untouched) {
     }
 }
 
+Test(slab, blocks_far_from_the_first_are_found_too) {
+    void *near = slab_allocate(heap, 100);
+    const char *far = (const char *)near - ((size_t)1 << 40);
+    cr_assert_eq(map_kind(&pool->map, far), KIND_NONE);
+    cr_assert(map_reserve(&pool->map, &kernel_pages));
+    map_cover(&pool->map, far);
+    *map_entry(&pool->map, far) = KIND_HUGE;
+    cr_assert_eq(map_kind(&pool->map, far), KIND_HUGE);
+    cr_assert_eq(map_kind(&pool->map, near), class_of_size(100));
+}
+
 Test(slab, idle_memory_goes_back) {
     enum { BLOCKS = 20000 };
     static void *blocks[BLOCKS];

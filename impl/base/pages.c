@@ -6,8 +6,6 @@
 
 #include "base/numbers.h"
 
-enum { HUGE_PAGE = 2 << 20 };
-
 size_t page_size(void) {
     return (size_t)getpagesize();
 }
@@ -35,7 +33,7 @@ void *pages_map(size_t bytes, size_t alignment) {
 }
 
 void *pages_map_huge(size_t bytes) {
-    void *start = pages_map(bytes, HUGE_PAGE);
+    void *start = pages_map(bytes, HUGE_PAGE_BYTES);
     if (start)
         pages_prefer_huge(start, bytes);
     return start;

@@ -7,6 +7,8 @@
 
 BEGIN_C
 
+enum { HUGE_PAGE_BYTES = 2 << 20 };
+
 size_t page_size(void);
 
 // Zeroed pages, or NULL. `alignment` is a power of two, or 0 for a page.

@@ -4,10 +4,11 @@
 #include <string.h>
 
 #include "base/numbers.h"
+#include "base/pages.h"
 
 enum { FIRST_CAPACITY = 4 };
 
-const allocator system_allocator = {malloc, free, calloc, realloc};
+const allocator system_allocator = {malloc, free, calloc, realloc, aligned_alloc};
 
 static void *note_failure(builder *work, void *block) {
     work->failed |= !block;
@@ -36,11 +37,29 @@ static bool grow(builder *work, void *array, size_t bytes) {
     return true;
 }
 
+// Page faults on the outputs would be half of a compact container's time, so it asks for huge
+// pages. Arrays too large to copy are left to realloc.
+static bool grow_scalars(builder *work, scalar **array, size_t used, size_t capacity) {
+    size_t bytes = capacity * sizeof **array;
+    if (!work->noted || work->failed || bytes < HUGE_PAGE_BYTES / 2 || used >= 1 << 20)
+        return grow(work, array, bytes);
+    bytes = align_up(bytes, HUGE_PAGE_BYTES);
+    scalar *larger = note_failure(work, work->memory->memalign(HUGE_PAGE_BYTES, bytes));
+    if (!larger)
+        return false;
+    pages_prefer_huge(larger, bytes);
+    if (used > 0)
+        memcpy(larger, *array, used * sizeof **array);
+    work->memory->free(*array);
+    *array = larger;
+    return true;
+}
+
 bool builder_grow_variables(builder *work, size_t capacity) {
     capacity = max_size(capacity, FIRST_CAPACITY);
     work->failed |= capacity > UINT32_MAX;
     size_t old_words = divide_up(work->variable_capacity, 64), words = divide_up(capacity, 64);
-    if (!grow(work, &work->out.assignment, capacity * sizeof(scalar)) ||
+    if (!grow_scalars(work, &work->out.assignment, work->out.variables, capacity) ||
         (work->noted && !grow(work, &work->notes, capacity * sizeof(variable_note))))
         return false;
     for (row_side side = SIDE_A; side < SIDE_C; side++) {
@@ -55,7 +74,7 @@ bool builder_grow_variables(builder *work, size_t capacity) {
 bool builder_grow_rows(builder *work, size_t capacity) {
     capacity = max_size(capacity, FIRST_CAPACITY);
     for (row_side side = SIDE_A; side < SIDES; side++)
-        if (!grow(work, &work->out.sides[side], capacity * sizeof(scalar)))
+        if (!grow_scalars(work, &work->out.sides[side], work->out.rows, capacity))
             return false;
     work->row_capacity = capacity;
     return true;

@@ -83,7 +83,7 @@ void census_count(list_census *census, size_t length, bool spilled);
 // Vec doubles. Room that is never touched costs nothing, so the compact containers take longer
 // strides, up to the sizes at which realloc moves pages instead of copying them.
 static inline size_t builder_next_capacity(const builder *work, size_t capacity) {
-    return capacity * (work->noted && capacity < 1 << 20 ? 16 : 2);
+    return capacity * (work->noted && capacity < 1 << 20 ? 32 : 2);
 }
 
 static inline variable builder_add_variable(builder *work, const scalar *value) {

@@ -57,13 +57,15 @@ static ALWAYS_INLINE bool cells_evaluate_small(const variable_note *notes,
                                                const cell_constants *constants, scalar *sum,
                                                const cell *cells, const cell *end) {
     int64_t total = (int64_t)SMALL_SUM_MAX * CODE_ONE;
+    int32_t values = 0;
     for (; cells < end; cells++) {
         int32_t code = cells->code, value = notes[cells->which].value;
-        if (UNLIKELY((code & CODE_LOW_BITS) || value == VALUE_WIDE))
+        if (UNLIKELY(code & CODE_LOW_BITS))
             return false;
+        values |= value;
         total += (int64_t)code * value;
     }
-    if (UNLIKELY((uint64_t)total > (uint64_t)2 * SMALL_SUM_MAX * CODE_ONE))
+    if (UNLIKELY(values & VALUE_WIDE || (uint64_t)total > (uint64_t)2 * SMALL_SUM_MAX * CODE_ONE))
         return false;
     *sum = constants->small[(uint64_t)total / CODE_ONE];
     return true;

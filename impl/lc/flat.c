@@ -62,6 +62,7 @@ static int32_t intern(flat_rows *rows, builder *work, const scalar *value, int32
 
 void flat_open(flat_rows *rows, builder *work) {
     cell_constants_init(&rows->constants, &work->field);
+    rows->cells = with_room(work, NULL, 0, &rows->cell_capacity, sizeof *rows->cells);
     for (int32_t number = -SMALL_SUM_MAX; number <= SMALL_SUM_MAX; number++)
         intern(rows, work, &rows->constants.small[SMALL_SUM_MAX + number], number * CODE_ONE);
     for (int32_t shift = 0; shift <= SHIFT_MAX; shift++) {
@@ -118,8 +119,7 @@ void flat_evaluate(const flat_rows *rows, builder *work) {
     for (size_t row = 0; row < count; row++) {
         UNROLLED
         for (int side = 0; side < SIDES; side++) {
-            const cell *end = *length ? cells + *length : cells; // `cells` may be NULL
-            length++;
+            const cell *end = cells + *length++;
             if (!cells_evaluate_small(notes, &rows->constants, &sides[side][row], cells, end))
                 cells_evaluate_slowly(work, &rows->constants, &sides[side][row], cells, end,
                                       rows->table);

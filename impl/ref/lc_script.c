@@ -63,6 +63,13 @@ static void *metered_calloc(size_t count, size_t size) {
     return block ? memset(block, 0, count * size) : NULL;
 }
 
+static void *metered_memalign(size_t alignment, size_t size) {
+    if (meter.calls++ == meter.failing_call)
+        return NULL;
+    meter.live++;
+    return aligned_alloc(alignment, size);
+}
+
 static void metered_free(void *block) {
     meter.live -= block != NULL;
     free(block);
@@ -70,8 +77,8 @@ static void metered_free(void *block) {
 
 status ref_lc_starve(const lc_table *table, const circuit *wanted, size_t first, size_t stride,
                      reason *why) {
-    static const allocator metered = {metered_malloc,  metered_free, metered_calloc,
-                                      metered_realloc, NULL,         NULL};
+    static const allocator metered = {metered_malloc, metered_free, metered_calloc, metered_realloc,
+                                      metered_memalign};
     synthesis expected = ref_lc_synthesize(wanted);
     status outcome = STATUS_OK;
     for (size_t failing = first; outcome == STATUS_OK; failing += stride) {
@@ -128,8 +135,8 @@ static size_t draw_steps(const ref_field *field, script_step *steps, uint32_t va
         draw_amount(field, &steps[i], generator);
         last = steps[i];
     }
-    for (uint8_t target = 0; target < SCRIPT_REGISTERS; target++)
-        steps[count++] = (script_step){.kind = STEP_ENFORCE, .target = target};
+    for (int target = 0; target < SCRIPT_REGISTERS; target++)
+        steps[count++] = (script_step){.kind = STEP_ENFORCE, .target = (uint8_t)target};
     return count;
 }
 

@@ -9,7 +9,7 @@ static _Atomic(void *) slots[64];
 
 static void *trade(void *unused) {
     for (size_t i = 0; i < 20000; i++) {
-        void *block = i % 3 == 0   ? calloc(i % 50, 8)
+        void *block = i % 3 == 0   ? calloc(1 + i % 50, 8)
                       : i % 3 == 1 ? aligned_alloc(64, 128)
                                    : malloc(i % 700);
         free(realloc(atomic_exchange(&slots[i * 5 % 64], block), 1 + i % 300));

@@ -7,7 +7,7 @@ typedef struct {
 
 static void record_row(builder *work, const lc_view sides[SIDES]) {
     flat_rows *rows = ((recording *)work)->rows;
-    if (rows->table_count == 0)
+    if (work->out.rows == 0 && !work->failed)
         flat_open(rows, work);
     flat_record(rows, work, sides);
     terms_enforce(work, sides);

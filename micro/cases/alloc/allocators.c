@@ -8,7 +8,7 @@
 
 static const assay_option slab_switch_list[] = {
     {.name = "cache",
-     .fallback = "128",
+     .fallback = "512",
      .help = "blocks in each class's per-thread cache",
      .max = CACHE_MAX},
     {.name = "direct_refill",

@@ -65,11 +65,11 @@ static ALWAYS_INLINE void *call_directly(alloc_call call, void *old) {
     if (call.kind == CALL_POSIX_MEMALIGN)
         return posix_memalign(&old, call.extra, call.size) == 0 ? old : NULL;
     return call.kind == CALL_MALLOC   ? malloc(call.size)
-           : call.kind == CALL_CALLOC ? calloc(call.extra, call.size)
+           : call.kind == CALL_CALLOC ? calloc(1, call.size)
                                       : realloc(old, call.size);
 }
 
-// A malloc, calloc, posix_memalign or realloc of at least one byte.
+// A malloc, calloc, posix_memalign or realloc of at least one byte. A calloc has a count of 1.
 static ALWAYS_INLINE void allocate(const driver *at, driver_mode mode, alloc_call call) {
     __asm__ volatile("" : "+r"(call.size)); // so that the empty loop still works it out
     uint8_t *block = mode == MODE_TIMED    ? call_directly(call, at->slots[call.slot])
