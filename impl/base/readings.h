@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/check.h"
+#include "base/clock.h"
 
 typedef struct {
     size_t count;
@@ -26,4 +27,12 @@ static inline void readings_add(readings *list, const char *name, double value) 
         list->count++;
     }
     list->items[at].value += value;
+}
+
+// Adds the wall time since `*mark` to a phase, unless `phases` is NULL, and moves the mark on.
+static inline void readings_lap(readings *phases, const char *name, uint64_t *mark) {
+    uint64_t now = clock_wall_ns();
+    if (phases)
+        readings_add(phases, name, (double)(now - *mark));
+    *mark = now;
 }

@@ -63,6 +63,13 @@ class Device {
     // In either direction. Host memory must stay as it is until `finish`.
     void copy(void *to, const void *from, size_t bytes);
 
+    // From pageable memory, which the driver would copy at a fraction of the bus's speed. Threads
+    // stage it through a small pinned ring, which is set up and released within the call.
+    void upload(void *to, const void *from, size_t bytes, readings *phases = nullptr);
+    // Page-locks host memory, so that `copy` can read it directly.
+    void pin(const void *start, size_t bytes);
+    void unpin(const void *start);
+
     // Replaces each value by the sum of those before it. `scratch` has scan_bytes(count) bytes.
     void exclusive_sum(uint32_t *values, size_t count, void *scratch);
     static size_t scan_bytes(size_t count);

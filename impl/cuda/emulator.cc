@@ -41,6 +41,14 @@ void Device::copy(void *to, const void *from, size_t bytes) {
         memcpy(to, from, bytes);
 }
 
+void Device::upload(void *to, const void *from, size_t bytes, readings * /*phases*/) {
+    copy(to, from, bytes);
+}
+
+void Device::pin(const void * /*start*/, size_t /*bytes*/) {}
+
+void Device::unpin(const void * /*start*/) {}
+
 size_t Device::scan_bytes(size_t /*count*/) {
     return 0;
 }

@@ -87,6 +87,21 @@ Test(cuda_kernels, msm_streams_when_memory_is_short) {
     cr_assert_str_eq(facts.items[facts.count - 1].name, "pieces");
 }
 
+Test(cuda_kernels, every_transfer_method_delivers) {
+    const cuda_module *module = NULL;
+    reason why;
+    ASSERT_OK(cuda_module_load(&module, EMULATED, CUDA_SOURCES, &why));
+    for (transfer_method method = TRANSFER_PAGEABLE; method <= TRANSFER_RING; method++) {
+        char arrived[4];
+        void *plan;
+        ASSERT_OK(module->transfer->open(&plan, method, "a parcel", 9, &why));
+        ASSERT_OK(module->transfer->send(plan, &(readings){0}, &why));
+        ASSERT_OK(module->transfer->read(plan, arrived, 5, sizeof arrived, &why));
+        cr_assert_str_eq(arrived, "cel");
+        module->transfer->close(plan);
+    }
+}
+
 Test(cuda_shape, tables_follow_free_memory) {
     msm_options options = {MSM_AUTO, MSM_AUTO, MSM_AUTO, MSM_AUTO};
     const size_t count = 1 << 24, gib = 1 << 30;

@@ -7,6 +7,24 @@ BEGIN_C
 
 #define CUDA_MODULE_FILE "libassay-cuda.so"
 
+typedef enum {
+    TRANSFER_PAGEABLE,
+    TRANSFER_PIN_EACH,
+    TRANSFER_PIN_ONCE,
+    TRANSFER_RING
+} transfer_method;
+
+// Ways to send one pageable buffer to the device. `source` must outlive the plan.
+typedef struct {
+    status (*open)(void **plan, transfer_method method, const void *source, size_t bytes,
+                   reason *why);
+    status (*clear)(void *plan, reason *why);
+    // Done on return. Pinning and release are phases of their own.
+    status (*send)(void *plan, readings *phases, reason *why);
+    status (*read)(void *plan, void *to, size_t offset, size_t bytes, reason *why);
+    void (*close)(void *plan);
+} transfer_table;
+
 typedef struct {
     // The hash of the sources that the module was built from. It stands for the version of
     // everything below it, so it comes first in every build.
@@ -15,6 +33,7 @@ typedef struct {
     // Names the card and its driver, or gives STATUS_UNAVAILABLE.
     status (*start)(char *device, size_t device_size, reason *why);
     stage_tables curves[CURVE_COUNT];
+    const transfer_table *transfer;
 } cuda_module;
 
 // The module's one export.

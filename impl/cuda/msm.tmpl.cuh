@@ -81,7 +81,7 @@ class Plan {
     }
 
     status load(const scalar *scalars, reason *why) {
-        device_.copy(scalars_, scalars, count_ * sizeof *scalars);
+        device_.upload(scalars_, scalars, count_ * sizeof *scalars);
         return device_.finish(nullptr, why);
     }
 
@@ -104,7 +104,7 @@ class Plan {
             return outcome;
         uint64_t start = clock_wall_ns();
         JOIN(CURVE, cpu).horner[GROUP_NUMBER - 1](sum, host_terms_.data(), host_terms_.size(), 1);
-        readings_add(phases, "host", static_cast<double>(clock_wall_ns() - start));
+        readings_lap(phases, "host", &start);
         return STATUS_OK;
     }
 
@@ -153,7 +153,7 @@ class Plan {
 
     void upload_points(size_t first, size_t count, const char *preparing) {
         device_.begin_phase("upload");
-        device_.copy(points_, host_points_ + first, count * sizeof *points_);
+        device_.upload(points_, host_points_ + first, count * sizeof *points_);
         device_.begin_phase(preparing);
         device_.run(count, PreparePoints{points_, count, shape_.window, tables()});
     }

@@ -180,7 +180,7 @@ status ntt_open(void **opened, unsigned log_n, reason *why) {
 
 status ntt_load(void *opaque, const scalar *coefficients, reason *why) {
     Plan &plan = *static_cast<Plan *>(opaque);
-    plan.device.copy(plan.values, coefficients, sizeof(fe) << plan.log_n);
+    plan.device.upload(plan.values, coefficients, sizeof(fe) << plan.log_n);
     return plan.device.finish(nullptr, why);
 }
 

@@ -139,11 +139,10 @@ static status MSM(run)(void *opaque, void *sum, readings *phases, reason *why) {
     (void)why;
     uint64_t start = clock_wall_ns();
     threads_run(plan->threads, MSM(split_scalars), plan, divide_up(plan->count, SCALARS_A_TASK));
-    uint64_t split = clock_wall_ns();
+    readings_lap(phases, "digits", &start);
     threads_run(plan->threads, MSM(sum_window), plan, plan->windows);
     MSM(horner)(sum, plan->sums, plan->windows, plan->window);
-    readings_add(phases, "digits", (double)(split - start));
-    readings_add(phases, "buckets", (double)(clock_wall_ns() - split));
+    readings_lap(phases, "buckets", &start);
     return STATUS_OK;
 }
 

@@ -124,7 +124,7 @@ static status NTT(forward)(void *opaque, readings *phases, reason *why) {
     uint64_t start = clock_wall_ns();
     for (plan->block_count = 1; plan->block_count <= plan->tasks; plan->block_count *= 2)
         threads_run(plan->threads, NTT(task), plan, plan->tasks);
-    readings_add(phases, "butterflies", (double)(clock_wall_ns() - start));
+    readings_lap(phases, "butterflies", &start);
     return STATUS_OK;
 }
 

@@ -63,7 +63,8 @@ Test(gate, a_skip_is_neither_a_pass_nor_a_failure) {
 }
 
 Test(gate, the_prover_passes_and_cuda_without_its_module_is_skipped) {
-    outcome ran = run_shell("cp \"$ASSAY\" . && ./assay check prover --set log_n=6 --json r.json");
+    outcome ran =
+        run_shell("cp \"$ASSAY\" . && ./assay check 'prover/[mn]*' --set log_n=6 --json r.json");
     ASSERT_STATUS(ran, 0);
     for (size_t i = 0; i < 2; i++) {
         cr_assert_str_eq(text_at(variant_at(ran, i, 0), "gate"), "pass");

@@ -95,7 +95,8 @@ typedef struct {
     // Optional. Restores the input and spoils the output, off the clock. A case that has it runs
     // one iteration a batch.
     void (*reset)(assay_job *job, void *state);
-    // The timed region. Returns how many units its iterations came to.
+    // The timed region. Returns how many units its iterations came to. If that is none in the gate,
+    // the input is empty, and the case is checked but not measured.
     uint64_t (*loop)(assay_job *job, void *state, uint64_t iterations);
     // The oracle: calls assay_fail unless what `loop` last did was right.
     void (*check)(assay_job *job, void *state);

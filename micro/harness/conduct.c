@@ -59,11 +59,13 @@ void conduct_trial(trial *run, measurement what, const cachegrind_setup *cachegr
             crew_dismiss(&team, one, GATE_SKIPPED, "cachegrind cannot see into a GPU");
         else
             gate_contender(&team, one, what == MEASURE_TIME && resident ? &hands[i] : NULL);
-        if (what == MEASURE_COUNTS && one->gate == GATE_PASS && !interrupted())
+        if (what == MEASURE_COUNTS && one->gate == GATE_PASS && !run->empty && !interrupted())
             cachegrind_count(&team, one, cachegrind);
     }
-    if (what == MEASURE_TIME)
+    if (what == MEASURE_TIME && !run->empty)
         timing_race(&team, hands);
+    for (size_t i = 0; i < run->contender_count; i++)
+        worker_kill(&hands[i]);
 
     if (can_pin)
         sched_setaffinity(0, sizeof allowed, &allowed);

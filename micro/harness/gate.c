@@ -128,6 +128,11 @@ void gate_contender(crew *team, contender *one, worker *resident) {
         !worker_order(&hand, ORDER_CHECK, 1))
         return;
     collect_findings(&hand, one);
+    if (hand.box->units == 0) {
+        team->run->empty = true;
+        text_list_add(&one->warnings,
+                      text_format("there is no %s to measure", team->run->declared->unit));
+    }
     if (resident)
         *resident = hand;
     else

@@ -74,8 +74,6 @@ static void run_batch(assay_job *job, uint64_t iterations) {
     uint64_t faults = page_faults(), cpu_start = clock_cpu_ns(), wall_start = clock_wall_ns();
     uint64_t units = iterations ? job->declared->loop(job, job->state, iterations) : 0;
     uint64_t wall_end = clock_wall_ns(), cpu_end = clock_cpu_ns();
-    if (iterations && !units)
-        assay_fail(job, "the loop counted no %s", job->declared->unit);
     box->page_faults = page_faults() - faults;
     box->units = units;
     box->wall_ns = wall_end - wall_start;

@@ -40,6 +40,11 @@ static size_t live_workers(const race *state) {
     return live;
 }
 
+static void dismiss(worker *hand, const char *why) {
+    crew_dismiss(hand->team, hand->serves, GATE_FAIL, why);
+    worker_kill(hand);
+}
+
 // Grows the batch until it is long enough twice running, since one slow batch may be a stall.
 static void calibrate(race *state, size_t at) {
     worker *hand = &state->hands[at];
@@ -51,10 +56,7 @@ static void calibrate(race *state, size_t at) {
         double shortfall = state->batch_ns / (double)(hand->box->wall_ns + 1);
         long_enough = shortfall <= 1 ? long_enough + 1 : 0;
         if (shortfall > 1 && *iterations > UINT64_C(1) << 40) {
-            crew_dismiss(
-                state->team, hand->serves, GATE_FAIL,
-                "the loop takes no time however often it runs; was its work optimised away?");
-            worker_kill(hand);
+            dismiss(hand, "the loop takes no time however often it runs; was it optimised away?");
             return;
         }
         if (shortfall > 1)
@@ -108,6 +110,10 @@ static void take_sample(const race *state, size_t at, sample *taken) {
     if (!hand->pid || !worker_order(hand, ORDER_BATCH, state->iterations[at]))
         return;
     const mailbox *box = hand->box;
+    if (box->units == 0) {
+        dismiss(hand, "its loop counted no units in a timed batch");
+        return;
+    }
     hand->serves->page_faults += (double)box->page_faults;
     taken->units += (double)box->units;
     taken->wall_ns += (double)box->wall_ns;

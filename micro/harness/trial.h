@@ -83,6 +83,7 @@ typedef struct {
     size_t contender_count;
     text_list context;   // keys and texts in turn
     const char *refused; // why its input could not be used, or NULL
+    bool empty;          // its loop has no units to measure
     size_t cores;        // that its workers run on
     size_t generations;
     double confidence;

@@ -82,7 +82,7 @@ static void print_functions(FILE *out, const contender *one, const contender *ba
 
 void counts_print(FILE *out, const trial *run) {
     const contender *baseline = trial_baseline(run);
-    if (!baseline)
+    if (!baseline || run->empty)
         return;
     print_side_by_side(out, run, baseline);
     for (const contender *one = baseline + 1; one < run->contenders + run->contender_count; one++)

@@ -23,6 +23,20 @@ Test(lc_cases, small_cases_agree_across_containers) {
     }
 }
 
+Test(lc_cases, a_circuit_without_rows_passes_and_gets_no_time) {
+    sample_file full = sample_r1cs(&bn254_cpu.scalars), wtns = sample_wtns(&bn254_cpu.scalars, 33),
+                r1cs = {"r1cs", 4};
+    full.bytes[SAMPLE_ROWS_AT] = 0;
+    SAMPLE_WORDS(&r1cs, 1, 2, 2, 0, 0);
+    sample_put(&r1cs, full.bytes + SAMPLE_PRIME_AT - 16, full.size - (SAMPLE_PRIME_AT - 16));
+    write_scratch_file("c.r1cs", r1cs.bytes, r1cs.size);
+    write_scratch_file("c.wtns", wtns.bytes, wtns.size);
+    outcome ran = run_assay("run lc/r1cs --variants compiled --set file=c.r1cs --timeout 100");
+    cr_assert_str_eq(text_at(variant_at(ran, 0, 0), "gate"), "pass");
+    cr_assert_null(json_object_get(variant_at(ran, 0, 0), "ns_per_unit"));
+    ASSERT_HAS(ran.out, "no constraint to measure");
+}
+
 Test(lc_cases, r1cs_finds_its_witness_and_names_a_row_that_fails) {
     sample_file r1cs = sample_r1cs(&bn254_cpu.scalars), good = sample_wtns(&bn254_cpu.scalars, 33),
                 bad = sample_wtns(&bn254_cpu.scalars, 34);

@@ -40,8 +40,6 @@ static void prepare(assay_job *job) {
     require(job, file_map(&wtns, witness, &why), &why);
     assay_allow_seconds(job, 1e-6 * (double)r1cs.left);
     require(job, circom_read(&read, file, r1cs, witness, wtns, &known, &why), &why);
-    if (read.loaded.rows.rows == 0)
-        assay_skip(job, "%s is sound, but has no constraints to measure", file);
 
     synthesis expected = model_synthesis(job, &read.loaded);
     if (ref_rows_hold(&ref_curve_of((curve_id)read.field)->scalars, &expected, &why) != STATUS_OK)

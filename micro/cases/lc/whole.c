@@ -159,7 +159,8 @@ void whole_check(assay_job *job, void *opaque) {
         return;
     const synthesis *made = &state->results[0].report.made;
     assay_digest(job, ref_synthesis_digest(&ref_curve_of(state->input.curve)->scalars, made));
-    lc_report_memory(job, state->plan, &state->input.wanted, made->rows);
+    if (made->rows > 0)
+        lc_report_memory(job, state->plan, &state->input.wanted, made->rows);
     if (state->table->compile)
         assay_fact(job, "compile_ms", state->compile_ns / 1e6);
 }

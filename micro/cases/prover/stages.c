@@ -6,7 +6,9 @@ const void *open_cpu_stages(assay_job *job) {
     return &cpu_curve_of(job_curve(job))->stages;
 }
 
-const void *open_cuda_stages(assay_job *job) {
+const cuda_module *start_cuda(assay_job *job) {
+    // On a card that is newer than the module, the driver first compiles its PTX.
+    assay_allow_seconds(job, 120);
     const cuda_module *module = NULL;
     char device[128];
     reason why;
@@ -14,5 +16,9 @@ const void *open_cuda_stages(assay_job *job) {
     require(job, module->start(device, sizeof device, &why), &why);
     assay_context(job, "gpu", device);
     assay_context(job, "cuda_compiler", module->compiler);
-    return &module->curves[job_curve(job)];
+    return module;
+}
+
+const void *open_cuda_stages(assay_job *job) {
+    return &start_cuda(job)->curves[job_curve(job)];
 }

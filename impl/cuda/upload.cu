@@ -1,0 +1,89 @@
+// The Device's dealings with pinned host memory.
+#include <atomic>
+
+#include "base/pages.h"
+#include "base/threads.h"
+#include "cuda/device.cuh"
+
+namespace {
+
+// One core copies at about an eighth of the bus's speed. Small slots stay in the CPU's caches.
+constexpr size_t LANES_MAX = 12, SLOTS_A_LANE = 2, SLOT_BYTES = size_t{1} << 20;
+// Below this, pinning the ring costs more than it saves.
+constexpr size_t RING_FROM_BYTES = size_t{64} << 20;
+
+struct Ring {
+    char *to;
+    const char *from;
+    size_t bytes;
+    char *slots;
+    std::atomic<size_t> next_offset{0};
+    std::atomic<cudaError_t> error{cudaSuccess};
+
+    bool check(cudaError_t outcome) {
+        if (outcome != cudaSuccess)
+            error = outcome;
+        return error == cudaSuccess;
+    }
+};
+
+// Fills one slot while the other is on its way. Each slot has a stream, to wait for it alone.
+void run_lane(void *shared, size_t lane, size_t /*thread*/) {
+    Ring &ring = *static_cast<Ring *>(shared);
+    cudaStream_t streams[SLOTS_A_LANE] = {};
+    for (cudaStream_t &stream : streams)
+        ring.check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+    for (size_t turn = 0, offset; (offset = ring.next_offset.fetch_add(SLOT_BYTES)) < ring.bytes;
+         turn++) {
+        cudaStream_t stream = streams[turn % SLOTS_A_LANE];
+        char *slot = ring.slots + (lane * SLOTS_A_LANE + turn % SLOTS_A_LANE) * SLOT_BYTES;
+        size_t bytes = min_size(SLOT_BYTES, ring.bytes - offset);
+        if (!ring.check(cudaStreamSynchronize(stream)))
+            break;
+        memcpy(slot, ring.from + offset, bytes);
+        ring.check(cudaMemcpyAsync(ring.to + offset, slot, bytes, cudaMemcpyHostToDevice, stream));
+    }
+    for (cudaStream_t stream : streams) {
+        if (stream) {
+            ring.check(cudaStreamSynchronize(stream));
+            ring.check(cudaStreamDestroy(stream));
+        }
+    }
+}
+
+} // namespace
+
+void Device::pin(const void *start, size_t bytes) {
+    if (status_ == STATUS_OK)
+        check(cudaHostRegister(const_cast<void *>(start), bytes, cudaHostRegisterDefault),
+              "pinning host memory");
+}
+
+void Device::unpin(const void *start) {
+    check(cudaHostUnregister(const_cast<void *>(start)), "releasing pinned memory");
+}
+
+void Device::upload(void *to, const void *from, size_t bytes, readings *phases) {
+    uint64_t mark = clock_wall_ns();
+    size_t lanes = min_size(threads_available(), LANES_MAX),
+           ring_bytes = lanes * SLOTS_A_LANE * SLOT_BYTES;
+    auto *slots =
+        static_cast<char *>(bytes >= RING_FROM_BYTES ? pages_map_huge(ring_bytes) : nullptr);
+    if (!slots) {
+        copy(to, from, bytes);
+        return;
+    }
+    pin(slots, ring_bytes);
+    readings_lap(phases, "pin", &mark);
+    // The lanes' streams do not wait for ours, whose work may still be reading `to`.
+    if (status_ == STATUS_OK &&
+        check(cudaStreamSynchronize(static_cast<cudaStream_t>(stream())), "running kernels")) {
+        Ring ring{static_cast<char *>(to), static_cast<const char *>(from), bytes, slots};
+        threads_run(lanes, run_lane, &ring, lanes);
+        check(ring.error, "uploading");
+    }
+    readings_lap(phases, "copy", &mark);
+    unpin(slots);
+    pages_unmap(slots, ring_bytes);
+    readings_lap(phases, "release", &mark);
+}
