@@ -5,7 +5,7 @@
 #include "base/check.h"
 #include "base/poison.h"
 
-enum { CACHE_BYTES_MAX = 256 << 10, FIRST_BATCH = 4 };
+enum { CACHE_BYTES_MAX = 512 << 10, FIRST_BATCH = 4 };
 // A cache line between stacks, or their floors would all fall in one set of the L1 cache.
 enum { STACK_SKEW = 8 };
 

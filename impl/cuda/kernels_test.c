@@ -48,25 +48,22 @@ Test(cuda_kernels, msm_is_complete_with_affine_rounds) {
     assert_complete(CURVE_BN254, GROUP_G1, (msm_options){4, 0, 3, MSM_AUTO});
 }
 
-static readings assert_sum(curve_id curve, group_id id, size_t count, scalar_mix mix,
-                           msm_options options) {
+static void assert_sum(curve_id curve, group_id id, size_t count, scalar_mix mix,
+                       msm_options options) {
     const ref_group *group = &ref_curve_of(curve)->groups[id];
     const msm_table *table = emulated(curve)->msm[id];
     uint64_t expected[MSM_POINT_BYTES_MAX / 8], sum[MSM_POINT_BYTES_MAX / 8];
     void *points = malloc(count * ref_point_bytes(group)), *plan;
     scalar *scalars = malloc(count * sizeof *scalars);
     ref_msm_make(group, expected, points, scalars, count, mix, 1);
-    readings facts = {0};
     reason why;
     ASSERT_OK(table->open(&plan, points, count, &options, &why));
     ASSERT_OK(table->load(plan, scalars, &why));
     ASSERT_OK(table->run(plan, sum, &(readings){0}, &why));
     cr_assert_arr_eq(sum, expected, ref_point_bytes(group));
-    table->describe(plan, &facts);
     table->close(plan);
     free(scalars);
     free(points);
-    return facts;
 }
 
 Test(cuda_kernels, msm_with_tables_in_every_group) {
@@ -81,10 +78,16 @@ Test(cuda_kernels, msm_with_skewed_scalars) {
     assert_sum(CURVE_BN254, GROUP_G1, 300, SCALARS_EQUAL, (msm_options){6, 0, 0, MSM_AUTO});
 }
 
-Test(cuda_kernels, msm_streams_when_memory_is_short) {
-    readings facts =
-        assert_sum(CURVE_BN254, GROUP_G1, 3001, SCALARS_WITNESS, (msm_options){4, MSM_AUTO, 1, 4});
-    cr_assert_str_eq(facts.items[facts.count - 1].name, "pieces");
+Test(cuda_kernels, msm_goes_in_pieces_when_memory_is_short) {
+    enum { COUNT = 15001 };
+    for (int mib = 3; mib <= 5; mib += 2) {
+        msm_options options = {4, MSM_AUTO, 0, mib};
+        msm_shape shape;
+        reason why;
+        ASSERT_OK(msm_shape_choose(&shape, COUNT, 96, 255, &options, (size_t)mib << 20, &why));
+        cr_assert(shape.piece < COUNT && shape.streams == (mib == 3));
+        assert_sum(CURVE_BLS12_381, GROUP_G1, COUNT, SCALARS_WITNESS, options);
+    }
 }
 
 Test(cuda_kernels, every_transfer_method_delivers) {
@@ -110,7 +113,9 @@ Test(cuda_shape, tables_follow_free_memory) {
     ASSERT_OK(msm_shape_choose(&shape, count, 96, 255, &options, 78 * gib, &why));
     cr_assert(shape.tables && shape.piece == count && shape.affine_rounds > 0);
     ASSERT_OK(msm_shape_choose(&shape, count, 96, 255, &options, 8 * gib, &why));
-    cr_assert(!shape.tables && shape.piece < count && shape.bytes < 8 * gib);
+    cr_assert(!shape.tables && !shape.streams && shape.piece < count && shape.bytes < 8 * gib);
+    ASSERT_OK(msm_shape_choose(&shape, count, 96, 255, &options, 2 * gib, &why));
+    cr_assert(shape.streams && shape.bytes < 2 * gib);
     options.tables = 1;
     ASSERT_FAILS(msm_shape_choose(&shape, count, 96, 255, &options, 8 * gib, &why),
                  STATUS_NO_MEMORY, "8192 MiB are free");

@@ -75,7 +75,7 @@ class Plan {
         host_points_ = static_cast<const point_affine *>(points);
         count_ = count;
         allocate(options.affine_rounds != MSM_AUTO);
-        if (!streams())
+        if (!shape_.streams)
             upload_points(0, count, "tables");
         return device_.finish(&opening_, why);
     }
@@ -89,13 +89,13 @@ class Plan {
         device_.zero(terms_, host_terms_.size() * sizeof *terms_);
         for (size_t first = 0; first < count_; first += shape_.piece) {
             size_t count = min_size(shape_.piece, count_ - first);
-            if (streams())
+            if (shape_.streams)
                 upload_points(first, count, "upload");
             BucketLists lists = {};
             status outcome = sorter_->sort(&lists, scalars_ + first, count, phases, why);
             if (outcome != STATUS_OK)
                 return outcome;
-            fill_buckets(lists);
+            fill_buckets(shape_.streams ? points_ : points_ + first, lists);
             fold_buckets();
         }
         device_.copy(host_terms_.data(), terms_, host_terms_.size() * sizeof *terms_);
@@ -111,7 +111,7 @@ class Plan {
     void describe(readings *facts) const {
         readings_add(facts, "window", shape_.window);
         readings_add(facts, "affine_rounds", rounds_);
-        if (streams())
+        if (shape_.piece < count_)
             readings_add(facts, "pieces", static_cast<double>(divide_up(count_, shape_.piece)));
         if (shape_.tables && opening_.count > 0) {
             readings_add(facts, "table_mib",
@@ -121,7 +121,6 @@ class Plan {
     }
 
   private:
-    bool streams() const { return shape_.piece < count_; }
     unsigned tables() const { return shape_.tables ? shape_.windows : 1; }
     size_t sets() const { return shape_.buckets >> (shape_.window - 1); }
 
@@ -140,7 +139,7 @@ class Plan {
         sorter_ = std::make_unique<Sorter>(device_, shape_,
                                            scalar{JOIN(CURVE_CONSTANTS, FR_MODULUS)}, fixed_rounds);
         scalars_ = device_.allocate<scalar>(count_);
-        points_ = device_.allocate<point_affine>(shape_.piece * tables());
+        points_ = device_.allocate<point_affine>(shape_.streams ? shape_.piece : count_ * tables());
         for (unsigned round = 0; round < min_size(shape_.affine_rounds, 2); round++) {
             size_t pairs = shape_.entries >> (round + 1);
             sums_[round] = {device_.allocate<fe>(pairs), device_.allocate<fe>(pairs)};
@@ -168,9 +167,9 @@ class Plan {
                     Round{source, sums, pairs, per_thread});
     }
 
-    void fill_buckets(const BucketLists &lists) {
+    void fill_buckets(const point_affine *points, const BucketLists &lists) {
         rounds_ = lists.rounds;
-        Source source = Source::gathered(points_, lists.entries);
+        Source source = Source::gathered(points, lists.entries);
         for (unsigned round = 0; round < lists.rounds && lists.total > 0; round++) {
             device_.begin_phase(round == 0 ? "gather" : "affine");
             halve(source, sums_[round & 1], lists.total >> (round + 1));

@@ -85,8 +85,12 @@ status msm_shape_choose(msm_shape *shape, size_t count, size_t point_bytes, unsi
         if (fits(shape, budget))
             return STATUS_OK;
     }
+    // Smaller pieces cost far less than uploading the points in every run.
+    bool streams = count * point_bytes > budget / 2;
     for (size_t piece = count; options->tables != 1; piece = divide_up(piece, 2)) {
         *shape = best_shape(piece, point_bytes, scalar_bits, false, options);
+        shape->streams = streams && piece < count;
+        shape->bytes += streams ? 0 : (count - piece) * point_bytes;
         if (fits(shape, budget))
             return STATUS_OK;
         if (piece <= PIECE_MIN)

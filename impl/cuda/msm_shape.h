@@ -9,7 +9,8 @@
 BEGIN_C
 
 typedef struct {
-    size_t piece;     // points at a time; fewer than all if they must stream through the card
+    size_t piece;     // points at a time
+    bool streams;     // they do not all stay on the card, so each run uploads them piece by piece
     unsigned window;  // bits in a digit
     unsigned windows; // digits in a scalar
     bool tables;      // every window's multiple of each point is kept, and they share their buckets

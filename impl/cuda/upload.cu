@@ -7,8 +7,11 @@
 
 namespace {
 
-// One core copies at about an eighth of the bus's speed. Small slots stay in the CPU's caches.
-constexpr size_t LANES_MAX = 12, SLOTS_A_LANE = 2, SLOT_BYTES = size_t{1} << 20;
+// One core copies at about a seventh of the bus's speed, and more lanes only queue in the driver.
+constexpr size_t LANES_MAX = 8, SLOTS_A_LANE = 2;
+// Larger slots mean fewer calls of the driver, but take longer to pin.
+constexpr size_t SLOT_BYTES_MIN = size_t{1} << 20, SLOT_BYTES_MAX = size_t{4} << 20,
+                 SLOTS_AN_UPLOAD = 512;
 // Below this, pinning the ring costs more than it saves.
 constexpr size_t RING_FROM_BYTES = size_t{64} << 20;
 
@@ -17,6 +20,7 @@ struct Ring {
     const char *from;
     size_t bytes;
     char *slots;
+    size_t slot_bytes;
     std::atomic<size_t> next_offset{0};
     std::atomic<cudaError_t> error{cudaSuccess};
 
@@ -33,11 +37,11 @@ void run_lane(void *shared, size_t lane, size_t /*thread*/) {
     cudaStream_t streams[SLOTS_A_LANE] = {};
     for (cudaStream_t &stream : streams)
         ring.check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
-    for (size_t turn = 0, offset; (offset = ring.next_offset.fetch_add(SLOT_BYTES)) < ring.bytes;
-         turn++) {
+    for (size_t turn = 0, offset;
+         (offset = ring.next_offset.fetch_add(ring.slot_bytes)) < ring.bytes; turn++) {
         cudaStream_t stream = streams[turn % SLOTS_A_LANE];
-        char *slot = ring.slots + (lane * SLOTS_A_LANE + turn % SLOTS_A_LANE) * SLOT_BYTES;
-        size_t bytes = min_size(SLOT_BYTES, ring.bytes - offset);
+        char *slot = ring.slots + (lane * SLOTS_A_LANE + turn % SLOTS_A_LANE) * ring.slot_bytes;
+        size_t bytes = min_size(ring.slot_bytes, ring.bytes - offset);
         if (!ring.check(cudaStreamSynchronize(stream)))
             break;
         memcpy(slot, ring.from + offset, bytes);
@@ -65,8 +69,10 @@ void Device::unpin(const void *start) {
 
 void Device::upload(void *to, const void *from, size_t bytes, readings *phases) {
     uint64_t mark = clock_wall_ns();
+    size_t slot_bytes =
+        min_size(align_up(bytes / SLOTS_AN_UPLOAD + 1, SLOT_BYTES_MIN), SLOT_BYTES_MAX);
     size_t lanes = min_size(threads_available(), LANES_MAX),
-           ring_bytes = lanes * SLOTS_A_LANE * SLOT_BYTES;
+           ring_bytes = lanes * SLOTS_A_LANE * slot_bytes;
     auto *slots =
         static_cast<char *>(bytes >= RING_FROM_BYTES ? pages_map_huge(ring_bytes) : nullptr);
     if (!slots) {
@@ -78,7 +84,8 @@ void Device::upload(void *to, const void *from, size_t bytes, readings *phases) 
     // The lanes' streams do not wait for ours, whose work may still be reading `to`.
     if (status_ == STATUS_OK &&
         check(cudaStreamSynchronize(static_cast<cudaStream_t>(stream())), "running kernels")) {
-        Ring ring{static_cast<char *>(to), static_cast<const char *>(from), bytes, slots};
+        Ring ring{static_cast<char *>(to), static_cast<const char *>(from), bytes, slots,
+                  slot_bytes};
         threads_run(lanes, run_lane, &ring, lanes);
         check(ring.error, "uploading");
     }
