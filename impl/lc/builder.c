@@ -38,19 +38,29 @@ static bool grow(builder *work, void *array, size_t bytes) {
 }
 
 // Page faults on the outputs would be half of a compact container's time, so it asks for huge
-// pages. Arrays too large to copy are left to realloc.
+// pages.
 static bool grow_scalars(builder *work, scalar **array, size_t used, size_t capacity) {
     size_t bytes = capacity * sizeof **array;
-    if (!work->noted || work->failed || bytes < HUGE_PAGE_BYTES / 2 || used >= 1 << 20)
+    if (!work->noted || work->failed || bytes < HUGE_PAGE_BYTES / 2)
         return grow(work, array, bytes);
+    // From this size on alignment does not matter, and realloc moves pages instead of copying.
+    const size_t large = (size_t)16 * HUGE_PAGE_BYTES, used_bytes = used * sizeof **array;
     bytes = align_up(bytes, HUGE_PAGE_BYTES);
-    scalar *larger = note_failure(work, work->memory->memalign(HUGE_PAGE_BYTES, bytes));
+    bool moves = used_bytes >= large;
+    const allocator *memory = work->memory;
+    scalar *larger =
+        note_failure(work, moves            ? memory->realloc(*array, bytes)
+                           : bytes >= large ? memory->malloc(bytes)
+                                            : memory->memalign(HUGE_PAGE_BYTES, bytes));
     if (!larger)
         return false;
-    pages_prefer_huge(larger, bytes);
-    if (used > 0)
-        memcpy(larger, *array, used * sizeof **array);
-    work->memory->free(*array);
+    // With its header, since a mapping that is only partly advised cannot be moved.
+    size_t lead = (uintptr_t)larger % page_size();
+    pages_prefer_huge((char *)larger - lead, lead + bytes);
+    if (!moves && used > 0)
+        memcpy(larger, *array, used_bytes);
+    if (!moves)
+        memory->free(*array);
     *array = larger;
     return true;
 }
