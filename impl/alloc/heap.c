@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "alloc/stats.h"
 #include "base/check.h"
 #include "base/poison.h"
 
@@ -118,8 +119,10 @@ IGNORES_POISON static void collect_remote(slab_heap *heap) {
         uint64_t bits = message->bits;
         slab *home = slab_of(message);
         blocks += count_bits(bits);
+        stats_count(STAT_DRAINED, home->size_class, count_bits(bits));
         mark_free(heap, home, slab_index(home, message) / 64, bits);
     }
+    stats_count(STAT_DRAINS, 0, blocks > 0);
     atomic_fetch_sub_explicit(&heap->remote_count, blocks, memory_order_relaxed);
 }
 
@@ -134,6 +137,7 @@ static bool add_slab(slab_heap *heap, unsigned size_class) {
         return false;
     size_t size = class_size(size_class), blocks = (size_t)units * UNIT_BYTES / size;
     size_t words = divide_up(blocks, 64);
+    stats_count(STAT_SLABS, size_class, 1);
     fresh->owner = heap;
     fresh->reciprocal = (uint32_t)divide_up((size_t)1 << 32, size);
     fresh->blocks = fresh->free_blocks = (uint16_t)blocks;
@@ -201,7 +205,11 @@ void *heap_refill(slab_heap *heap, unsigned size_class) {
     size_t taken = take_blocks(heap, size_class, out, from->batch);
     if (taken == 0)
         return NULL;
-    if (!(heap->pool->switches.direct_refill >> size_class & 1))
+    bool direct = heap->pool->switches.direct_refill >> size_class & 1;
+    stats_count(STAT_REFILLS, size_class, 1);
+    stats_count(STAT_DIRECT, size_class, direct);
+    stats_count(STAT_TAKEN, size_class, taken);
+    if (!direct)
         pass_through_list(out, taken);
     heap->top[size_class] += taken - 1;
     return out[taken - 1];
@@ -210,6 +218,7 @@ void *heap_refill(slab_heap *heap, unsigned size_class) {
 void heap_overflow(slab_heap *heap, unsigned size_class, void *block) {
     void **floor = heap->floor[size_class];
     size_t count = (size_t)(heap->top[size_class] - floor), older = count - count / 2;
+    stats_count(STAT_OVERFLOWS, size_class, 1);
     if (count == 0) {
         heap_return_blocks(heap, &block, 1);
         return;

@@ -2,7 +2,9 @@
 #include <errno.h>
 #include <malloc.h>
 #include <stdlib.h>
+#include <sys/single_threaded.h>
 
+#include "alloc/audit.h"
 #include "alloc/slab.h"
 #include "alloc/switches.h"
 #include "base/pages.h"
@@ -50,6 +52,12 @@ static void after_fork(void) {
 __attribute__((constructor)) static void guard_forks(void) {
     ensure_pool();
     pthread_atfork(before_fork, after_fork, after_fork);
+}
+
+// Any other thread might still be running.
+__attribute__((destructor)) static void audit_at_exit(void) {
+    if (CHECKED && __libc_single_threaded)
+        slab_audit(&pool);
 }
 
 // The thread's heap, or NULL. One that is exiting only borrows it, until `leave`.

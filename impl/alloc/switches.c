@@ -12,7 +12,7 @@ static unsigned long read_switch(const char *name, unsigned long min, unsigned l
     if (!text || !*text)
         return fallback;
     char *end;
-    unsigned long value = strtoul(text, &end, 10);
+    unsigned long value = strtoul(text, &end, text[1] == 'x' ? 16 : 10);
     if (!*end && value >= min && value <= max)
         return value;
     struct iovec line[] = {{(char *)name, strlen(name)}, {(char *)ignored, sizeof ignored - 1}};
@@ -24,6 +24,7 @@ slab_switches slab_switches_from_environment(void) {
     slab_switches chosen = SLAB_DEFAULTS;
     chosen.cache = (unsigned)read_switch("SLAB_CACHE", 0, CACHE_MAX, chosen.cache);
     chosen.drain = (unsigned)read_switch("SLAB_DRAIN", 1, DRAIN_MAX, chosen.drain);
-    chosen.direct_refill = read_switch("SLAB_DIRECT_REFILL", 0, 1, 1) ? UINT64_MAX : 0;
+    uint64_t classes = read_switch("SLAB_DIRECT_CLASSES", 0, ALL_CLASSES, ALL_CLASSES);
+    chosen.direct_refill = read_switch("SLAB_DIRECT_REFILL", 0, 1, 1) ? classes << 1 : 0;
     return chosen;
 }

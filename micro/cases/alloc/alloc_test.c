@@ -88,6 +88,17 @@ Test(alloc_cases, real_programs_give_the_same_output_over_slab) {
     ASSERT_STATUS(ran, 0);
 }
 
+#if !CHECKED
+Test(alloc_cases, the_counting_build_shows_which_classes_refill_directly) {
+    outcome ran = run_shell(
+        "SLAB_DIRECT_CLASSES=0x1 LD_PRELOAD=\"$BIN/libslab-stats.so\" "
+        "\"$FIXTURES/threaded_program\" 2>&1 | "
+        "awk '$2 == 16 { all = $3 > 0 && $3 == $4 } $2 == 32 { none = $3 > 0 && $4 == 0 } "
+        "/drains/ { mapped = $4 > 0 } END { print all, none, mapped }'");
+    cr_assert_str_eq(ran.out, "1 1 1\n");
+}
+#endif
+
 Test(alloc_cases, operator_new_still_throws_over_slab) {
     outcome ran = run_shell("echo '#include <new>\nint main(int n, char **) { delete[] new int[n]; "
                             "try { return !operator new(~0UL >> n); } "

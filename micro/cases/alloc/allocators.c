@@ -4,7 +4,7 @@
 #include <malloc.h>
 #include <stdlib.h>
 
-#include "alloc/pool.h"
+#include "alloc/switches.h"
 
 static const assay_option slab_switch_list[] = {
     {.name = "cache",
@@ -15,6 +15,10 @@ static const assay_option slab_switch_list[] = {
      .fallback = "1",
      .help = "fill the cache without writing to the blocks",
      .max = 1},
+    {.name = "direct_classes",
+     .fallback = "17592186044415",
+     .help = "a mask of the classes that direct_refill is for",
+     .max = ALL_CLASSES},
     {.name = "drain",
      .fallback = "32",
      .help = "remote frees that gather before they are collected",
