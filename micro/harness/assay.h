@@ -64,7 +64,7 @@ typedef struct {
     const assay_option *switches;
     const char *env_prefix; // if set, given switches also reach the worker as PREFIX_NAME=value
     // A malloc library to preload, from the executable's folder or else the system's. The variant
-    // is skipped if there is none.
+    // is skipped if there is none. "a|b" takes the first that is there.
     const char *preload;
     const char *module; // a file beside the executable that `open` loads; results record its hash
     unsigned flags;
