@@ -93,8 +93,8 @@ static size_t visit(const ledger *book, const ledger_block *block, size_t limit,
     if (size <= 2 * dense + book->samples * SAMPLE_BYTES)
         return visit_span(block->start, block->salt, 0, limit, write);
     size_t wrong = visit_span(block->start, block->salt, 0, min_size(dense, limit), write);
-    for (size_t i = 1, samples = max_size(book->samples, 1); i < samples; i++) {
-        size_t from = size / samples * i / 8 * 8;
+    for (size_t i = 1; i < book->samples; i++) {
+        size_t from = size / book->samples * i / 8 * 8;
         wrong = min_size(wrong, visit_span(block->start, block->salt, from,
                                            min_size(from + SAMPLE_BYTES, limit), write));
     }
@@ -111,7 +111,7 @@ static status admit(ledger *book, alloc_call call, uint8_t *start, size_t size, 
         alignment = page_size();
     if (call.kind == CALL_PVALLOC)
         size = align_up(size, page_size());
-    if ((uintptr_t)start % alignment != 0)
+    if (((uintptr_t)start & (alignment - 1)) != 0)
         return FAIL(why, STATUS_FAULT, "gave %p, which is not aligned to %zu", (void *)start,
                     alignment);
     size_t usable = book->table->usable_size ? book->table->usable_size(start) : size;
