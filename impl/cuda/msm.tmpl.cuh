@@ -25,7 +25,7 @@ namespace {
 
 template <class Element>
 SHARED auto &top_word(Element &x) {
-    return x.words[COUNT_OF(x.words) - 1];
+    return x.words[sizeof x.words / sizeof(uint32_t) - 1];
 }
 #else
 #define GROUP_NAME g2
@@ -38,7 +38,7 @@ SHARED auto &top_word(Element &x) {
 
 template <class Element>
 SHARED auto &top_word(Element &x) {
-    return x.c1.words[COUNT_OF(x.c1.words) - 1];
+    return x.c1.words[sizeof x.c1.words / sizeof(uint32_t) - 1];
 }
 #endif
 
@@ -222,16 +222,23 @@ status msm_open(void **opened, const void *points, size_t count, const msm_optio
     return outcome;
 }
 
+status msm_load(void *plan, const scalar *scalars, reason *why) {
+    return static_cast<Plan *>(plan)->load(scalars, why);
+}
+
+status msm_run(void *plan, void *sum, readings *phases, reason *why) {
+    return static_cast<Plan *>(plan)->run(sum, phases, why);
+}
+
+void msm_describe(const void *plan, readings *facts) {
+    static_cast<const Plan *>(plan)->describe(facts);
+}
+
+void msm_close(void *plan) {
+    delete static_cast<Plan *>(plan);
+}
+
 } // namespace
 
-extern const msm_table JOIN(JOIN(CURVE, GROUP_NAME), cuda_msm) = {
-    msm_open,
-    [](void *plan, const scalar *scalars, reason *why) {
-        return static_cast<Plan *>(plan)->load(scalars, why);
-    },
-    [](void *plan, void *sum, readings *phases, reason *why) {
-        return static_cast<Plan *>(plan)->run(sum, phases, why);
-    },
-    [](const void *plan, readings *facts) { static_cast<const Plan *>(plan)->describe(facts); },
-    [](void *plan) { delete static_cast<Plan *>(plan); },
-};
+extern const msm_table JOIN(JOIN(CURVE, GROUP_NAME), cuda_msm) = {msm_open, msm_load, msm_run,
+                                                                  msm_describe, msm_close};
