@@ -7,7 +7,7 @@
 
 enum {
     MEASURING = COMMAND_CHECK | COMMAND_RUN | COMMAND_CACHEGRIND,
-    ANY = MEASURING | COMMAND_LIST | COMMAND_FUZZ | COMMAND_RECORD,
+    ANY = ~0,
     SEED_FALLBACK = 42,
 };
 static const double SECONDS_MAX = 1e7;
@@ -15,6 +15,7 @@ static const double SECONDS_MAX = 1e7;
 static const struct {
     command id;
     const char *name, *operand, *help, *example;
+    size_t files; // if not 0, it takes exactly this many operands
 } commands[] = {
     {COMMAND_LIST, "list", "[PATTERN]", "cases, parameters, variants and switches",
      "assay list prover"},
@@ -28,6 +29,15 @@ static const struct {
      "assay fuzz alloc --time 60"},
     {COMMAND_RECORD, "record", "-o FILE -- COMMAND", "save a program's allocation calls",
      "assay record -o cc.rec -- cc -O2 -c big.c"},
+    {COMMAND_PROVE, "prove", "KEY.zkey WITNESS.wtns PROOF.json PUBLIC.json", "make a Groth16 proof",
+     "assay prove circuit.zkey witness.wtns proof.json public.json", 4},
+    {COMMAND_VERIFY, "verify", "VERIFICATION_KEY.json PUBLIC.json PROOF.json",
+     "check a Groth16 proof", "assay verify verification_key.json public.json proof.json", 3},
+    {COMMAND_UNSAFE_SETUP, "unsafe-setup", "CIRCUIT.r1cs KEY.zkey VERIFICATION_KEY.json",
+     "keys for benchmarks only: anyone can forge their proofs",
+     "assay unsafe-setup circuit.r1cs circuit.zkey verification_key.json", 3},
+    {COMMAND_SCOREBOARD, "scoreboard", "", "the GPU's headline times, beside the peers'",
+     "assay scoreboard --json h100.json"},
 };
 
 typedef enum {
@@ -46,6 +56,7 @@ typedef enum {
     REPLAY,
     OUT,
     OUTPUT,
+    DEVICE,
     ALLOW_STALE,
     VERBOSE,
     HELP,
@@ -59,10 +70,12 @@ static const struct {
     [VARIANTS] = {"--variants", "A,B,...", "NAME[:SWITCH=VALUE]... each; the first is the baseline",
                   MEASURING},
     [SET] = {"--set", "NAME=VALUE", "a parameter; repeats, and VALUE may be a list", MEASURING},
-    [SEED] = {"--seed", "N", "for the inputs (42)", MEASURING},
+    [SEED] = {"--seed", "N", "for the inputs (42)",
+              MEASURING | COMMAND_UNSAFE_SETUP | COMMAND_SCOREBOARD},
     [TIME] = {"--time", "SECONDS", "to time each case (1 a variant, 2 at least), or to fuzz (60)",
-              MEASURING | COMMAND_FUZZ},
-    [JSON] = {"--json", "FILE", "write the result file; - for stdout", MEASURING},
+              MEASURING | COMMAND_FUZZ | COMMAND_SCOREBOARD},
+    [JSON] = {"--json", "FILE", "write the result file; - for stdout",
+              MEASURING | COMMAND_SCOREBOARD},
     [LOAD] = {"--load", "LIBRARY", "add the cases of a shared object; repeats",
               MEASURING | COMMAND_LIST},
     [TIMEOUT] = {"--timeout", "SECONDS",
@@ -78,8 +91,11 @@ static const struct {
     [OUT] = {"--out", "FOLDER", "for the files that it keeps (beside the program)",
              COMMAND_CACHEGRIND | COMMAND_FUZZ},
     [OUTPUT] = {"-o", "FILE", "the recording, for alloc/replay", COMMAND_RECORD},
+    [DEVICE] = {"--device", "NAME", "cpu, cuda, or auto for the GPU if there is one (auto)",
+                COMMAND_PROVE},
     [ALLOW_STALE] = {"--allow-stale", NULL, "run although the sources are newer",
-                     MEASURING | COMMAND_FUZZ | COMMAND_RECORD},
+                     MEASURING | COMMAND_FUZZ | COMMAND_RECORD | COMMAND_PROVE | COMMAND_VERIFY |
+                         COMMAND_UNSAFE_SETUP | COMMAND_SCOREBOARD},
     [VERBOSE] = {"--verbose", NULL, "show what the variants print", MEASURING},
     [HELP] = {"--help", NULL, "this text", ANY},
 };
@@ -154,7 +170,7 @@ static status take_option(arguments *given, option_id id, const char *value, rea
         const char **texts[OPTION_COUNT] = {
             [CPUS] = &given->asked.cpus, [CLAUSE] = &given->asked.clause, [JSON] = &given->json,
             [CACHE] = &given->cache,     [OUT] = &given->folder,          [OUTPUT] = &given->output,
-            [REPLAY] = &given->replay};
+            [REPLAY] = &given->replay,   [DEVICE] = &given->device};
         bool *flags[OPTION_COUNT] = {[FAIL_IF_SLOWER] = &given->fail_if_slower,
                                      [VERBOSE] = &given->verbose,
                                      [ALLOW_STALE] = &given->allow_stale,
@@ -208,6 +224,24 @@ static status read_command(arguments *given, const char *word, reason *why) {
     return STATUS_OK;
 }
 
+static status check_operands(arguments *given, reason *why) {
+    const text_list *operands = &given->operands;
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        if (commands[i].id != given->command)
+            continue;
+        if (commands[i].files && operands->count != commands[i].files)
+            return FAIL(why, STATUS_BAD_INPUT, "%s takes %zu files, but got %zu: assay %s %s",
+                        commands[i].name, commands[i].files, operands->count, commands[i].name,
+                        commands[i].operand);
+        if (!commands[i].files && operands->count > 1)
+            return FAIL(why, STATUS_BAD_INPUT,
+                        "%s takes one name, but got '%s' and '%s'; a glob needs quotes",
+                        commands[i].name, operands->items[0], operands->items[1]);
+    }
+    given->asked.pattern = operands->count == 1 ? operands->items[0] : NULL;
+    return STATUS_OK;
+}
+
 status arguments_parse(arguments *given, int count, char **words, reason *why) {
     *given = (arguments){.asked = {.program = words[0], .seed = SEED_FALLBACK}, .jobs = 1};
     text_list quoted = {0};
@@ -223,12 +257,8 @@ status arguments_parse(arguments *given, int count, char **words, reason *why) {
         }
         if (words[at][0] == '-')
             outcome = read_option(given, words, &at, why);
-        else if (given->asked.pattern)
-            outcome = FAIL(why, STATUS_BAD_INPUT,
-                           "%s takes one name, but got '%s' and '%s'; a glob needs quotes",
-                           words[1], given->asked.pattern, words[at]);
         else
-            given->asked.pattern = words[at];
+            text_list_add(&given->operands, words[at]);
     }
-    return outcome;
+    return outcome == STATUS_OK && !given->help ? check_operands(given, why) : outcome;
 }

@@ -14,6 +14,10 @@ typedef enum {
     COMMAND_CACHEGRIND = 8,
     COMMAND_FUZZ = 16,
     COMMAND_RECORD = 32,
+    COMMAND_PROVE = 64,
+    COMMAND_VERIFY = 128,
+    COMMAND_UNSAFE_SETUP = 256,
+    COMMAND_SCOREBOARD = 512,
 } command;
 
 typedef struct {
@@ -21,7 +25,8 @@ typedef struct {
     const char *line; // all of it, quoted for a shell
     request asked;    // its pattern is also fuzz's target
     text_list libraries;
-    const char *json, *cache, *folder, *replay, *output;
+    text_list operands; // as many as the command takes
+    const char *json, *cache, *folder, *replay, *output, *device;
     char **command_words; // those after "--"
     size_t jobs;
     bool help, version, verbose, allow_stale, fail_if_slower;

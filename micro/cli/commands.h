@@ -10,6 +10,10 @@ int command_list(const arguments *given);
 int command_measure(const arguments *given, measurement what);
 int command_record(const arguments *given);
 int command_fuzz(const arguments *given);
+int command_prove(const arguments *given);
+int command_verify(const arguments *given);
+int command_unsafe_setup(const arguments *given);
+int command_scoreboard(const arguments *given);
 
 // Prints "assay: ..." on stderr, and gives EXIT_USAGE.
 int complain(const char *message);

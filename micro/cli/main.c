@@ -37,7 +37,15 @@ static int dispatch(const arguments *given) {
 
     if (!given->allow_stale && build_check_fresh(&why) != STATUS_OK)
         return complain(why.text);
+    if (given->command == COMMAND_PROVE)
+        return command_prove(given);
+    if (given->command == COMMAND_VERIFY)
+        return command_verify(given);
+    if (given->command == COMMAND_UNSAFE_SETUP)
+        return command_unsafe_setup(given);
     interrupt_catch();
+    if (given->command == COMMAND_SCOREBOARD)
+        return command_scoreboard(given);
     if (given->command == COMMAND_RECORD)
         return command_record(given);
     if (given->command == COMMAND_FUZZ)
