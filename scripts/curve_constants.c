@@ -4,58 +4,137 @@
 #include <stdio.h>
 
 #include "ref/curve.h"
-#include "ref/ntt.h"
 
-static void print_limbs(const char *prefix, const char *name, const ref_field *field,
-                        mpz_srcptr value) {
-    printf("#define %s_%s {", prefix, name);
-    for (size_t i = 0; i < field->limbs; i++)
-        printf("%s0x%016" PRIx64, i == 0 ? " \\\n    " : (i % 4 ? ", " : ", \\\n    "),
+static char prefix[32];
+
+static void define(const char *part, const char *name) {
+    printf("\n#define %s_%s%s ", prefix, part, name);
+}
+
+static void print_limbs(size_t count, mpz_srcptr value) {
+    for (size_t i = 0; i < count; i++)
+        printf("%s0x%016" PRIx64, i == 0 ? "{ \\\n    " : (i % 4 ? ", " : ", \\\n    "),
                (uint64_t)mpz_getlimbn(value, (mp_size_t)i));
-    printf("}\n");
+    printf("}");
 }
 
-static void print_montgomery(const char *prefix, const char *name, const ref_field *field,
-                             mpz_ptr value) {
-    mpz_mul(value, value, field->r);
-    mpz_mod(value, value, field->modulus);
-    print_limbs(prefix, name, field, value);
+// As the initialiser of an Fp or an Fp2, in Montgomery form.
+static void print_element(const ref_field *field, const ref_element *element) {
+    uint64_t limbs[POINT_BYTES_MAX / 16];
+    mpz_t view;
+    ref_element_store(field, limbs, element);
+    for (size_t i = 0; i < field->degree; i++) {
+        printf(i > 0 ? "}, {" : field->degree == 2 ? "{{" : "{");
+        print_limbs(field->limbs,
+                    mpz_roinit_n(view, limbs + i * field->limbs, (mp_size_t)field->limbs));
+    }
+    printf(field->degree == 2 ? "}}" : "}");
 }
 
-static void print_field(const char *curve, const char *name, const ref_field *field, bool roots) {
-    char prefix[32];
-    snprintf(prefix, sizeof prefix, "%s_%s", curve, name);
-    for (char *letter = prefix; *letter; letter++)
-        *letter = (char)toupper(*letter);
+static void print_field(const char *part, const ref_field *field) {
     mpz_t value;
     mpz_init(value);
-
-    printf("\n#define %s_LIMBS %zu\n", prefix, field->limbs);
-    printf("#define %s_BITS %zu\n", prefix, mpz_sizeinbase(field->modulus, 2));
+    define(part, "LIMBS");
+    printf("%zu", field->limbs);
+    define(part, "BITS");
+    printf("%zu", mpz_sizeinbase(field->modulus, 2));
     mpz_setbit(value, 64);
     mpz_invert(value, field->modulus, value);
-    printf("#define %s_MINUS_INVERSE 0x%016" PRIx64 "U\n", prefix, 0 - (uint64_t)mpz_get_ui(value));
-    print_limbs(prefix, "MODULUS", field, field->modulus);
-    print_limbs(prefix, "ONE", field, field->r);
-    mpz_set(value, field->r);
-    print_montgomery(prefix, "R_SQUARED", field, value);
-    if (roots) {
-        unsigned log_order = (unsigned)mpz_scan1(field->modulus, 1);
-        printf("#define %s_ROOT_LOG_ORDER %u\n", prefix, log_order);
-        ref_ntt_root(field, value, log_order);
-        print_montgomery(prefix, "ROOT", field, value);
-    }
+    define(part, "MINUS_INVERSE");
+    printf("0x%016" PRIx64 "U", 0 - (uint64_t)mpz_get_ui(value));
+    define(part, "MODULUS");
+    print_limbs(field->limbs, field->modulus);
+    define(part, "ONE");
+    print_limbs(field->limbs, field->r);
+    mpz_powm_ui(value, field->r, 2, field->modulus);
+    define(part, "R_SQUARED");
+    print_limbs(field->limbs, value);
     mpz_clear(value);
+    printf("\n");
+}
+
+static void print_generator(const char *part, const ref_group *group) {
+    define(part, "X");
+    print_element(&group->field, &group->generator.x);
+    define(part, "Y");
+    print_element(&group->field, &group->generator.y);
+    printf("\n");
+}
+
+static void print_tower(const ref_curve *curve) {
+    const ref_field *field = &curve->groups[GROUP_G2].field;
+    define("", "XI");
+    print_element(field, &curve->xi);
+    ref_element turn;
+    mpz_t sixth;
+    ref_element_init(&turn);
+    mpz_init(sixth);
+    mpz_fdiv_q_ui(sixth, field->modulus, 6);
+    ref_pow(field, &turn, &curve->xi, sixth);
+    define("", "FROBENIUS");
+    print_element(field, &turn);
+    mpz_clear(sixth);
+    ref_element_clear(&turn);
+}
+
+// The hard part is (q^4 - q^2 + 1) / r times the factor that the usual addition chains bring in, so
+// that a key's e(alpha, beta) is the same as snarkjs's: 2u (6u^2 + 3u + 1) on BN, and 3 on BLS12.
+static void print_pairing(const ref_curve *curve) {
+    const ref_field *field = &curve->groups[GROUP_G1].field;
+    mpz_t loop, hard, part;
+    mpz_inits(loop, hard, part, NULL);
+    mpz_mul(part, field->modulus, field->modulus);
+    mpz_set_ui(hard, 1);
+    mpz_sub(hard, hard, part);
+    mpz_addmul(hard, part, part);
+    mpz_divexact(hard, hard, curve->scalars.modulus);
+    mpz_abs(loop, curve->seed);
+    mpz_set_ui(part, 3);
+    if (curve->is_bn) {
+        mpz_mul_ui(loop, curve->seed, 6);
+        mpz_add(part, part, loop);
+        mpz_mul(part, part, curve->seed);
+        mpz_add_ui(part, part, 1);
+        mpz_mul(part, part, curve->seed);
+        mpz_mul_ui(part, part, 2);
+        mpz_add_ui(loop, loop, 2);
+    }
+    mpz_mul(hard, hard, part);
+    define("", "IS_BN");
+    printf("%d", curve->is_bn);
+    define("", "LOOP_IS_NEGATIVE");
+    printf("%d", mpz_sgn(curve->seed) < 0);
+    define("", "LOOP");
+    print_limbs(curve->scalars.limbs, loop);
+    define("", "HARD_PART");
+    for (int digit = 0; digit < 4; digit++) {
+        mpz_fdiv_qr(hard, part, hard, field->modulus);
+        printf(digit == 0 ? "{{" : "}, {");
+        print_limbs(field->limbs, part);
+    }
+    printf("}}\n");
+    mpz_clears(loop, hard, part, NULL);
 }
 
 int main(void) {
     printf("// Generated by scripts/curve_constants.c; `ninja constants` rewrites it.\n"
-           "// ONE, R_SQUARED and ROOT are in Montgomery form. MINUS_INVERSE is -1 / p mod 2^64.\n"
+           "// MINUS_INVERSE is -1 / p mod 2^64. MODULUS, LOOP and HARD_PART are plain, and the "
+           "other\n"
+           "// numbers are in Montgomery form.\n"
            "#pragma once\n// clang-format off\n");
     for (curve_id id = 0; id < CURVE_COUNT; id++) {
         const ref_curve *curve = ref_curve_of(id);
-        print_field(curve->name, "fr", &curve->scalars, true);
-        print_field(curve->name, "fp", &curve->groups[GROUP_G1].field, false);
+        snprintf(prefix, sizeof prefix, "%s", curve->name);
+        for (char *letter = prefix; *letter; letter++)
+            *letter = (char)toupper(*letter);
+        define("", "NAME");
+        printf("\"%s\"", curve->name);
+        print_field("FR_", &curve->scalars);
+        print_field("FP_", &curve->groups[GROUP_G1].field);
+        print_generator("G1_", &curve->groups[GROUP_G1]);
+        print_generator("G2_", &curve->groups[GROUP_G2]);
+        print_tower(curve);
+        print_pairing(curve);
     }
     return fflush(stdout) != 0;
 }

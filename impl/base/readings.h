@@ -12,7 +12,7 @@ typedef struct {
     struct {
         const char *name; // a literal
         double value;
-    } items[12];
+    } items[16];
 } readings;
 
 // Adds to the figure of that name, which starts at zero.
@@ -27,6 +27,18 @@ static inline void readings_add(readings *list, const char *name, double value) 
         list->count++;
     }
     list->items[at].value += value;
+}
+
+static inline double readings_total(const readings *list) {
+    double total = 0;
+    for (size_t i = 0; i < list->count; i++)
+        total += list->items[i].value;
+    return total;
+}
+
+static inline void readings_merge(readings *list, const readings *more) {
+    for (size_t i = 0; i < more->count; i++)
+        readings_add(list, more->items[i].name, more->items[i].value);
 }
 
 // Adds the wall time since `*mark` to a phase, unless `phases` is NULL, and moves the mark on.

@@ -11,6 +11,7 @@ typedef enum {
     STATUS_NO_MEMORY,
     STATUS_UNAVAILABLE, // this machine lacks something; nothing is wrong with the code
     STATUS_FAULT,       // the code under test, or the device that runs it, misbehaved
+    STATUS_INVALID,     // a proof or witness is well formed, but does not hold
 } status;
 
 // A sentence for the user, written whenever a status is not STATUS_OK.

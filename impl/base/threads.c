@@ -38,3 +38,52 @@ void threads_run(size_t threads, thread_task *task, void *context, size_t count)
     for (size_t i = 0; i < started; i++)
         pthread_join(helpers[i], NULL);
 }
+
+typedef struct {
+    range_task *task;
+    void *context;
+    size_t count, share;
+} ranges;
+
+static void run_range(void *shared, size_t index, size_t thread) {
+    const ranges *work = shared;
+    (void)thread;
+    work->task(work->context, index * work->share,
+               min_size(work->count, (index + 1) * work->share));
+}
+
+void threads_share(size_t threads, range_task *task, void *context, size_t count, size_t share) {
+    threads_run(threads, run_range, &(ranges){task, context, count, share},
+                divide_up(count, share));
+}
+
+typedef struct {
+    fallible_task *task;
+    void *context;
+    reason *why;
+    pthread_mutex_t lock;
+    size_t failed_at;
+    status outcome;
+} attempts;
+
+static void run_attempt(void *shared, size_t index, size_t thread) {
+    attempts *work = shared;
+    (void)thread;
+    reason why;
+    status outcome = work->task(work->context, index, &why);
+    if (outcome == STATUS_OK)
+        return;
+    pthread_mutex_lock(&work->lock);
+    if (index < work->failed_at) {
+        work->failed_at = index;
+        work->outcome = outcome;
+        *work->why = why;
+    }
+    pthread_mutex_unlock(&work->lock);
+}
+
+status threads_try(size_t threads, fallible_task *task, void *context, size_t count, reason *why) {
+    attempts work = {task, context, why, PTHREAD_MUTEX_INITIALIZER, SIZE_MAX, STATUS_OK};
+    threads_run(threads, run_attempt, &work, count);
+    return work.outcome;
+}

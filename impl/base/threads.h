@@ -3,7 +3,7 @@
 
 #include <stddef.h>
 
-#include "base/compiler.h"
+#include "base/status.h"
 
 BEGIN_C
 
@@ -18,5 +18,15 @@ typedef void thread_task(void *context, size_t index, size_t thread);
 // Calls `task` for every index below `count` and waits. The caller works too, so everything
 // still runs if no thread can be started.
 void threads_run(size_t threads, thread_task *task, void *context, size_t count);
+
+typedef void range_task(void *context, size_t first, size_t end);
+
+// The same for [0, count), cut into ranges of `share`.
+void threads_share(size_t threads, range_task *task, void *context, size_t count, size_t share);
+
+typedef status fallible_task(void *context, size_t index, reason *why);
+
+// The same for tasks that may fail. All of them run, and the lowest index that fails is reported.
+status threads_try(size_t threads, fallible_task *task, void *context, size_t count, reason *why);
 
 END_C

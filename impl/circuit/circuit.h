@@ -1,16 +1,7 @@
 // The circuits that can be synthesised, and the table that each container fills.
 #pragma once
 
-#include "base/status.h"
-#include "lc/builder.h"
-
-// Given rows, such as circom's. Terms may come in any order, and repeat.
-typedef struct {
-    size_t rows;
-    const uint64_t *starts; // of each row's A, B and C among the terms, and then the end
-    const variable *variables;
-    const scalar *coefficients;
-} given_rows;
+#include "circuit/rows.h"
 
 enum { SCRIPT_REGISTERS = 4 };
 
@@ -68,6 +59,9 @@ typedef struct {
     status (*synthesize)(const void *plan, synthesis_report *report, const circuit *wanted,
                          const builder_options *options, reason *why);
 } lc_table;
+
+// Writes any circuit as one of kind CIRCUIT_ROWS, without a witness. Free its rows.
+status rows_of_circuit(circuit *written, const circuit *shape, reason *why);
 
 // Closes a builder, and hands over what it made.
 status circuit_finish(builder *work, synthesis_report *report, reason *why);

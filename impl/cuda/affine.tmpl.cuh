@@ -1,5 +1,5 @@
 // One round of batched affine additions: sums[i] = source[2 i] + source[2 i + 1]. Part of
-// msm.tmpl.cuh.
+// group.tmpl.cuh.
 //
 // A thread shares one inversion among its pairs by Montgomery's trick, so an addition costs
 // 5M + 1S against the 8M + 2S of XYZZ. The products on the way in wait in the sums' own memory.

@@ -1,4 +1,4 @@
-// From the buckets' lists to one sum for each bit of the scalars. Part of msm.tmpl.cuh.
+// From the buckets' lists to one sum for each bit of the scalars. Part of group.tmpl.cuh.
 
 // Threads take equal shares of all the lists, wherever the buckets' boundaries fall, so skewed
 // scalars cost no more than uniform ones. The thread in whose share a list starts writes its

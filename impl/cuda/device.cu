@@ -25,14 +25,19 @@ status Device::start(char *name, size_t name_size, reason *why) {
     return STATUS_OK;
 }
 
+status Device::explain(int error, const char *action, reason *why) {
+    if (error == cudaSuccess)
+        return STATUS_OK;
+    reason_set(why, "CUDA failed while %s: %s", action,
+               cudaGetErrorString(static_cast<cudaError_t>(error)));
+    return error == cudaErrorMemoryAllocation         ? STATUS_NO_MEMORY
+           : error == cudaErrorNoKernelImageForDevice ? STATUS_UNAVAILABLE
+                                                      : STATUS_FAULT;
+}
+
 bool Device::check(int error, const char *action) {
-    if (error != cudaSuccess && status_ == STATUS_OK) {
-        status_ = error == cudaErrorMemoryAllocation         ? STATUS_NO_MEMORY
-                  : error == cudaErrorNoKernelImageForDevice ? STATUS_UNAVAILABLE
-                                                             : STATUS_FAULT;
-        reason_set(&why_, "CUDA failed while %s: %s", action,
-                   cudaGetErrorString(static_cast<cudaError_t>(error)));
-    }
+    if (status_ == STATUS_OK)
+        status_ = explain(error, action, &why_);
     return status_ == STATUS_OK;
 }
 
@@ -46,6 +51,7 @@ Device::Device() : queue_(new Queue) {
 }
 
 Device::~Device() {
+    release_ring();
     for (void *allocation : allocations_)
         check(cudaFree(allocation), "freeing memory");
     for (cudaEvent_t event : queue_->events)
@@ -73,14 +79,13 @@ void *Device::allocate_bytes(size_t bytes) {
     if (check(cudaMalloc(&start, bytes), "allocating"))
         allocations_.push_back(start);
     else if (cudaGetLastError() == cudaErrorMemoryAllocation)
-        reason_set(&why_, "the GPU has %zu MiB free, and %zu MiB are needed", free_bytes() >> 20,
-                   divide_up(bytes, 1 << 20));
+        refuse(bytes);
     return start;
 }
 
-void Device::zero(void *start, size_t bytes) {
+void Device::fill(void *start, uint8_t byte, size_t bytes) {
     if (status_ == STATUS_OK)
-        check(cudaMemsetAsync(start, 0, bytes, queue_->stream), "clearing memory");
+        check(cudaMemsetAsync(start, byte, bytes, queue_->stream), "clearing memory");
 }
 
 void Device::copy(void *to, const void *from, size_t bytes) {

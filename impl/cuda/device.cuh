@@ -45,6 +45,9 @@ static SHARED uint32_t last_at_most(const uint32_t *values, uint32_t count, uint
 class Device {
   public:
     static status start(char *name, size_t name_size, reason *why);
+    // Page-locks host memory, so that the device can read it directly.
+    static status pin(const void *start, size_t bytes, reason *why);
+    static status unpin(const void *start, reason *why);
 
     Device();
     ~Device();
@@ -59,16 +62,25 @@ class Device {
     T *allocate(size_t count) {
         return static_cast<T *>(allocate_bytes(max_size(count, 1) * sizeof(T)));
     }
-    void zero(void *start, size_t bytes);
+    void fill(void *start, uint8_t byte, size_t bytes);
+    void zero(void *start, size_t bytes) { fill(start, 0, bytes); }
     // In either direction. Host memory must stay as it is until `finish`.
     void copy(void *to, const void *from, size_t bytes);
 
-    // From pageable memory, which the driver would copy at a fraction of the bus's speed. Threads
-    // stage it through a small pinned ring, which is set up and released within the call.
-    void upload(void *to, const void *from, size_t bytes, readings *phases = nullptr);
-    // Page-locks host memory, so that `copy` can read it directly.
-    void pin(const void *start, size_t bytes);
-    void unpin(const void *start);
+    // From host memory. The driver would copy pageable memory at a fraction of the bus's speed, so
+    // threads stage it through a small pinned ring. The first large upload pins that, unless
+    // `reserve_ring` has, and it stays until `release_ring` or the Device's end.
+    void upload(void *to, const void *from, size_t bytes);
+    void reserve_ring(size_t upload_bytes);
+    void release_ring();
+
+    // Allocates, and uploads into it.
+    template <class T>
+    T *hold(const T *from, size_t count) {
+        T *to = allocate<T>(count);
+        upload(to, from, count * sizeof(T));
+        return to;
+    }
 
     // Replaces each value by the sum of those before it. `scratch` has scan_bytes(count) bytes.
     void exclusive_sum(uint32_t *values, size_t count, void *scratch);
@@ -86,12 +98,20 @@ class Device {
 
   private:
     struct Queue;
+    struct Ring;
 
     void *allocate_bytes(size_t bytes);
+    static status explain(int error, const char *action, reason *why);
     bool check(int error, const char *action);
+    void refuse(size_t bytes) {
+        status_ = FAIL(&why_, STATUS_NO_MEMORY,
+                       "another %zu MiB are needed on the GPU, and %zu MiB are free",
+                       divide_up(bytes, 1 << 20), free_bytes() >> 20);
+    }
     void *stream() const;
 
     Queue *queue_ = nullptr;
+    Ring *ring_ = nullptr;
     std::vector<void *> allocations_;
     size_t multiprocessors_ = 1;
     status status_ = STATUS_OK;

@@ -17,23 +17,26 @@ Device::~Device() {
         free(allocation);
 }
 
+// Whatever has been allocated.
 size_t Device::free_bytes() {
-    return status_ == STATUS_OK ? size_t{4} << 30 : 0;
+    return size_t{4} << 30;
 }
 
 void *Device::allocate_bytes(size_t bytes) {
-    void *start = malloc(bytes);
+    if (status_ != STATUS_OK)
+        return nullptr;
+    void *start = bytes <= free_bytes() ? malloc(bytes) : nullptr;
     if (!start) {
-        status_ = FAIL(&why_, STATUS_NO_MEMORY, "no memory for %zu emulated bytes", bytes);
+        refuse(bytes);
         return nullptr;
     }
     allocations_.push_back(start);
     return memset(start, 0xa5, bytes);
 }
 
-void Device::zero(void *start, size_t bytes) {
+void Device::fill(void *start, uint8_t byte, size_t bytes) {
     if (status_ == STATUS_OK)
-        memset(start, 0, bytes);
+        memset(start, byte, bytes);
 }
 
 void Device::copy(void *to, const void *from, size_t bytes) {
@@ -41,13 +44,21 @@ void Device::copy(void *to, const void *from, size_t bytes) {
         memcpy(to, from, bytes);
 }
 
-void Device::upload(void *to, const void *from, size_t bytes, readings * /*phases*/) {
+void Device::upload(void *to, const void *from, size_t bytes) {
     copy(to, from, bytes);
 }
 
-void Device::pin(const void * /*start*/, size_t /*bytes*/) {}
+void Device::reserve_ring(size_t /*upload_bytes*/) {}
 
-void Device::unpin(const void * /*start*/) {}
+void Device::release_ring() {}
+
+status Device::pin(const void * /*start*/, size_t /*bytes*/, reason * /*why*/) {
+    return STATUS_OK;
+}
+
+status Device::unpin(const void * /*start*/, reason * /*why*/) {
+    return STATUS_OK;
+}
 
 size_t Device::scan_bytes(size_t /*count*/) {
     return 0;

@@ -52,7 +52,7 @@ static void assert_sum(curve_id curve, group_id id, size_t count, scalar_mix mix
                        msm_options options) {
     const ref_group *group = &ref_curve_of(curve)->groups[id];
     const msm_table *table = emulated(curve)->msm[id];
-    uint64_t expected[MSM_POINT_BYTES_MAX / 8], sum[MSM_POINT_BYTES_MAX / 8];
+    uint64_t expected[POINT_BYTES_MAX / 8], sum[POINT_BYTES_MAX / 8];
     void *points = malloc(count * ref_point_bytes(group)), *plan;
     scalar *scalars = malloc(count * sizeof *scalars);
     ref_msm_make(group, expected, points, scalars, count, mix, 1);

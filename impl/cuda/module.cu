@@ -1,20 +1,32 @@
 #include "cuda/module.h"
 
 #include "cuda/device.cuh"
+#include "cuda/tables.cuh"
 #include "stamp/cuda_sources.h"
 
 extern const transfer_table cuda_transfer;
-extern const ntt_table bls12_381_cuda_ntt, bn254_cuda_ntt;
-extern const msm_table bls12_381_g1_cuda_msm, bls12_381_g2_cuda_msm;
-extern const msm_table bn254_g1_cuda_msm, bn254_g2_cuda_msm;
+extern const ScalarTables bls12_381_fr_cuda, bn254_fr_cuda;
+extern const GroupTables bls12_381_g1_cuda, bls12_381_g2_cuda, bn254_g1_cuda, bn254_g2_cuda;
+
+static stage_tables stages_of(const ScalarTables &fr, const GroupTables &g1,
+                              const GroupTables &g2) {
+    return {&fr.ntt,
+            {&g1.msm, &g2.msm},
+            &fr.quotient,
+            &fr.witness,
+            {&fr.products, &g1.products, &g2.products},
+            {&g1.additions, &g2.additions},
+            Device::pin,
+            Device::unpin};
+}
 
 const cuda_module *assay_cuda_module() {
     static const cuda_module module = {
         CUDA_SOURCES,
         CUDA_TOOLCHAIN " " BUILD_FLAGS,
         Device::start,
-        {{&bls12_381_cuda_ntt, {&bls12_381_g1_cuda_msm, &bls12_381_g2_cuda_msm}},
-         {&bn254_cuda_ntt, {&bn254_g1_cuda_msm, &bn254_g2_cuda_msm}}},
+        {stages_of(bls12_381_fr_cuda, bls12_381_g1_cuda, bls12_381_g2_cuda),
+         stages_of(bn254_fr_cuda, bn254_g1_cuda, bn254_g2_cuda)},
         &cuda_transfer,
     };
     return &module;

@@ -1,153 +1,117 @@
-// Pippenger's method on the GPU: sort the digits, halve the buckets' lists with affine rounds, sum
-// the rest in XYZZ, and fold the buckets. Define before including:
-//   CURVE            with the group, the prefix of the table, such as CURVE_g1_cuda_msm
-//   CURVE_CONSTANTS  the prefix of its generated constants
-//   GROUP_NUMBER     1 or 2
+// Pippenger's method on the GPU: split off the zeros and ones if asked, sort the digits, sum the
+// buckets' lists, and fold the buckets. Part of group.tmpl.cuh.
 
-#include <algorithm>
-#include <memory>
-
-#include "base/clock.h"
-#include "cuda/columns.cuh"
-#include "cuda/sort.cuh"
-#include "curves/constants.h"
-#include "curves/curves.h"
-#include "field/inverse.h"
-
-namespace {
-
-#define CONSTANTS JOIN(CURVE_CONSTANTS, FP)
-#if GROUP_NUMBER == 1
-#define GROUP_NAME g1
-#define FIELD fe
-#define PRODUCT SHARED
-#include "cuda/fp.tmpl.cuh"
-
-template <class Element>
-SHARED auto &top_word(Element &x) {
-    return x.words[sizeof x.words / sizeof(uint32_t) - 1];
-}
-#else
-#define GROUP_NAME g2
-#define FIELD part
-#define PRODUCT CALLED
-#include "cuda/fp.tmpl.cuh"
-#define FIELD fe
-#define BASE part
-#include "field/fp2.tmpl.h"
-
-template <class Element>
-SHARED auto &top_word(Element &x) {
-    return x.c1.words[sizeof x.c1.words / sizeof(uint32_t) - 1];
-}
-#endif
-
-#define GROUP point
-#define FIELD fe
-#include "ec/group.tmpl.h"
-
-// Blocks of 128 threads on a multiprocessor: as many as the registers allow without spilling.
-constexpr int XYZZ_BLOCKS = sizeof(fe) <= 32 ? 4 : sizeof(fe) <= 48 ? 3 : 2;
-constexpr int AFFINE_BLOCKS = sizeof(fe) <= 48 ? 4 : 2;
-// An inversion costs about 50 products, so beyond this many pairs a thread it is negligible.
-constexpr size_t PAIRS_A_THREAD_MAX = 400;
-// Warps of one wave finish unevenly, so there are several, as long as shares stay worth a tail.
-constexpr size_t SHARE_WAVES_MAX = 4, SHARE_POINTS_MIN = 48;
 constexpr unsigned SCALAR_BITS = JOIN(CURVE_CONSTANTS, FR_BITS);
+constexpr size_t TERMS_MAX = SCALAR_BITS + MSM_WINDOW_MAX;
 
-#include "cuda/points.tmpl.cuh"
+struct SplitCounts {
+    uint32_t ones, wide;
+};
 
-#include "cuda/affine.tmpl.cuh"
-#include "cuda/buckets.tmpl.cuh"
+// Lists the points whose scalar is one, and copies out the scalars that are neither that nor zero.
+struct Split {
+    static constexpr int THREADS = 256, BLOCKS = 4;
+    struct alignas(16) Value {
+        uint64_t limbs[4];
+    };
+    const Value *scalars;
+    const uint32_t *wires;
+    const point_affine *points;
+    SplitCounts *counts;
+    uint32_t *ones, *wide_points;
+    Value *wide_scalars;
 
-class Plan {
+    SHARED void operator()(size_t i) const {
+        Value value = scalars[wires ? wires[i] : i];
+        if (value.limbs[0] >> 1 | value.limbs[1] | value.limbs[2] | value.limbs[3]) {
+            if (is_absent(points[i].x))
+                return;
+            uint32_t at = atomic_add(&counts->wide, 1);
+            wide_points[at] = static_cast<uint32_t>(i);
+            wide_scalars[at] = value;
+        } else if (value.limbs[0] == 1) {
+            ones[atomic_add(&counts->ones, 1)] = static_cast<uint32_t>(i);
+        }
+    }
+};
+
+class MsmPlan {
   public:
-    status open(const void *points, size_t count, const msm_options &options, reason *why) {
+    status open(const void *points, size_t count, const msm_options *options, reason *why) {
         size_t free_bytes = device_.free_bytes();
-        if (options.memory_mib != MSM_AUTO)
-            free_bytes = min_size(free_bytes, static_cast<size_t>(options.memory_mib) << 20);
         status outcome = device_.finish(nullptr, why);
         if (outcome == STATUS_OK)
-            outcome = msm_shape_choose(&shape_, count, sizeof(point_affine), SCALAR_BITS, &options,
+            outcome = msm_shape_choose(&shape_, count, sizeof(point_affine), SCALAR_BITS, options,
                                        free_bytes, why);
         if (outcome != STATUS_OK)
             return outcome;
+        options_ = *options;
         host_points_ = static_cast<const point_affine *>(points);
         count_ = count;
-        allocate(options.affine_rounds != MSM_AUTO);
-        if (!shape_.streams)
+        window_ = shape_.window;
+        allocate();
+        if (!shape_.streams) {
             upload_points(0, count, "tables");
+            device_.release_ring();
+        }
         return device_.finish(&opening_, why);
     }
 
     status load(const scalar *scalars, reason *why) {
-        device_.upload(scalars_, scalars, count_ * sizeof *scalars);
+        scalars_ = options_.resident ? scalars : own_scalars_;
+        if (options_.resident)
+            return STATUS_OK;
+        device_.upload(own_scalars_, scalars, count_ * sizeof *scalars);
         return device_.finish(nullptr, why);
     }
 
     status run(void *sum, readings *phases, reason *why) {
-        device_.zero(terms_, host_terms_.size() * sizeof *terms_);
-        for (size_t first = 0; first < count_; first += shape_.piece) {
-            size_t count = min_size(shape_.piece, count_ - first);
-            if (shape_.streams)
-                upload_points(first, count, "upload");
-            BucketLists lists = {};
-            status outcome = sorter_->sort(&lists, scalars_ + first, count, phases, why);
-            if (outcome != STATUS_OK)
-                return outcome;
-            fill_buckets(shape_.streams ? points_ : points_ + first, lists);
-            fold_buckets();
-        }
-        device_.copy(host_terms_.data(), terms_, host_terms_.size() * sizeof *terms_);
-        status outcome = device_.finish(phases, why);
-        if (outcome != STATUS_OK)
-            return outcome;
-        uint64_t start = clock_wall_ns();
-        JOIN(CURVE, cpu).horner[GROUP_NUMBER - 1](sum, host_terms_.data(), host_terms_.size(), 1);
-        readings_lap(phases, "host", &start);
-        return STATUS_OK;
+        return sum_pieces(sum, nullptr, phases, why);
     }
 
-    void describe(readings *facts) const {
-        readings_add(facts, "window", shape_.window);
-        readings_add(facts, "affine_rounds", rounds_);
-        if (shape_.piece < count_)
-            readings_add(facts, "pieces", static_cast<double>(divide_up(count_, shape_.piece)));
-        if (shape_.tables && opening_.count > 0) {
-            readings_add(facts, "table_mib",
-                         static_cast<double>(count_ * tables() * sizeof(point_affine)) / (1 << 20));
-            readings_add(facts, "table_build_ms", opening_.items[opening_.count - 1].value / 1e6);
+    status sum_ones(void *sum, size_t *wide, readings *phases, reason *why) {
+        CHECK(options_.split);
+        *wide = 0;
+        return sum_pieces(sum, wide, phases, why);
+    }
+
+    static void describe(const void *opaque, readings *facts) {
+        const MsmPlan &plan = *static_cast<const MsmPlan *>(opaque);
+        readings_add(facts, "window", plan.window_);
+        readings_add(facts, "affine_rounds", plan.rounds_);
+        if (plan.shape_.piece < plan.count_)
+            readings_add(facts, "pieces",
+                         static_cast<double>(divide_up(plan.count_, plan.shape_.piece)));
+        if (plan.shape_.tables && plan.opening_.count > 0) {
+            size_t bytes = plan.count_ * plan.tables() * sizeof(point_affine);
+            readings_add(facts, "table_mib", static_cast<double>(bytes) / (1 << 20));
+            readings_add(facts, "table_build_ms",
+                         plan.opening_.items[plan.opening_.count - 1].value / 1e6);
         }
     }
 
   private:
     unsigned tables() const { return shape_.tables ? shape_.windows : 1; }
-    size_t sets() const { return shape_.buckets >> (shape_.window - 1); }
 
-    template <class Step>
-    size_t resident_threads() const {
-        return device_.multiprocessors() * Step::BLOCKS * Step::THREADS;
-    }
-
-    size_t shares_for(size_t points) const {
-        size_t wave = resident_threads<Accumulate>();
-        return min_size(points, wave * std::clamp<size_t>(points / (wave * SHARE_POINTS_MIN), 1,
-                                                          SHARE_WAVES_MAX));
-    }
-
-    void allocate(bool fixed_rounds) {
-        sorter_ = std::make_unique<Sorter>(device_, shape_,
-                                           scalar{JOIN(CURVE_CONSTANTS, FR_MODULUS)}, fixed_rounds);
-        scalars_ = device_.allocate<scalar>(count_);
-        points_ = device_.allocate<point_affine>(shape_.streams ? shape_.piece : count_ * tables());
-        for (unsigned round = 0; round < min_size(shape_.affine_rounds, 2); round++) {
-            size_t pairs = shape_.entries >> (round + 1);
-            sums_[round] = {device_.allocate<fe>(pairs), device_.allocate<fe>(pairs)};
+    void allocate() {
+        sorter_ = std::make_unique<Sorter>(device_, shape_, host_group.scalars->modulus,
+                                           options_.affine_rounds != MSM_AUTO);
+        if (!options_.resident)
+            own_scalars_ = device_.allocate<scalar>(count_);
+        if (options_.wires)
+            wires_ = device_.hold(options_.wires, count_);
+        if (options_.split) {
+            split_.counts = device_.allocate<SplitCounts>(1);
+            split_.ones =
+                device_.allocate<uint32_t>(align_up(shape_.piece, 1U << shape_.affine_rounds));
+            split_.wide_points = device_.allocate<uint32_t>(shape_.piece);
+            split_.wide_scalars = device_.allocate<Split::Value>(shape_.piece);
+            ones_starts_ = device_.allocate<uint32_t>(2);
         }
+        points_ = device_.allocate<point_affine>(shape_.streams ? shape_.piece : count_ * tables());
+        summer_.open(&device_, shape_.entries, shape_.affine_rounds);
         buckets_ = device_.allocate<point_xyzz>(shape_.buckets);
-        tails_ = device_.allocate<point_xyzz>(shares_for(shape_.entries));
-        host_terms_.resize(sets() * shape_.window);
-        terms_ = device_.allocate<point_xyzz>(host_terms_.size());
+        terms_ = device_.allocate<point_xyzz>(TERMS_MAX);
     }
 
     void upload_points(size_t first, size_t count, const char *preparing) {
@@ -157,88 +121,98 @@ class Plan {
         device_.run(count, PreparePoints{points_, count, shape_.window, tables()});
     }
 
-    // In whole waves of threads.
-    void halve(const Source &source, const PointList &sums, uint32_t pairs) {
-        using Round = AffineRound;
-        size_t wave = resident_threads<Round>(),
-               waves = divide_up(pairs, wave * PAIRS_A_THREAD_MAX);
-        auto per_thread = static_cast<uint32_t>(divide_up(pairs, waves * wave));
-        device_.run(divide_up(pairs, size_t{Round::WARP} * per_thread) * Round::WARP,
-                    Round{source, sums, pairs, per_thread});
+    // If `wide` is given, the wide scalars are only counted.
+    status sum_pieces(void *sum, size_t *wide, readings *phases, reason *why) {
+        device_.zero(terms_, sizeof host_terms_);
+        status outcome = STATUS_OK;
+        for (size_t first = 0; first < count_ && outcome == STATUS_OK; first += shape_.piece) {
+            SortInput input = {wires_ ? scalars_ : scalars_ + first, nullptr,
+                               min_size(shape_.piece, count_ - first)};
+            if (shape_.streams)
+                upload_points(first, input.count, "upload");
+            const point_affine *points = shape_.streams ? points_ : points_ + first;
+            if (options_.split)
+                outcome = split_piece(&input, points, first, phases, why);
+            if (wide)
+                *wide += input.count;
+            else if (outcome == STATUS_OK && input.count > 0)
+                outcome = sum_digits(input, points, phases, why);
+        }
+        device_.copy(host_terms_, terms_, sizeof host_terms_);
+        if (outcome != STATUS_OK || (outcome = device_.finish(phases, why)) != STATUS_OK)
+            return outcome;
+        uint64_t start = clock_wall_ns();
+        host_group.horner(sum, host_terms_, TERMS_MAX);
+        readings_lap(phases, "host", &start);
+        return STATUS_OK;
     }
 
-    void fill_buckets(const point_affine *points, const BucketLists &lists) {
+    // Adds the ones' points to the lowest term, and leaves the wide scalars in `input`.
+    status split_piece(SortInput *input, const point_affine *points, size_t first, readings *phases,
+                       reason *why) {
+        SplitCounts counts = {};
+        split_.scalars = reinterpret_cast<const Split::Value *>(input->scalars);
+        split_.wires = wires_ ? wires_ + first : nullptr;
+        split_.points = points;
+        device_.begin_phase("split");
+        device_.zero(split_.counts, sizeof counts);
+        device_.run(input->count, split_);
+        device_.copy(&counts, split_.counts, sizeof counts);
+        status outcome = device_.finish(phases, why);
+        *input = {reinterpret_cast<const scalar *>(split_.wide_scalars), split_.wide_points,
+                  counts.wide};
+
+        unsigned rounds = shape_.affine_rounds;
+        if (options_.affine_rounds == MSM_AUTO)
+            rounds = std::min(rounds, msm_affine_rounds(counts.ones, 1));
+        uint32_t total = host_ones_starts_[1] =
+            static_cast<uint32_t>(align_up(counts.ones, 1U << rounds));
+        static_assert(ENTRY_PADDING == UINT32_MAX, "padding is written by bytes");
+        device_.begin_phase("ones");
+        device_.fill(split_.ones + counts.ones, UINT8_MAX,
+                     (total - counts.ones) * sizeof(uint32_t));
+        device_.copy(ones_starts_, host_ones_starts_, sizeof host_ones_starts_);
+        summer_.sum(buckets_, 1, points, {split_.ones, ones_starts_, total, rounds}, false);
+        device_.run(1, AddPairs{{}, {}, {terms_, buckets_, 1}});
+        return outcome;
+    }
+
+    status sum_digits(const SortInput &input, const point_affine *points, readings *phases,
+                      reason *why) {
+        const msm_shape shape = options_.split
+                                    ? msm_shape_narrow(&shape_, input.count, sizeof(point_affine),
+                                                       SCALAR_BITS, &options_)
+                                    : shape_;
+        BucketLists lists = {};
+        status outcome = sorter_->sort(&lists, input, shape, phases, why);
+        if (outcome != STATUS_OK)
+            return outcome;
+        window_ = shape.window;
         rounds_ = lists.rounds;
-        Source source = Source::gathered(points, lists.entries);
-        for (unsigned round = 0; round < lists.rounds && lists.total > 0; round++) {
-            device_.begin_phase(round == 0 ? "gather" : "affine");
-            halve(source, sums_[round & 1], lists.total >> (round + 1));
-            source = Source::listed(sums_[round & 1]);
+        summer_.sum(buckets_, shape.buckets, points, lists, true);
+        size_t sets = shape.buckets >> (shape.window - 1);
+        for (unsigned half_bits = shape.window - 1; half_bits-- > 0;) {
+            FoldPairs pairs = {buckets_, shape.window - 1, half_bits};
+            device_.run(pairs.threads(sets), AddPairs{{}, pairs, {}});
         }
-
-        device_.begin_phase("accumulate");
-        device_.zero(buckets_, shape_.buckets * sizeof *buckets_);
-        uint32_t total = lists.total >> lists.rounds;
-        if (total == 0)
-            return;
-        auto per_thread = static_cast<uint32_t>(divide_up(total, shares_for(total)));
-        size_t threads = divide_up(total, per_thread);
-        Shares shares = {lists.starts, lists.rounds, shape_.buckets, total,
-                         per_thread,   buckets_,     tails_};
-        device_.run(threads, Accumulate{source, shares});
-        device_.begin_phase("reduce");
-        for (uint32_t distance = 1; distance < threads; distance *= 2)
-            device_.run(threads, AddPairs{{shares, distance}, {}, {}});
-    }
-
-    void fold_buckets() {
-        for (unsigned half_bits = shape_.window - 1; half_bits-- > 0;) {
-            FoldPairs pairs = {buckets_, shape_.window - 1, half_bits};
-            device_.run(pairs.threads(sets()), AddPairs{{}, pairs, {}});
-        }
-        device_.run(host_terms_.size(), AddPairs{{}, {}, {terms_, buckets_, shape_.window}});
+        device_.run(sets * shape.window, AddPairs{{}, {}, {terms_, buckets_, shape.window}});
+        return STATUS_OK;
     }
 
     Device device_;
+    msm_options options_ = {};
     msm_shape shape_ = {};
     std::unique_ptr<Sorter> sorter_;
+    Summer summer_;
+    Split split_ = {};
     const point_affine *host_points_ = nullptr;
     size_t count_ = 0;
-    scalar *scalars_ = nullptr;
+    const scalar *scalars_ = nullptr;
+    scalar *own_scalars_ = nullptr;
+    const uint32_t *wires_ = nullptr;
+    uint32_t *ones_starts_ = nullptr, host_ones_starts_[2] = {};
     point_affine *points_ = nullptr;
-    PointList sums_[2] = {}; // rounds write to them in turn
-    point_xyzz *buckets_ = nullptr, *tails_ = nullptr, *terms_ = nullptr;
-    std::vector<point_xyzz> host_terms_;
+    point_xyzz *buckets_ = nullptr, *terms_ = nullptr, host_terms_[TERMS_MAX] = {};
     readings opening_ = {};
-    unsigned rounds_ = 0; // in the last run
+    unsigned window_ = 0, rounds_ = 0; // in the last run
 };
-
-status msm_open(void **opened, const void *points, size_t count, const msm_options *options,
-                reason *why) {
-    auto plan = std::make_unique<Plan>();
-    status outcome = plan->open(points, count, *options, why);
-    if (outcome == STATUS_OK)
-        *opened = plan.release();
-    return outcome;
-}
-
-status msm_load(void *plan, const scalar *scalars, reason *why) {
-    return static_cast<Plan *>(plan)->load(scalars, why);
-}
-
-status msm_run(void *plan, void *sum, readings *phases, reason *why) {
-    return static_cast<Plan *>(plan)->run(sum, phases, why);
-}
-
-void msm_describe(const void *plan, readings *facts) {
-    static_cast<const Plan *>(plan)->describe(facts);
-}
-
-void msm_close(void *plan) {
-    delete static_cast<Plan *>(plan);
-}
-
-} // namespace
-
-extern const msm_table JOIN(JOIN(CURVE, GROUP_NAME), cuda_msm) = {msm_open, msm_load, msm_run,
-                                                                  msm_describe, msm_close};

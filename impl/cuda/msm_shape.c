@@ -64,7 +64,23 @@ static msm_shape best_shape(size_t piece, size_t point_bytes, unsigned scalar_bi
             least = cost;
         }
     }
+    best.bytes += options->split ? piece * (sizeof(scalar) + 2 * sizeof(uint32_t)) : 0;
     return best;
+}
+
+size_t msm_shape_tiles(const msm_shape *shape) {
+    size_t digits = shape->piece * shape->windows;
+    return digits / shape->tile + min_size(shape->bins, digits);
+}
+
+msm_shape msm_shape_narrow(const msm_shape *whole, size_t count, size_t point_bytes,
+                           unsigned scalar_bits, const msm_options *options) {
+    msm_shape narrow = best_shape(count, point_bytes, scalar_bits, false, options);
+    size_t tiles = msm_shape_tiles(&narrow), room = msm_shape_tiles(whole);
+    bool within = narrow.entries <= whole->entries && narrow.buckets <= whole->buckets &&
+                  narrow.bins <= whole->bins && narrow.affine_rounds <= whole->affine_rounds &&
+                  tiles <= room && tiles * narrow.tile <= room * whole->tile;
+    return within && !whole->tables ? narrow : *whole;
 }
 
 // An entry keeps a point's index in 31 bits.
@@ -77,8 +93,13 @@ status msm_shape_choose(msm_shape *shape, size_t count, size_t point_bytes, unsi
     status validity = msm_validate(count, options, why);
     if (validity != STATUS_OK)
         return validity;
-    // Scalars stay on the card whatever else is cut up. The rest is for the allocator's rounding.
-    size_t fixed = count * sizeof(scalar) + free_bytes / 32;
+    if (options->memory_mib != MSM_AUTO)
+        free_bytes = min_size(free_bytes, (size_t)options->memory_mib << 20);
+    free_bytes /= max_size(options->memory_share, 1);
+    // Scalars or wires stay on the card whatever else is cut up. The rest is for the allocator's
+    // rounding.
+    size_t fixed =
+        count * (options->resident ? sizeof *options->wires : sizeof(scalar)) + free_bytes / 32;
     size_t budget = free_bytes > fixed ? free_bytes - fixed : 0;
     if (options->tables == 1 || (options->tables == MSM_AUTO && count >= TABLES_COUNT_MIN)) {
         *shape = best_shape(count, point_bytes, scalar_bits, true, options);

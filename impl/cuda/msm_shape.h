@@ -27,6 +27,13 @@ typedef struct {
 status msm_shape_choose(msm_shape *shape, size_t count, size_t point_bytes, unsigned scalar_bits,
                         const msm_options *options, size_t free_bytes, reason *why);
 
+// The best shape for only `count` scalars of a piece, within the scratch space of `whole`.
+msm_shape msm_shape_narrow(const msm_shape *whole, size_t count, size_t point_bytes,
+                           unsigned scalar_bits, const msm_options *options);
+
+// The most that the sort's first pass can fill.
+size_t msm_shape_tiles(const msm_shape *shape);
+
 // The affine rounds that pay for this many nonzero digits.
 unsigned msm_affine_rounds(size_t digits, size_t buckets);
 

@@ -1,4 +1,4 @@
-// Points as the MSM's steps read them. Part of msm.tmpl.cuh.
+// Points as the MSM's steps read them. Part of group.tmpl.cuh.
 
 // In device memory an infinite point has an x that no field element can equal, so that x alone
 // tells it apart.

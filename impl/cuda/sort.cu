@@ -17,10 +17,11 @@ struct Digits {
         uint32_t words[SCALAR_WORDS];
     };
     const Words *scalars;
+    const uint32_t *points;
     Words order;
     uint32_t count, per_block, bins;
     unsigned window, windows, fine_bits;
-    bool tables;
+    uint32_t table_size; // 0 without tables
 
     SHARED uint32_t slots() const { return bins; }
     SHARED uint32_t first_slot(uint32_t /*block*/) const { return 0; }
@@ -32,13 +33,13 @@ struct Digits {
         for (uint32_t i = place.block * per_block + place.thread; i < end; i += SORT_THREADS) {
             Words value = scalars[i];
             digit_reader reader = digits_open(value.words, order.words);
-            uint32_t set_size = 1U << (window - 1);
+            uint32_t set_size = 1U << (window - 1), point = points ? points[i] : i;
             for (uint32_t w = 0; w < windows; w++) {
                 int32_t digit = digits_next(&reader, window);
                 auto magnitude = static_cast<uint32_t>(digit < 0 ? -digit : digit);
                 if (digit != 0)
-                    visit(Item{(tables ? 0 : w * set_size) + (magnitude & (set_size - 1)),
-                               (tables ? w * count + i : i) | (digit < 0 ? ENTRY_NEGATED : 0)});
+                    visit(Item{(table_size ? 0 : w * set_size) + (magnitude & (set_size - 1)),
+                               (w * table_size + point) | (digit < 0 ? ENTRY_NEGATED : 0)});
             }
         }
     }
@@ -200,18 +201,13 @@ struct Pad : Small {
     }
 };
 
-size_t tiles_max(const msm_shape &shape) {
-    size_t digits = shape.piece * shape.windows;
-    return digits / shape.tile + min_size(shape.bins, digits);
-}
-
 } // namespace
 
 Sorter::Sorter(Device &device, const msm_shape &shape, const scalar &order, bool fixed_rounds)
-    : device_(device), shape_(shape), order_(order), fixed_rounds_(fixed_rounds),
-      items_(device.allocate<Item>(tiles_max(shape) * shape.tile)),
+    : device_(device), order_(order), fixed_rounds_(fixed_rounds),
+      items_(device.allocate<Item>(msm_shape_tiles(&shape) * shape.tile)),
       entries_(device.allocate<uint32_t>(shape.entries)),
-      tile_bins_(device.allocate<uint32_t>(tiles_max(shape))),
+      tile_bins_(device.allocate<uint32_t>(msm_shape_tiles(&shape))),
       bin_starts_(device.allocate<uint32_t>(shape.bins + 2)),
       bin_ends_(device.allocate<uint32_t>(shape.bins + 1)),
       starts_(device.allocate<uint32_t>(shape.buckets + 1)),
@@ -225,58 +221,61 @@ void Sorter::lay_out(uint32_t *starts, uint32_t *counts, uint32_t count, uint32_
     device_.copy(counts, starts, count * sizeof *counts);
 }
 
-status Sorter::sort(BucketLists *lists, const scalar *scalars, size_t count, readings *phases,
-                    reason *why) {
+status Sorter::sort(BucketLists *lists, const SortInput &input, const msm_shape &shape,
+                    readings *phases, reason *why) {
+    size_t count = input.count;
     auto run = [&](size_t blocks, const auto &step) {
         device_.run_blocks(blocks, step.shared_bytes(), step);
     };
-    Digits digits = {reinterpret_cast<const Digits::Words *>(scalars),
+    Digits digits = {reinterpret_cast<const Digits::Words *>(input.scalars),
+                     input.points,
                      {},
                      static_cast<uint32_t>(count),
                      8 * SORT_THREADS,
-                     shape_.bins,
-                     shape_.window,
-                     shape_.windows,
-                     shape_.fine_bits,
-                     shape_.tables};
+                     shape.bins,
+                     shape.window,
+                     shape.windows,
+                     shape.fine_bits,
+                     shape.tables ? static_cast<uint32_t>(shape.piece) : 0};
     memcpy(&digits.order, &order_, sizeof order_);
 
     device_.begin_phase("sort");
-    device_.zero(bin_ends_, (shape_.bins + 1) * sizeof(uint32_t));
-    device_.zero(bin_starts_, (shape_.bins + 2) * sizeof(uint32_t));
-    device_.zero(ends_, (shape_.buckets + 1) * sizeof(uint32_t));
+    device_.zero(bin_ends_, (shape.bins + 1) * sizeof(uint32_t));
+    device_.zero(bin_starts_, (shape.bins + 2) * sizeof(uint32_t));
+    device_.zero(ends_, (shape.buckets + 1) * sizeof(uint32_t));
     run(divide_up(count, digits.per_block), Count<Digits>{digits, bin_ends_});
-    lay_out(bin_starts_, bin_ends_, shape_.bins, shape_.tile);
-    digits.per_block = static_cast<uint32_t>(min_size(SORT_THREADS, shape_.tile / shape_.windows));
+    lay_out(bin_starts_, bin_ends_, shape.bins, shape.tile);
+    digits.per_block = static_cast<uint32_t>(min_size(SORT_THREADS, shape.tile / shape.windows));
     run(divide_up(count, digits.per_block),
-        Deal<Digits, Item>{digits, bin_ends_, items_, shape_.tile});
+        Deal<Digits, Item>{digits, bin_ends_, items_, shape.tile});
 
     struct {
         uint32_t tiled, digits;
     } totals = {};
-    device_.run(max_size(tiles_max(shape_), shape_.bins), NameTiles{{},
-                                                                    tile_bins_,
-                                                                    bin_starts_ + shape_.bins + 1,
-                                                                    bin_starts_,
-                                                                    bin_ends_,
-                                                                    shape_.bins,
-                                                                    shape_.tile});
-    device_.copy(&totals, bin_starts_ + shape_.bins, sizeof totals);
+    device_.run(max_size(msm_shape_tiles(&shape), shape.bins),
+                NameTiles{{},
+                          tile_bins_,
+                          bin_starts_ + shape.bins + 1,
+                          bin_starts_,
+                          bin_ends_,
+                          shape.bins,
+                          shape.tile});
+    device_.copy(&totals, bin_starts_ + shape.bins, sizeof totals);
     status outcome = device_.finish(phases, why);
     if (outcome != STATUS_OK)
         return outcome;
 
-    *lists = {entries_, starts_, 0, shape_.affine_rounds};
+    *lists = {entries_, starts_, 0, shape.affine_rounds};
     if (!fixed_rounds_)
         lists->rounds = static_cast<unsigned>(
-            min_size(lists->rounds, msm_affine_rounds(totals.digits, shape_.buckets)));
-    Tiles tiles = {items_, tile_bins_, bin_ends_, shape_.tile, shape_.fine_bits};
+            min_size(lists->rounds, msm_affine_rounds(totals.digits, shape.buckets)));
+    Tiles tiles = {items_, tile_bins_, bin_ends_, shape.tile, shape.fine_bits};
     device_.begin_phase("sort");
-    run(totals.tiled / shape_.tile, Count<Tiles>{tiles, ends_});
-    lay_out(starts_, ends_, shape_.buckets, 1U << lists->rounds);
-    run(totals.tiled / shape_.tile, Deal<Tiles, uint32_t>{tiles, ends_, entries_, shape_.tile});
+    run(totals.tiled / shape.tile, Count<Tiles>{tiles, ends_});
+    lay_out(starts_, ends_, shape.buckets, 1U << lists->rounds);
+    run(totals.tiled / shape.tile, Deal<Tiles, uint32_t>{tiles, ends_, entries_, shape.tile});
     if (lists->rounds > 0)
-        device_.run(shape_.buckets, Pad{{}, entries_, starts_, ends_});
-    device_.copy(&lists->total, starts_ + shape_.buckets, sizeof lists->total);
+        device_.run(shape.buckets, Pad{{}, entries_, starts_, ends_});
+    device_.copy(&lists->total, starts_ + shape.buckets, sizeof lists->total);
     return device_.finish(phases, why);
 }

@@ -16,14 +16,21 @@ struct BucketLists {
     unsigned rounds; // every list is padded to a multiple of 2^rounds
 };
 
+// On the device, and at most a piece of them.
+struct SortInput {
+    const scalar *scalars;
+    const uint32_t *points; // each scalar's index, or NULL if they are in order
+    size_t count;
+};
+
 class Sorter {
   public:
     Sorter(Device &device, const msm_shape &shape, const scalar &order, bool fixed_rounds);
 
-    // `scalars` are on the device, and there are at most a piece of them. The lists last until the
-    // next call.
-    status sort(BucketLists *lists, const scalar *scalars, size_t count, readings *phases,
-                reason *why);
+    // `shape` is the one that it was made for, or one that msm_shape_narrow gave. The lists last
+    // until the next call.
+    status sort(BucketLists *lists, const SortInput &input, const msm_shape &shape,
+                readings *phases, reason *why);
 
     struct alignas(8) Item {
         uint32_t bucket, entry;
@@ -33,7 +40,6 @@ class Sorter {
     void lay_out(uint32_t *starts, uint32_t *counts, uint32_t count, uint32_t multiple);
 
     Device &device_;
-    msm_shape shape_;
     scalar order_;
     bool fixed_rounds_;
     Item *items_;

@@ -1,4 +1,6 @@
 // The Device's dealings with pinned host memory.
+#include <sched.h>
+
 #include <atomic>
 
 #include "base/pages.h"
@@ -7,90 +9,148 @@
 
 namespace {
 
-// One core copies at about a seventh of the bus's speed, and more lanes only queue in the driver.
-constexpr size_t LANES_MAX = 8, SLOTS_A_LANE = 2;
-// Larger slots mean fewer calls of the driver, but take longer to pin.
-constexpr size_t SLOT_BYTES_MIN = size_t{1} << 20, SLOT_BYTES_MAX = size_t{4} << 20,
-                 SLOTS_AN_UPLOAD = 512;
+// One core copies at about a seventh of the bus's speed.
+constexpr size_t THREADS = 10;
+// Threads fill a slot together, a piece each, and the last one sends it. A copy of under 4 MiB does
+// not keep the bus busy, but larger slots take longer to pin.
+constexpr size_t SLOTS = 8, PIECE_BYTES = 256 << 10;
+constexpr size_t SLOT_BYTES_MIN = 1 << 20, SLOT_BYTES_MAX = 8 << 20, TURNS_AN_UPLOAD = 32;
 // Below this, pinning the ring costs more than it saves.
-constexpr size_t RING_FROM_BYTES = size_t{64} << 20;
+constexpr size_t RING_FROM_BYTES = 16 << 20;
 
-struct Ring {
+// Turn t of an upload goes through slot t mod SLOTS.
+struct Slot {
+    cudaEvent_t sent = nullptr;
+    std::atomic<size_t> next_turn{0}; // the one that may wait for `sent`
+    std::atomic<size_t> open_turn{0}; // the one that may fill it, plus one
+    std::atomic<size_t> filled{0};    // bytes
+};
+
+struct Upload {
     char *to;
     const char *from;
-    size_t bytes;
-    char *slots;
-    size_t slot_bytes;
-    std::atomic<size_t> next_offset{0};
+    size_t bytes, slot_bytes;
+    char *ring;
+    Slot *slots;
+    cudaStream_t stream;
     std::atomic<cudaError_t> error{cudaSuccess};
 
-    bool check(cudaError_t outcome) {
+    void check(cudaError_t outcome) {
         if (outcome != cudaSuccess)
             error = outcome;
-        return error == cudaSuccess;
     }
 };
 
-// Fills one slot while the other is on its way. Each slot has a stream, to wait for it alone.
-void run_lane(void *shared, size_t lane, size_t /*thread*/) {
-    Ring &ring = *static_cast<Ring *>(shared);
-    cudaStream_t streams[SLOTS_A_LANE] = {};
-    for (cudaStream_t &stream : streams)
-        ring.check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
-    for (size_t turn = 0, offset;
-         (offset = ring.next_offset.fetch_add(ring.slot_bytes)) < ring.bytes; turn++) {
-        cudaStream_t stream = streams[turn % SLOTS_A_LANE];
-        char *slot = ring.slots + (lane * SLOTS_A_LANE + turn % SLOTS_A_LANE) * ring.slot_bytes;
-        size_t bytes = min_size(ring.slot_bytes, ring.bytes - offset);
-        if (!ring.check(cudaStreamSynchronize(stream)))
-            break;
-        memcpy(slot, ring.from + offset, bytes);
-        ring.check(cudaMemcpyAsync(ring.to + offset, slot, bytes, cudaMemcpyHostToDevice, stream));
+void wait_for(const std::atomic<size_t> &counter, size_t value) {
+    while (counter != value)
+        sched_yield();
+}
+
+// Pieces are taken in order, so every wait is for a piece that some thread already has.
+void stage_piece(void *shared, size_t first, size_t end) {
+    Upload &job = *static_cast<Upload *>(shared);
+    size_t turn = first / job.slot_bytes, turn_start = turn * job.slot_bytes;
+    size_t turn_bytes = min_size(job.slot_bytes, job.bytes - turn_start);
+    Slot &slot = job.slots[turn % SLOTS];
+    char *staged = job.ring + turn % SLOTS * job.slot_bytes;
+    if (first == turn_start) {
+        wait_for(slot.next_turn, turn);
+        job.check(cudaEventSynchronize(slot.sent));
+        slot.filled = 0;
+        slot.open_turn = turn + 1;
     }
-    for (cudaStream_t stream : streams) {
-        if (stream) {
-            ring.check(cudaStreamSynchronize(stream));
-            ring.check(cudaStreamDestroy(stream));
-        }
-    }
+    wait_for(slot.open_turn, turn + 1);
+    memcpy(staged + (first - turn_start), job.from + first, end - first);
+    if ((slot.filled += end - first) < turn_bytes)
+        return;
+    job.check(cudaMemcpyAsync(job.to + turn_start, staged, turn_bytes, cudaMemcpyHostToDevice,
+                              job.stream));
+    job.check(cudaEventRecord(slot.sent, job.stream));
+    slot.next_turn = turn + SLOTS;
+}
+
+// Pinning would clear the pages on one thread, which is most of its cost.
+void touch_pages(void *start, size_t first, size_t end) {
+    for (size_t byte = first; byte < end; byte += page_size())
+        static_cast<volatile char *>(start)[byte] = 0;
+}
+
+size_t upload_threads() {
+    return min_size(threads_available(), THREADS);
 }
 
 } // namespace
 
-void Device::pin(const void *start, size_t bytes) {
-    if (status_ == STATUS_OK)
-        check(cudaHostRegister(const_cast<void *>(start), bytes, cudaHostRegisterDefault),
-              "pinning host memory");
+struct Device::Ring {
+    char *start;
+    size_t slot_bytes;
+    bool pinned = false;
+    Slot slots[SLOTS];
+};
+
+status Device::pin(const void *start, size_t bytes, reason *why) {
+    return explain(cudaHostRegister(const_cast<void *>(start), bytes, cudaHostRegisterDefault),
+                   "pinning host memory", why);
 }
 
-void Device::unpin(const void *start) {
-    check(cudaHostUnregister(const_cast<void *>(start)), "releasing pinned memory");
+status Device::unpin(const void *start, reason *why) {
+    return explain(cudaHostUnregister(const_cast<void *>(start)), "releasing pinned memory", why);
 }
 
-void Device::upload(void *to, const void *from, size_t bytes, readings *phases) {
-    uint64_t mark = clock_wall_ns();
+void Device::reserve_ring(size_t upload_bytes) {
+    if (ring_ || upload_bytes < RING_FROM_BYTES || status_ != STATUS_OK)
+        return;
     size_t slot_bytes =
-        min_size(align_up(bytes / SLOTS_AN_UPLOAD + 1, SLOT_BYTES_MIN), SLOT_BYTES_MAX);
-    size_t lanes = min_size(threads_available(), LANES_MAX),
-           ring_bytes = lanes * SLOTS_A_LANE * slot_bytes;
-    auto *slots =
-        static_cast<char *>(bytes >= RING_FROM_BYTES ? pages_map_huge(ring_bytes) : nullptr);
-    if (!slots) {
+        min_size(align_up(upload_bytes / TURNS_AN_UPLOAD, SLOT_BYTES_MIN), SLOT_BYTES_MAX);
+    auto *start = static_cast<char *>(pages_map_huge(SLOTS * slot_bytes));
+    if (!start)
+        return;
+    ring_ = new Ring{start, slot_bytes};
+    threads_share(upload_threads(), touch_pages, start, SLOTS * slot_bytes, HUGE_PAGE_BYTES);
+    status_ = pin(start, SLOTS * slot_bytes, &why_);
+    ring_->pinned = status_ == STATUS_OK;
+    for (Slot &slot : ring_->slots)
+        check(cudaEventCreateWithFlags(&slot.sent, cudaEventDisableTiming), "creating an event");
+}
+
+void Device::release_ring() {
+    if (!ring_)
+        return;
+    for (Slot &slot : ring_->slots) {
+        if (slot.sent) {
+            check(cudaEventSynchronize(slot.sent), "uploading");
+            check(cudaEventDestroy(slot.sent), "destroying an event");
+        }
+    }
+    if (ring_->pinned)
+        check(cudaHostUnregister(ring_->start), "releasing pinned memory");
+    pages_unmap(ring_->start, SLOTS * ring_->slot_bytes);
+    delete ring_;
+    ring_ = nullptr;
+}
+
+void Device::upload(void *to, const void *from, size_t bytes) {
+    cudaPointerAttributes source = {};
+    bool staged = bytes >= RING_FROM_BYTES &&
+                  check(cudaPointerGetAttributes(&source, from), "asking about host memory") &&
+                  source.type == cudaMemoryTypeUnregistered;
+    if (staged)
+        reserve_ring(bytes);
+    if (!staged || !ring_ || status_ != STATUS_OK) {
         copy(to, from, bytes);
         return;
     }
-    pin(slots, ring_bytes);
-    readings_lap(phases, "pin", &mark);
-    // The lanes' streams do not wait for ours, whose work may still be reading `to`.
-    if (status_ == STATUS_OK &&
-        check(cudaStreamSynchronize(static_cast<cudaStream_t>(stream())), "running kernels")) {
-        Ring ring{static_cast<char *>(to), static_cast<const char *>(from), bytes, slots,
-                  slot_bytes};
-        threads_run(lanes, run_lane, &ring, lanes);
-        check(ring.error, "uploading");
+    for (size_t i = 0; i < SLOTS; i++) {
+        ring_->slots[i].next_turn = i;
+        ring_->slots[i].open_turn = 0;
     }
-    readings_lap(phases, "copy", &mark);
-    unpin(slots);
-    pages_unmap(slots, ring_bytes);
-    readings_lap(phases, "release", &mark);
+    Upload job{static_cast<char *>(to),
+               static_cast<const char *>(from),
+               bytes,
+               ring_->slot_bytes,
+               ring_->start,
+               ring_->slots,
+               static_cast<cudaStream_t>(stream())};
+    threads_share(upload_threads(), stage_piece, &job, bytes, PIECE_BYTES);
+    check(job.error, "uploading");
 }

@@ -1,28 +1,95 @@
-// Defines CURVE_cpu. Takes the definitions that arithmetic.tmpl.h does.
+// Defines CURVE_cpu. Takes the definitions that arithmetic.tmpl.h does, CURVE_ID and SNARKJS_NAME.
 
 #include "curves/arithmetic.tmpl.h"
 #include "curves/curves.h"
+#include "ec/pairing.tmpl.h"
+#include "msm/cpu.h"
 
-#define FIELD JOIN(CURVE, fr)
-#define CONSTANTS JOIN(CURVE_CONSTANTS, FR)
-#include "ntt/cpu.tmpl.h"
+#define THE_CURVE JOIN(CURVE, cpu)
+#define OF_CURVE(name) JOIN(CURVE, name)
+#define CONSTANT(name) JOIN(CURVE_CONSTANTS, name)
 
-#define GROUP JOIN(CURVE, g1)
-#define FIELD JOIN(CURVE, fp)
-#define CONSTANTS JOIN(CURVE_CONSTANTS, FR)
-#include "msm/cpu.tmpl.h"
+#define FIELD OF_CURVE(fr)
+#include "field/one_lane.tmpl.h"
 
-#define GROUP JOIN(CURVE, g2)
-#define FIELD JOIN(CURVE, fp2)
-#define CONSTANTS JOIN(CURVE_CONSTANTS, FR)
-#include "msm/cpu.tmpl.h"
+#define FIELD OF_CURVE(fp)
+#include "field/one_lane.tmpl.h"
 
-const cpu_curve JOIN(CURVE, cpu) = {
-    .scalars = {{JOIN(CURVE_CONSTANTS, FR_MODULUS)},
-                {JOIN(CURVE_CONSTANTS, FR_ONE)},
-                {JOIN(CURVE_CONSTANTS, FR_R_SQUARED)},
-                JOIN(CURVE_CONSTANTS, FR_MINUS_INVERSE),
-                JOIN(CURVE_CONSTANTS, FR_BITS)},
-    .stages = {&JOIN(CURVE, fr_ntt), {&JOIN(CURVE, g1_msm), &JOIN(CURVE, g2_msm)}},
-    .horner = {JOIN(CURVE, g1_msm_horner), JOIN(CURVE, g2_msm_horner)},
+#define LANES 1
+#define WIDE CURVE
+#define KERNELS OF_CURVE(one_lane)
+#include "curves/kernels.tmpl.h"
+
+static const curve_kernels *kernels(void) {
+    return isa_in_use == ISA_IFMA ? &OF_CURVE(ifma) : &KERNELS;
+}
+
+#define NAME OF_CURVE(g1)
+#define OVER OF_CURVE(fp)
+#define ID GROUP_G1
+#define GENERATOR CONSTANT(G1)
+#include "curves/group_stages.tmpl.h"
+
+#define NAME OF_CURVE(g2)
+#define OVER OF_CURVE(fp2)
+#define ID GROUP_G2
+#define GENERATOR CONSTANT(G2)
+#include "curves/group_stages.tmpl.h"
+
+static transformer transformer_at(unsigned log_n) {
+    return transformer_of(&THE_CURVE.scalars, &kernels()->scalars, log_n);
+}
+
+static status ntt_open(void **plan, unsigned log_n, ntt_kind kind, reason *why) {
+    return cpu_ntt_open(plan, transformer_at(log_n), kind, why);
+}
+
+static status quotient_open(void **plan, unsigned log_n, const given_rows *rows, reason *why) {
+    return cpu_quotient_open(plan, transformer_at(log_n), rows, why);
+}
+
+static status witness_open(void **plan, size_t count, reason *why) {
+    return cpu_witness_open(plan, transformer_at(0), count, why);
+}
+
+static status products_open(void **plan, const void *inputs, size_t count, bool affine,
+                            reason *why) {
+    (void)affine;
+    return cpu_products_open(plan, kernels()->scalars.products, sizeof(scalar), inputs, count, why);
+}
+
+#define GROUP_MATH(group)                                                                          \
+    {                                                                                              \
+        sizeof(JOIN(group, affine)), &JOIN(group, generator), &THE_CURVE.scalars,                  \
+            JOIN(group, add_pairs), JOIN(group, negate), JOIN(group, accumulate),                  \
+            JOIN(group, horner), JOIN(group, combine), JOIN(group, is_on_curve)                    \
+    }
+#define RATE_TABLE(open) (&(const rate_table){open, cpu_rate_run, cpu_rate_read, cpu_rate_close})
+
+const cpu_curve THE_CURVE = {
+    .id = CURVE_ID,
+    .name = CONSTANT(NAME),
+    .snarkjs_name = SNARKJS_NAME,
+    .scalars = {{CONSTANT(FR_MODULUS)},
+                {CONSTANT(FR_ONE)},
+                {CONSTANT(FR_R_SQUARED)},
+                CONSTANT(FR_MINUS_INVERSE),
+                CONSTANT(FR_BITS)},
+    .base_modulus = OF_CURVE(fp_modulus).limbs,
+    .groups = {GROUP_MATH(OF_CURVE(g1)), GROUP_MATH(OF_CURVE(g2))},
+    .pairing = OF_CURVE(pairing),
+    .stages =
+        {
+            .ntt = &(const ntt_table){ntt_open, cpu_ntt_load, cpu_ntt_run, cpu_ntt_read,
+                                      cpu_ntt_close},
+            .msm = {&OF_CURVE(g1_msm), &OF_CURVE(g2_msm)},
+            .quotient =
+                &(const quotient_table){quotient_open, cpu_quotient_load, cpu_quotient_evaluate,
+                                        cpu_quotient_run, cpu_quotient_read, cpu_quotient_close},
+            .witness = &(const witness_table){witness_open, cpu_witness_load, cpu_witness_close},
+            .products = {RATE_TABLE(products_open), RATE_TABLE(OF_CURVE(g1_products_open)),
+                         RATE_TABLE(OF_CURVE(g2_products_open))},
+            .additions = {RATE_TABLE(OF_CURVE(g1_additions_open)),
+                          RATE_TABLE(OF_CURVE(g2_additions_open))},
+        },
 };

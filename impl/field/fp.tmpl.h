@@ -6,8 +6,9 @@
 
 #include <string.h>
 
+#include "base/isa.h"
+#include "field/adx.h"
 #include "field/inverse.h"
-#include "field/montgomery.h"
 
 #define FE(verb) JOIN(FIELD, verb)
 #define LIMBS JOIN(CONSTANTS, LIMBS)
@@ -48,9 +49,23 @@ static inline void FE(neg)(FIELD *out, const FIELD *a) {
     FE(sub)(out, &(const FIELD){{0}}, a);
 }
 
-static NOINLINE __attribute__((unused)) void FE(mul)(FIELD *out, const FIELD *a, const FIELD *b) {
+static NOINLINE __attribute__((unused)) void FE(mul_portable)(FIELD *out, const FIELD *a,
+                                                              const FIELD *b) {
     montgomery_mul(out->limbs, a->limbs, b->limbs, FE(modulus).limbs,
-                   JOIN(CONSTANTS, MINUS_INVERSE), LIMBS);
+                   JOIN(CONSTANTS, MINUS_INVERSE), LIMBS, limbs_add_row);
+}
+
+static NOINLINE __attribute__((unused)) void FE(mul_adx)(FIELD *out, const FIELD *a,
+                                                         const FIELD *b) {
+    montgomery_mul(out->limbs, a->limbs, b->limbs, FE(modulus).limbs,
+                   JOIN(CONSTANTS, MINUS_INVERSE), LIMBS, adx_add_row);
+}
+
+static inline void FE(mul)(FIELD *out, const FIELD *a, const FIELD *b) {
+    if (LIKELY(isa_in_use >= ISA_ADX))
+        FE(mul_adx)(out, a, b);
+    else
+        FE(mul_portable)(out, a, b);
 }
 
 static inline void FE(sqr)(FIELD *out, const FIELD *a) {

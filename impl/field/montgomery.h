@@ -48,17 +48,19 @@ static ALWAYS_INLINE void limbs_add_row(uint64_t *total, const uint64_t *a, uint
     limbs_add(total + 1, total + 1, high, count);
 }
 
+typedef void row_function(uint64_t *total, const uint64_t *a, uint64_t b, int count);
+
 // a b / 2^(64 count), a row at a time. The total stays below twice the modulus between rows.
 // `minus_inverse` is -1 / modulus mod 2^64.
 static ALWAYS_INLINE void montgomery_mul(uint64_t *out, const uint64_t *a, const uint64_t *b,
-                                         const uint64_t *modulus, uint64_t minus_inverse,
-                                         int count) {
+                                         const uint64_t *modulus, uint64_t minus_inverse, int count,
+                                         row_function *add_row) {
     ASSERT(limbs_below(a, modulus, count) && limbs_below(b, modulus, count));
     uint64_t total[2 * LIMBS_MAX] = {0};
     UNROLLED
     for (int i = 0; i < count; i++) {
-        limbs_add_row(total + i, a, b[i], count);
-        limbs_add_row(total + i, modulus, total[i] * minus_inverse, count);
+        add_row(total + i, a, b[i], count);
+        add_row(total + i, modulus, total[i] * minus_inverse, count);
     }
     modular_sub(out, total + count, modulus, modulus, count);
 }

@@ -3,17 +3,23 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "base/memory.h"
 #include "field/scalar_math.h"
 
 enum { HEADER = 1, BODY = 2, CUSTOM_GATE_USES = 5, TERM_BYTES = 4 + sizeof(scalar) };
 
+static const file_format r1cs_format = {
+    "r1cs", 1, {[HEADER] = "the header", [BODY] = "the constraints", [3] = "the labels"}};
+static const file_format wtns_format = {
+    "wtns", 2, {[HEADER] = "the header", [BODY] = "the values"}};
+
 static status open_header(section_index *index, cursor *header, size_t *field, const char *name,
-                          cursor file, const char *magic, uint32_t version_max,
-                          const known_fields *known, reason *why) {
-    if (sections_index(index, name, file, magic, version_max, why) != STATUS_OK ||
-        sections_get(index, header, HEADER, "the header", why) != STATUS_OK)
+                          cursor file, const file_format *format, const known_fields *known,
+                          reason *why) {
+    if (sections_index(index, name, file, format, why) != STATUS_OK ||
+        sections_get(index, header, HEADER, why) != STATUS_OK)
         return STATUS_BAD_INPUT;
-    return sections_read_field(index, header, field, known->fields, known->count, why);
+    return sections_read_field(index, header, field, known, why);
 }
 
 static bool read_scalar(const scalar_field *field, scalar *out, cursor *from) {
@@ -30,13 +36,12 @@ static status read_rows(circuit *into, const char *name, cursor body, size_t row
         return FAIL(why, STATUS_BAD_INPUT,
                     "%s promises %zu constraints, more than its section 2 can hold", name, rows);
     size_t most = (body.left - 4 * lists) / TERM_BYTES, terms = 0;
-    uint64_t *starts = malloc((lists + 1) * sizeof *starts);
-    variable *variables = malloc((most + 1) * sizeof *variables);
-    scalar *coefficients = malloc((most + 1) * sizeof *coefficients);
-    into->rows = (given_rows){rows, starts, variables, coefficients};
-    if (!starts || !variables || !coefficients)
-        return FAIL(why, STATUS_NO_MEMORY, "no memory for the %zu MiB of terms in %s",
-                    body.left >> 20, name);
+    rows_draft draft;
+    if (rows_open(&into->rows, &draft, rows, most, why) != STATUS_OK)
+        return STATUS_NO_MEMORY;
+    uint64_t *starts = draft.starts;
+    variable *variables = draft.variables;
+    scalar *coefficients = draft.coefficients;
     for (size_t list = 0; list < lists; list++) {
         starts[list] = terms;
         uint32_t count = cursor_u32(&body);
@@ -68,9 +73,9 @@ static status read_r1cs(circom_circuit *read, const char *name, cursor file,
                         const known_fields *known, reason *why) {
     section_index index;
     cursor header, body;
-    if (open_header(&index, &header, &read->field, name, file, "r1cs", 1, known, why) !=
+    if (open_header(&index, &header, &read->field, name, file, &r1cs_format, known, why) !=
             STATUS_OK ||
-        sections_get(&index, &body, BODY, "the constraints", why) != STATUS_OK)
+        sections_get(&index, &body, BODY, why) != STATUS_OK)
         return STATUS_BAD_INPUT;
     circuit *into = &read->loaded;
     into->field = known->fields[read->field];
@@ -90,55 +95,69 @@ static status read_r1cs(circom_circuit *read, const char *name, cursor file,
     return read_rows(into, name, body, rows, why);
 }
 
-static status read_wtns(circom_circuit *read, const char *name, cursor file, const char *r1cs_name,
+status circom_read_r1cs(circom_circuit *read, const char *name, cursor file,
                         const known_fields *known, reason *why) {
-    section_index index;
-    cursor header, body;
-    size_t field;
-    if (open_header(&index, &header, &field, name, file, "wtns", 2, known, why) != STATUS_OK ||
-        sections_get(&index, &body, BODY, "the values", why) != STATUS_OK)
-        return STATUS_BAD_INPUT;
-    circuit *into = &read->loaded;
-    size_t count = cursor_u32(&header);
-    if (field != read->field)
-        return FAIL(why, STATUS_BAD_INPUT, "%s is on %s, but %s is on %s", r1cs_name,
-                    known->names[read->field], name, known->names[field]);
-    if (count != into->variables)
-        return FAIL(why, STATUS_BAD_INPUT, "%s has %zu wires, but %s has %zu values", r1cs_name,
-                    into->variables, name, count);
-    if (body.left != count * sizeof(scalar))
-        return FAIL(why, STATUS_BAD_INPUT,
-                    "%s promises %zu values, but its section 2 has %zu bytes", name, count,
-                    body.left);
-    scalar *witness = malloc(body.left);
-    into->witness = witness;
-    if (!witness)
-        return FAIL(why, STATUS_NO_MEMORY, "no memory for the %zu MiB of %s", body.left >> 20,
-                    name);
-    for (size_t i = 0; i < count; i++)
-        if (!read_scalar(into->field, &witness[i], &body))
-            return FAIL(why, STATUS_BAD_INPUT, "%s: value %zu is not below the prime", name, i);
-    if (!scalar_equal(&witness[0], &into->field->one))
-        return FAIL(why, STATUS_BAD_INPUT, "%s does not start with the constant 1", name);
-    return STATUS_OK;
-}
-
-status circom_read(circom_circuit *read, const char *r1cs_name, cursor r1cs, const char *wtns_name,
-                   cursor wtns, const known_fields *known, reason *why) {
     *read = (circom_circuit){.loaded = {.kind = CIRCUIT_ROWS}};
-    status outcome = read_r1cs(read, r1cs_name, r1cs, known, why);
-    if (outcome == STATUS_OK)
-        outcome = read_wtns(read, wtns_name, wtns, r1cs_name, known, why);
+    status outcome = read_r1cs(read, name, file, known, why);
     if (outcome != STATUS_OK)
         circom_free(read);
     return outcome;
 }
 
+static status check_values(const scalar_field *field, const char *name, cursor body, reason *why) {
+    for (size_t i = 0; body.left > 0; i++) {
+        scalar value = cursor_scalar(&body);
+        if (!scalar_is_reduced(field, &value))
+            return FAIL(why, STATUS_BAD_INPUT, "%s: value %zu is not below the prime", name, i);
+        if (i == 0 && !scalar_equal(&value, &(const scalar){{1}}))
+            return FAIL(why, STATUS_BAD_INPUT, "%s does not start with the constant 1", name);
+    }
+    return STATUS_OK;
+}
+
+status circom_read_wtns(scalar **values, const char *name, cursor file, const witness_owner *owner,
+                        const known_fields *known, reason *why) {
+    section_index index;
+    cursor header, body;
+    size_t field;
+    if (open_header(&index, &header, &field, name, file, &wtns_format, known, why) != STATUS_OK)
+        return STATUS_BAD_INPUT;
+    size_t count = cursor_u32(&header);
+    if (field != owner->field)
+        return FAIL(why, STATUS_BAD_INPUT, "%s is on %s, but %s is on %s", owner->name,
+                    known->names[owner->field], name, known->names[field]);
+    if (count != owner->wires)
+        return FAIL(why, STATUS_BAD_INPUT, "%s has %zu wires, but %s has %zu values", owner->name,
+                    owner->wires, name, count);
+    if (sections_get_sized(&index, &body, BODY, count * sizeof(scalar), why) != STATUS_OK ||
+        check_values(known->fields[field], name, body, why) != STATUS_OK)
+        return STATUS_BAD_INPUT;
+    if (memory_allocate((void **)values, body.left, name, why) != STATUS_OK)
+        return STATUS_NO_MEMORY;
+    memcpy(*values, body.at, body.left);
+    return STATUS_OK;
+}
+
+status circom_read(circom_circuit *read, const char *r1cs_name, cursor r1cs, const char *wtns_name,
+                   cursor wtns, const known_fields *known, reason *why) {
+    scalar *witness;
+    status outcome = circom_read_r1cs(read, r1cs_name, r1cs, known, why);
+    if (outcome == STATUS_OK)
+        outcome = circom_read_wtns(&witness, wtns_name, wtns,
+                                   &(witness_owner){r1cs_name, read->field, read->loaded.variables},
+                                   known, why);
+    if (outcome != STATUS_OK) {
+        circom_free(read);
+        return outcome;
+    }
+    for (size_t i = 0; i < read->loaded.variables; i++)
+        scalar_from_plain(read->loaded.field, &witness[i], &witness[i]);
+    read->loaded.witness = witness;
+    return STATUS_OK;
+}
+
 void circom_free(circom_circuit *read) {
-    const given_rows *rows = &read->loaded.rows;
-    const void *arrays[] = {rows->starts, rows->variables, rows->coefficients,
-                            read->loaded.witness};
-    for (size_t i = 0; i < COUNT_OF(arrays); i++)
-        free((void *)arrays[i]);
+    rows_free(&read->loaded.rows);
+    free((void *)read->loaded.witness);
     *read = (circom_circuit){0};
 }

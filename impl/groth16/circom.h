@@ -4,13 +4,6 @@
 #include "circuit/circuit.h"
 #include "groth16/sections.h"
 
-// The scalar fields that may be met, and their curves' names.
-typedef struct {
-    size_t count;
-    const scalar_field *fields[2];
-    const char *names[2];
-} known_fields;
-
 typedef struct {
     circuit loaded; // of kind CIRCUIT_ROWS
     size_t field;   // its place among the known ones
@@ -20,4 +13,17 @@ typedef struct {
 // compared with the file's size. Whether the rows hold is not checked.
 status circom_read(circom_circuit *read, const char *r1cs_name, cursor r1cs, const char *wtns_name,
                    cursor wtns, const known_fields *known, reason *why);
+// The same without a witness.
+status circom_read_r1cs(circom_circuit *read, const char *name, cursor file,
+                        const known_fields *known, reason *why);
 void circom_free(circom_circuit *read);
+
+// What a witness must match.
+typedef struct {
+    const char *name; // of the key or constraint system
+    size_t field, wires;
+} witness_owner;
+
+// Gives the plain values, for the caller to free.
+status circom_read_wtns(scalar **values, const char *name, cursor file, const witness_owner *owner,
+                        const known_fields *known, reason *why);

@@ -43,7 +43,7 @@ scalar cursor_scalar(cursor *from) {
     return value;
 }
 
-static const char *recognise(cursor file) {
+const char *file_recognise(cursor file) {
     static const struct {
         const char *start, *what;
     } kinds[] = {
@@ -55,36 +55,44 @@ static const char *recognise(cursor file) {
          "7zXZ",
          "compressed with xz; unpack it first"},
         {"\x1f\x8b", "compressed with gzip; unpack it first"},
-        {"{", "JSON"},
-        {"[", "JSON"},
+        {"ptau", "a .ptau file"},
     };
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         if (file.left >= strlen(kinds[i].start) &&
             memcmp(file.at, kinds[i].start, strlen(kinds[i].start)) == 0)
             return kinds[i].what;
-    return file.left == 0 ? "empty" : "something else";
+    return file.left == 0 ? "empty" : NULL;
 }
 
-status sections_index(section_index *index, const char *name, cursor file, const char *magic,
-                      uint32_t version_max, reason *why) {
-    *index = (section_index){.name = name};
-    if (file.left < 4 || memcmp(file.at, magic, 4) != 0)
-        return FAIL(why, STATUS_BAD_INPUT, "%s should be a .%s file, but it is %s", name, magic,
-                    recognise(file));
+static const char *title_of(const section_index *index, uint32_t id) {
+    const char *title = id < SECTION_IDS ? index->format->titles[id] : NULL;
+    return title ? title : "not needed here";
+}
+
+status sections_index(section_index *index, const char *name, cursor file,
+                      const file_format *format, reason *why) {
+    *index = (section_index){.name = name, .format = format};
+    if (file.left < 4 || memcmp(file.at, format->magic, 4) != 0) {
+        const char *what = file_recognise(file);
+        if (!what)
+            what = file.at[0] == '{' || file.at[0] == '[' ? "JSON" : "something else";
+        return FAIL(why, STATUS_BAD_INPUT, "%s should be a .%s file, but it is %s", name,
+                    format->magic, what);
+    }
     cursor_take(&file, 4);
     uint32_t version = cursor_u32(&file), count = cursor_u32(&file);
-    if (version > version_max)
+    if (version > format->version_max)
         return FAIL(why, STATUS_BAD_INPUT,
                     "%s is of version %" PRIu32 ", and the newest known is %" PRIu32, name, version,
-                    version_max);
+                    format->version_max);
     for (uint32_t i = 0; i < count && !file.overrun; i++) {
         uint32_t id = cursor_u32(&file);
         uint64_t length = cursor_u64(&file);
         if (!file.overrun && length > file.left)
             return FAIL(why, STATUS_BAD_INPUT,
-                        "%s is cut short: section %" PRIu32 " needs %" PRIu64
+                        "%s is cut short: section %" PRIu32 " (%s) needs %" PRIu64
                         " bytes, and %zu are left",
-                        name, id, length, file.left);
+                        name, id, title_of(index, id), length, file.left);
         cursor body = {cursor_take(&file, length), length, false};
         if (id >= SECTION_IDS || file.overrun)
             continue;
@@ -97,29 +105,57 @@ status sections_index(section_index *index, const char *name, cursor file, const
                : STATUS_OK;
 }
 
-status sections_get(const section_index *index, cursor *body, unsigned id, const char *title,
-                    reason *why) {
+status sections_get(const section_index *index, cursor *body, unsigned id, reason *why) {
     *body = index->bodies[id];
-    return body->at
-               ? STATUS_OK
-               : FAIL(why, STATUS_BAD_INPUT, "%s has no section %u (%s)", index->name, id, title);
+    return body->at ? STATUS_OK
+                    : FAIL(why, STATUS_BAD_INPUT, "%s has no section %u (%s)", index->name, id,
+                           title_of(index, id));
+}
+
+status sections_get_sized(const section_index *index, cursor *body, unsigned id, size_t bytes,
+                          reason *why) {
+    if (sections_get(index, body, id, why) != STATUS_OK)
+        return STATUS_BAD_INPUT;
+    return body->left == bytes ? STATUS_OK
+                               : FAIL(why, STATUS_BAD_INPUT,
+                                      "%s promises %zu bytes in section %u (%s), which has %zu",
+                                      index->name, bytes, id, title_of(index, id), body->left);
+}
+
+known_fields known_fields_of(const cpu_curve *const *curves) {
+    known_fields known = {.count = CURVE_COUNT};
+    for (curve_id curve = 0; curve < CURVE_COUNT; curve++) {
+        known.fields[curve] = &curves[curve]->scalars;
+        known.names[curve] = curves[curve]->name;
+    }
+    return known;
+}
+
+// By the top limb of their primes: others that circom can compile for.
+static const char *foreign_curve(const scalar *prime) {
+    return prime->limbs[3] == 0x12ab655e9a2ca556   ? "BLS12-377, "
+           : prime->limbs[3] == 0x4000000000000000 ? "Pallas or Vesta, "
+                                                   : "";
 }
 
 status sections_read_field(const section_index *index, cursor *header, size_t *which,
-                           const scalar_field *const *fields, size_t field_count, reason *why) {
+                           const known_fields *known, reason *why) {
     uint32_t size = cursor_u32(header);
+    scalar prime = size == sizeof(scalar) ? cursor_scalar(header) : (scalar){{0}};
+    if (header->overrun)
+        return FAIL(why, STATUS_BAD_INPUT, "%s is cut short in its header", index->name);
     if (size != sizeof(scalar))
         return FAIL(why, STATUS_BAD_INPUT,
                     "%s is over a field of %" PRIu32
                     " bytes; only BLS12-381 and BN254 are supported",
                     index->name, size);
-    scalar prime = cursor_scalar(header);
-    for (*which = 0; *which < field_count; ++*which)
-        if (memcmp(&prime, &fields[*which]->modulus, sizeof prime) == 0)
+    for (*which = 0; *which < known->count; ++*which)
+        if (memcmp(&prime, &known->fields[*which]->modulus, sizeof prime) == 0)
             return STATUS_OK;
     return FAIL(why, STATUS_BAD_INPUT,
-                "%s is over the prime 0x%016" PRIx64 "...; only BLS12-381 and BN254 are supported",
-                index->name, prime.limbs[3]);
+                "%s is over %sthe prime 0x%016" PRIx64 "...%016" PRIx64
+                "; only BLS12-381 and BN254 are supported",
+                index->name, foreign_curve(&prime), prime.limbs[3], prime.limbs[0]);
 }
 
 status file_map(cursor *file, const char *path, reason *why) {

@@ -5,7 +5,7 @@
 
 #include "base/readings.h"
 #include "base/status.h"
-#include "field/scalar.h"
+#include "ec/group.h"
 
 enum {
     MSM_AUTO = -1,
@@ -13,34 +13,49 @@ enum {
     MSM_WINDOW_MAX = 22,
     MSM_AFFINE_ROUNDS_MAX = 5,
     MSM_LOG_MAX = 27,
-    MSM_POINT_BYTES_MAX = 192,
 };
 
-// None of these changes the result. Each may be MSM_AUTO.
+// Only `wires` changes the result.
 typedef struct {
+    // Each of these may be MSM_AUTO.
     int window;        // bits in a signed digit
     int tables;        // GPU: whether to keep each point's multiple for every window
     int affine_rounds; // GPU: how often batched affine additions halve the buckets' lists
     int memory_mib;    // GPU: use no more than this, and stream the points if they do not fit
+
+    // Each of these may be zero.
+    unsigned memory_share; // GPU: use no more than one part in this many of its free memory
+    size_t threads;        // CPU: use no more than this
+    // Ones are summed apart, zeros dropped, and an automatic window is chosen for what is left.
+    // The CPU always does so.
+    bool split;
+    bool resident;         // the scalars will already be in the processor's own memory
+    const uint32_t *wires; // point i takes scalar wires[i]; needs `split` and `resident`
 } msm_options;
 
-// A point is affine, x then y, each in Montgomery form; a G2 coordinate is c0 then c1. Infinity is
-// all zeros. Points lie in the group of order r, and may repeat or cancel. Scalars are plain.
-// A plan owns its scratch space, so `run` allocates nothing.
+#define MSM_AUTOMATIC                                                                              \
+    { MSM_AUTO, MSM_AUTO, MSM_AUTO, MSM_AUTO }
+
+// Points are as ec/group.h says, lie in the group of order r, and may repeat or cancel. Scalars are
+// plain. A plan owns its scratch space, so `run` allocates nothing.
 typedef struct {
-    // `points` must outlive the plan. `count` may be 0.
+    // `points` and `wires` must outlive the plan. `count` may be 0.
     status (*open)(void **plan, const void *points, size_t count, const msm_options *options,
                    reason *why);
     // Puts one scalar a point where `run` will read them. They must stay as they are until then.
     status (*load)(void *plan, const scalar *scalars, reason *why);
     // Writes the sum, as one point in host memory. Adds nanoseconds to `phases`.
     status (*run)(void *plan, void *sum, readings *phases, reason *why);
+    // Stops after the split, which the plan must have: `sum` is of the points whose scalar is one,
+    // and `wide` counts the finite points whose scalar is neither that nor zero.
+    status (*sum_ones)(void *plan, void *sum, size_t *wide, readings *phases, reason *why);
     // What the plan chose and holds: its window, the size of its tables, and so on.
     void (*describe)(const void *plan, readings *facts);
     void (*close)(void *plan);
 } msm_table;
 
 static inline status msm_validate(size_t count, const msm_options *options, reason *why) {
+    CHECK(!options->wires || (options->split && options->resident));
     if (count > (size_t)1 << MSM_LOG_MAX)
         return FAIL(why, STATUS_BAD_INPUT, "an MSM has at most 2^%d points", MSM_LOG_MAX);
     if (options->window != MSM_AUTO &&

@@ -7,6 +7,9 @@
 typedef struct {
     const char *name, *base_modulus, *order;
     const char *generators[GROUP_COUNT][4]; // x.c0, x.c1, y.c0, y.c1
+    bool is_bn;
+    const char *seed;
+    unsigned xi_real; // xi is this plus u
 } definition;
 
 // The standard generators. The constant b is implied by them, and no formula needs it.
@@ -28,7 +31,10 @@ static const definition definitions[CURVE_COUNT] = {
                            "0x0ce5d527727d6e118cc9cdc6da2e351aadfd9baa8cbdd3a7"
                            "6d429a695160d12c923ac9cc3baca289e193548608b82801",
                            "0x0606c4a02ea734cc32acd2b02bc28b99cb3e287e85a763af"
-                           "267492ab572e99ab3f370d275cec1da1aaa9075ff05f79be"}}},
+                           "267492ab572e99ab3f370d275cec1da1aaa9075ff05f79be"}},
+                         false,
+                         "-0xd201000000010000",
+                         1},
     [CURVE_BN254] =
         {"bn254",
          "0x30644e72e131a029b85045b68181585d97816a916871ca8d3c208c16d87cfd47",
@@ -37,7 +43,10 @@ static const definition definitions[CURVE_COUNT] = {
           {"10857046999023057135944570762232829481370756359578518086990519993285655852781",
            "11559732032986387107991004021392285783925812861821192530917403151452391805634",
            "8495653923123431417604973247489272438418190587263600148770280649306958101930",
-           "4082367875863433681332203403145435568316851327593401208105741076214120093531"}}},
+           "4082367875863433681332203403145435568316851327593401208105741076214120093531"}},
+         true,
+         "4965661367192848881",
+         9},
 };
 
 static ref_curve curves[CURVE_COUNT];
@@ -45,6 +54,10 @@ static ref_curve curves[CURVE_COUNT];
 static void read_definitions(void) {
     for (size_t i = 0; i < CURVE_COUNT; i++) {
         curves[i].name = definitions[i].name;
+        curves[i].is_bn = definitions[i].is_bn;
+        CHECK(mpz_init_set_str(curves[i].seed, definitions[i].seed, 0) == 0);
+        mpz_init_set_ui(curves[i].xi.c[0], definitions[i].xi_real);
+        mpz_init_set_ui(curves[i].xi.c[1], 1);
         ref_field_init(&curves[i].scalars, definitions[i].order, 1);
         for (size_t g = 0; g < GROUP_COUNT; g++) {
             ref_group *group = &curves[i].groups[g];
@@ -80,6 +93,13 @@ void ref_point_set(ref_point *out, const ref_point *a) {
     ref_element_set(&out->y, &a->y);
 }
 
+void ref_point_negate(const ref_group *group, ref_point *point) {
+    for (size_t i = 0; i < group->field.degree; i++) {
+        mpz_neg(point->y.c[i], point->y.c[i]);
+        mpz_mod(point->y.c[i], point->y.c[i], group->field.modulus);
+    }
+}
+
 void ref_point_add_along(const ref_group *group, ref_point *out, const ref_point *a,
                          const ref_point *b, const ref_element *slope) {
     const ref_field *field = &group->field;
@@ -95,46 +115,58 @@ void ref_point_add_along(const ref_group *group, ref_point *out, const ref_point
     ref_point_clear(&sum);
 }
 
+bool ref_point_slope(const ref_group *group, ref_element *slope, const ref_point *a,
+                     const ref_point *b) {
+    const ref_field *field = &group->field;
+    ref_element run;
+    ref_element_init(&run);
+    if (ref_element_equal(&a->x, &b->x)) {
+        ref_mul(field, &run, &a->x, &a->x);
+        ref_add(field, slope, &run, &run);
+        ref_add(field, slope, slope, &run);
+        ref_add(field, &run, &a->y, &b->y);
+    } else {
+        ref_sub(field, slope, &b->y, &a->y);
+        ref_sub(field, &run, &b->x, &a->x);
+    }
+    bool finite = !ref_element_is_zero(&run);
+    ref_invert(field, &run, &run);
+    ref_mul(field, slope, slope, &run);
+    ref_element_clear(&run);
+    return finite;
+}
+
 void ref_point_add(const ref_group *group, ref_point *out, const ref_point *a, const ref_point *b) {
     if (ref_element_is_zero(&a->y) || ref_element_is_zero(&b->y)) {
         ref_point_set(out, ref_element_is_zero(&a->y) ? b : a);
         return;
     }
-    const ref_field *field = &group->field;
-    ref_element rise, run;
-    ref_element_init(&rise);
-    ref_element_init(&run);
-    if (ref_element_equal(&a->x, &b->x)) {
-        ref_mul(field, &run, &a->x, &a->x);
-        ref_add(field, &rise, &run, &run);
-        ref_add(field, &rise, &rise, &run);
-        ref_add(field, &run, &a->y, &b->y);
+    ref_element slope;
+    ref_element_init(&slope);
+    if (ref_point_slope(group, &slope, a, b)) {
+        ref_point_add_along(group, out, a, b, &slope);
     } else {
-        ref_sub(field, &rise, &b->y, &a->y);
-        ref_sub(field, &run, &b->x, &a->x);
+        ref_element_set(&out->x, &slope);
+        ref_element_set(&out->y, &slope);
     }
-    if (ref_element_is_zero(&run)) {
-        ref_element_set(&out->x, &run);
-        ref_element_set(&out->y, &run);
-    } else {
-        ref_invert(field, &run, &run);
-        ref_mul(field, &rise, &rise, &run);
-        ref_point_add_along(group, out, a, b, &rise);
-    }
-    ref_element_clear(&rise);
-    ref_element_clear(&run);
+    ref_element_clear(&slope);
 }
 
-void ref_point_of(const ref_group *group, ref_point *out, mpz_srcptr multiple) {
+void ref_point_mul(const ref_group *group, ref_point *out, const ref_point *base,
+                   mpz_srcptr multiple) {
     ref_point sum;
     ref_point_init(&sum);
     for (size_t bit = mpz_sizeinbase(multiple, 2); bit-- > 0;) {
         ref_point_add(group, &sum, &sum, &sum);
         if (mpz_tstbit(multiple, bit))
-            ref_point_add(group, &sum, &sum, &group->generator);
+            ref_point_add(group, &sum, &sum, base);
     }
     ref_point_set(out, &sum);
     ref_point_clear(&sum);
+}
+
+void ref_point_of(const ref_group *group, ref_point *out, mpz_srcptr multiple) {
+    ref_point_mul(group, out, &group->generator, multiple);
 }
 
 size_t ref_point_bytes(const ref_group *group) {
@@ -144,6 +176,12 @@ size_t ref_point_bytes(const ref_group *group) {
 void ref_point_store(const ref_group *group, void *bytes, const ref_point *point) {
     ref_element_store(&group->field, bytes, &point->x);
     ref_element_store(&group->field, (char *)bytes + ref_element_bytes(&group->field), &point->y);
+}
+
+void ref_point_load(const ref_group *group, ref_point *point, const void *bytes) {
+    ref_element_load(&group->field, &point->x, bytes);
+    ref_element_load(&group->field, &point->y,
+                     (const char *)bytes + ref_element_bytes(&group->field));
 }
 
 void ref_multiple_store(const ref_group *group, void *bytes, mpz_ptr multiple) {

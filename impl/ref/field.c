@@ -67,6 +67,19 @@ void ref_mul(const ref_field *field, ref_element *out, const ref_element *a, con
     ref_element_clear(&product);
 }
 
+void ref_pow(const ref_field *field, ref_element *out, const ref_element *a, mpz_srcptr exponent) {
+    ref_element power;
+    ref_element_init(&power);
+    mpz_set_ui(power.c[0], 1);
+    for (size_t bit = mpz_sizeinbase(exponent, 2); bit-- > 0;) {
+        ref_mul(field, &power, &power, &power);
+        if (mpz_tstbit(exponent, bit))
+            ref_mul(field, &power, &power, a);
+    }
+    ref_element_set(out, &power);
+    ref_element_clear(&power);
+}
+
 void ref_invert(const ref_field *field, ref_element *out, const ref_element *a) {
     mpz_t norm;
     mpz_init(norm);
@@ -114,6 +127,24 @@ void ref_element_load(const ref_field *field, ref_element *element, const void *
         mpz_mul(element->c[i], view, field->r_inverse);
         mpz_mod(element->c[i], element->c[i], field->modulus);
     }
+}
+
+void ref_plain_copy(const ref_field *field, scalar *plain, const scalar *values, size_t count) {
+    ref_element element;
+    ref_element_init(&element);
+    for (size_t i = 0; i < count; i++) {
+        ref_element_load(field, &element, &values[i]);
+        ref_integer_store(&plain[i], field->limbs, element.c[0]);
+    }
+    ref_element_clear(&element);
+}
+
+size_t ref_first_unreduced(const ref_field *field, const scalar *values, size_t count) {
+    const uint64_t *modulus = mpz_limbs_read(field->modulus);
+    size_t i = 0;
+    while (i < count && mpn_cmp(values[i].limbs, modulus, (mp_size_t)field->limbs) < 0)
+        i++;
+    return i;
 }
 
 void ref_random_limbs(const ref_field *field, uint64_t *limbs, rng *generator) {

@@ -33,6 +33,8 @@ bool ref_element_is_zero(const ref_element *a);
 void ref_add(const ref_field *field, ref_element *out, const ref_element *a, const ref_element *b);
 void ref_sub(const ref_field *field, ref_element *out, const ref_element *a, const ref_element *b);
 void ref_mul(const ref_field *field, ref_element *out, const ref_element *a, const ref_element *b);
+// `exponent` is not negative.
+void ref_pow(const ref_field *field, ref_element *out, const ref_element *a, mpz_srcptr exponent);
 // Zero gives zero.
 void ref_invert(const ref_field *field, ref_element *out, const ref_element *a);
 
@@ -45,6 +47,11 @@ void ref_element_load(const ref_field *field, ref_element *element, const void *
 void ref_integer_store(void *limbs, size_t count, mpz_srcptr value);
 // A read-only integer over a scalar's limbs, which needs no clearing.
 mpz_srcptr ref_scalar_view(mpz_ptr view, const scalar *value);
+
+// Takes scalars out of Montgomery form.
+void ref_plain_copy(const ref_field *field, scalar *plain, const scalar *values, size_t count);
+// The first of `count` scalars that is not below the modulus, or `count`.
+size_t ref_first_unreduced(const ref_field *field, const scalar *values, size_t count);
 
 // Uniform below the modulus.
 void ref_random_limbs(const ref_field *field, uint64_t *limbs, rng *generator);

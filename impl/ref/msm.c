@@ -11,6 +11,42 @@ typedef struct {
     mpz_t multiple;
 } known_point;
 
+// A claim, as multiples of the generator.
+typedef struct {
+    mpz_t sum, ones;
+    size_t wide;
+} tally;
+
+static void tally_init(tally *total) {
+    mpz_inits(total->sum, total->ones, NULL);
+    total->wide = 0;
+}
+
+static void tally_add(tally *total, mpz_srcptr multiple, const scalar *value) {
+    mpz_t view;
+    mpz_addmul(total->sum, multiple, ref_scalar_view(view, value));
+    if (mpz_cmp_ui(view, 1) == 0)
+        mpz_add(total->ones, total->ones, multiple);
+    total->wide += mpz_cmp_ui(view, 1) > 0 && mpz_sgn(multiple) != 0;
+}
+
+// Clears `part`.
+static void tally_merge(tally *total, tally *part) {
+    mpz_add(total->sum, total->sum, part->sum);
+    mpz_add(total->ones, total->ones, part->ones);
+    total->wide += part->wide;
+    mpz_clears(part->sum, part->ones, NULL);
+}
+
+// Clears `total`.
+static ref_msm_claim tally_claim(const ref_group *group, tally *total) {
+    ref_msm_claim claim = {.wide = total->wide};
+    ref_multiple_store(group, &claim.sum, total->sum);
+    ref_multiple_store(group, &claim.ones, total->ones);
+    mpz_clears(total->sum, total->ones, NULL);
+    return claim;
+}
+
 typedef struct {
     const ref_group *group;
     char *points;
@@ -19,7 +55,7 @@ typedef struct {
     scalar_mix mix;
     uint64_t seed;
     known_point *rows, *columns;
-    mpz_t totals[THREADS_MAX];
+    tally totals[THREADS_MAX];
 } grid;
 
 // Each entry is twice the one before plus the first: cheap, and as good as random.
@@ -98,8 +134,10 @@ static void make_row(void *context, size_t row, size_t thread) {
     size_t length = min_size(input->width, input->count - row * input->width);
     make_row_points(input, row, length);
 
-    mpz_t multiple, total, view;
-    mpz_inits(multiple, total, NULL);
+    mpz_t multiple;
+    tally total;
+    mpz_init(multiple);
+    tally_init(&total);
     rng generator = rng_stream(input->seed, row + 2);
     for (size_t i = 0; i < length; i++) {
         scalar *value = &input->scalars[row * input->width + i];
@@ -111,14 +149,14 @@ static void make_row(void *context, size_t row, size_t thread) {
         else
             ref_random_limbs(input->group->scalars, value->limbs, &generator);
         mpz_add(multiple, input->rows[row].multiple, input->columns[i].multiple);
-        mpz_addmul(total, multiple, ref_scalar_view(view, value));
+        tally_add(&total, multiple, value);
     }
-    mpz_add(input->totals[thread], input->totals[thread], total);
-    mpz_clears(multiple, total, NULL);
+    tally_merge(&input->totals[thread], &total);
+    mpz_clear(multiple);
 }
 
-void ref_msm_make(const ref_group *group, void *sum, void *points, scalar *scalars, size_t count,
-                  scalar_mix mix, uint64_t seed) {
+void ref_msm_make(const ref_group *group, ref_msm_claim *claim, void *points, scalar *scalars,
+                  size_t count, scalar_mix mix, uint64_t seed) {
     grid input = {.group = group,
                   .points = points,
                   .scalars = scalars,
@@ -131,15 +169,13 @@ void ref_msm_make(const ref_group *group, void *sum, void *points, scalar *scala
     input.rows = known_points_make(group, height + 1, &generator);
     input.columns = known_points_make(group, input.width, &generator);
     for (size_t i = 0; i < threads; i++)
-        mpz_init(input.totals[i]);
+        tally_init(&input.totals[i]);
 
     threads_run(threads, make_row, &input, height);
     for (size_t i = 1; i < threads; i++)
-        mpz_add(input.totals[0], input.totals[0], input.totals[i]);
-    ref_multiple_store(group, sum, input.totals[0]);
+        tally_merge(&input.totals[0], &input.totals[i]);
+    *claim = tally_claim(group, &input.totals[0]);
 
-    for (size_t i = 0; i < threads; i++)
-        mpz_clear(input.totals[i]);
     known_points_free(input.rows, height + 1);
     known_points_free(input.columns, input.width);
 }
@@ -148,25 +184,27 @@ enum { EDGE_COUNT_MAX = 777, SMALL_MAX = 3 };
 
 // Multiples from -3 to 3 of the generator: sums of these keep meeting and cancelling.
 typedef struct {
-    uint64_t small[2 * SMALL_MAX + 1][MSM_POINT_BYTES_MAX / 8];
-    uint64_t points[EDGE_COUNT_MAX * MSM_POINT_BYTES_MAX / 8];
+    any_point small[2 * SMALL_MAX + 1];
+    uint64_t points[EDGE_COUNT_MAX * POINT_BYTES_MAX / 8];
     long multiples[EDGE_COUNT_MAX];
     scalar scalars[EDGE_COUNT_MAX];
     size_t count;
+    bool split;
 } edge_input;
 
-typedef enum { EDGES_MIXED, EDGES_EQUAL, EDGES_ZERO, EDGES_KINDS } edge_scalars;
+typedef enum { EDGES_MIXED, EDGES_EQUAL, EDGES_ZERO, EDGES_BITS, EDGES_KINDS } edge_scalars;
 
 static status check_edge_scalars(const ref_group *group, const msm_table *table, void *plan,
                                  edge_input *input, edge_scalars kind, rng *generator,
                                  reason *why) {
-    static const char *const names[] = {"edge", "all-equal", "all-zero"};
-    uint64_t expected[MSM_POINT_BYTES_MAX / 8], sum[MSM_POINT_BYTES_MAX / 8];
-    mpz_t total, view, multiple;
-    mpz_inits(total, multiple, NULL);
+    static const char *const names[] = {"edge", "all-equal", "all-zero", "zero or one"};
+    tally total;
+    mpz_t multiple;
+    tally_init(&total);
+    mpz_init(multiple);
     for (size_t i = 0; i < input->count; i++) {
-        if (kind == EDGES_ZERO)
-            input->scalars[i] = (scalar){{0}};
+        if (kind == EDGES_ZERO || kind == EDGES_BITS)
+            input->scalars[i] = (scalar){{kind == EDGES_BITS && rng_below(generator, 4) > 0}};
         else if (kind == EDGES_MIXED)
             ref_edge_limbs(group->scalars, input->scalars[i].limbs, generator);
         else if (i == 0)
@@ -174,20 +212,27 @@ static status check_edge_scalars(const ref_group *group, const msm_table *table,
         else
             input->scalars[i] = input->scalars[0];
         mpz_set_si(multiple, input->multiples[i]);
-        mpz_addmul(total, multiple, ref_scalar_view(view, &input->scalars[i]));
+        tally_add(&total, multiple, &input->scalars[i]);
     }
-    ref_multiple_store(group, expected, total);
-    mpz_clears(total, multiple, NULL);
+    ref_msm_claim expected = tally_claim(group, &total), got;
+    mpz_clear(multiple);
 
-    memset(sum, 0xa5, sizeof sum);
+    memset(&got, 0xa5, sizeof got);
+    size_t bytes = ref_point_bytes(group);
     status outcome = table->load(plan, input->scalars, why);
     if (outcome == STATUS_OK)
-        outcome = table->run(plan, sum, &(readings){0}, why);
-    if (outcome == STATUS_OK && memcmp(sum, expected, ref_point_bytes(group)) != 0)
-        return FAIL(why, STATUS_FAULT,
-                    "wrong sum of %zu equal, opposite and infinite points with %s scalars",
-                    input->count, names[kind]);
-    return outcome;
+        outcome = table->run(plan, &got.sum, &(readings){0}, why);
+    if (outcome == STATUS_OK && input->split)
+        outcome = table->sum_ones(plan, &got.ones, &got.wide, &(readings){0}, why);
+    if (outcome != STATUS_OK)
+        return outcome;
+    bool right_sum = memcmp(&got.sum, &expected.sum, bytes) == 0;
+    if (right_sum && (!input->split ||
+                      (memcmp(&got.ones, &expected.ones, bytes) == 0 && got.wide == expected.wide)))
+        return STATUS_OK;
+    return FAIL(why, STATUS_FAULT,
+                "wrong %s of %zu equal, opposite and infinite points with %s scalars",
+                right_sum ? "split" : "sum", input->count, names[kind]);
 }
 
 status ref_msm_check_edges(const ref_group *group, const msm_table *table,
@@ -199,10 +244,11 @@ status ref_msm_check_edges(const ref_group *group, const msm_table *table,
     for (long k = -SMALL_MAX; k <= SMALL_MAX; k++) {
         mpz_t multiple;
         mpz_init_set_si(multiple, k);
-        ref_multiple_store(group, input->small[k + SMALL_MAX], multiple);
+        ref_multiple_store(group, &input->small[k + SMALL_MAX], multiple);
         mpz_clear(multiple);
     }
 
+    input->split = options->split;
     rng generator = rng_stream(seed, 0);
     size_t bytes = ref_point_bytes(group);
     status outcome = STATUS_OK;
@@ -211,7 +257,7 @@ status ref_msm_check_edges(const ref_group *group, const msm_table *table,
         for (size_t i = 0; i < input->count; i++) {
             uint32_t pick = rng_below(&generator, COUNT_OF(input->small));
             input->multiples[i] = (long)pick - SMALL_MAX;
-            memcpy((char *)input->points + i * bytes, input->small[pick], bytes);
+            memcpy((char *)input->points + i * bytes, &input->small[pick], bytes);
         }
         void *plan;
         outcome = table->open(&plan, input->points, input->count, options, why);

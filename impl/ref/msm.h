@@ -10,12 +10,19 @@ typedef enum {
     SCALARS_EQUAL,   // one uniform value throughout
 } scalar_mix;
 
-// Writes `count` distinct points, their scalars and the sum, in the forms that msm/msm.h states.
+// What `run` and `sum_ones` must give.
+typedef struct {
+    any_point sum, ones;
+    size_t wide;
+} ref_msm_claim;
+
+// Writes `count` distinct points, their scalars and the claim, in the forms that msm/msm.h states.
 // The bytes depend on the arguments alone.
-void ref_msm_make(const ref_group *group, void *sum, void *points, scalar *scalars, size_t count,
-                  scalar_mix mix, uint64_t seed);
+void ref_msm_make(const ref_group *group, ref_msm_claim *claim, void *points, scalar *scalars,
+                  size_t count, scalar_mix mix, uint64_t seed);
 
 // Runs a table on small inputs that are full of special cases: no points, one point, sizes that
 // are no power of two, equal, opposite and infinite points, and scalars from the field's edges.
+// If the options split, it runs `sum_ones` too.
 status ref_msm_check_edges(const ref_group *group, const msm_table *table,
                            const msm_options *options, uint64_t seed, reason *why);

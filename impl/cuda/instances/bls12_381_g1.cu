@@ -1,4 +1,4 @@
 #define CURVE bls12_381
 #define CURVE_CONSTANTS BLS12_381
 #define GROUP_NUMBER 1
-#include "cuda/msm.tmpl.cuh"
+#include "cuda/group.tmpl.cuh"

@@ -1,4 +1,4 @@
 #define CURVE bn254
 #define CURVE_CONSTANTS BN254
 #define GROUP_NUMBER 2
-#include "cuda/msm.tmpl.cuh"
+#include "cuda/group.tmpl.cuh"

@@ -1,9 +1,19 @@
 #include "cases/prover/stages.h"
 
+#include "base/isa.h"
 #include "stamp/cuda_sources.h"
 
 const void *open_cpu_stages(assay_job *job) {
-    return &cpu_curve_of(job_curve(job))->stages;
+    int wanted = assay_word(job, "isa");
+    if (wanted < ISA_COUNT && (cpu_isa)wanted > isa_best())
+        assay_skip(job, "this processor does not have %s", isa_name((cpu_isa)wanted));
+    if (wanted < ISA_COUNT)
+        isa_in_use = (cpu_isa)wanted;
+    assay_context(job, "best_isa", isa_name(isa_best()));
+    stage_tables *stages = assay_memory(job, CURVE_COUNT * sizeof *stages);
+    for (curve_id curve = 0; curve < CURVE_COUNT; curve++)
+        stages[curve] = cpu_curve_of(curve)->stages;
+    return stages;
 }
 
 const cuda_module *start_cuda(assay_job *job) {
@@ -20,5 +30,5 @@ const cuda_module *start_cuda(assay_job *job) {
 }
 
 const void *open_cuda_stages(assay_job *job) {
-    return &start_cuda(job)->curves[job_curve(job)];
+    return start_cuda(job)->curves;
 }

@@ -4,14 +4,36 @@
 #include "cases/require.h"
 #include "cuda/module.h"
 
-// In the order of curve_id.
+// In the order of curve_id and of group_id.
+#define CURVE_WORDS "bls12_381|bn254"
 #define CURVE_PARAM                                                                                \
-    { .name = "curve", .fallback = "bls12_381", .help = "the curve", .words = "bls12_381|bn254" }
+    { .name = "curve", .fallback = "bls12_381", .help = "the curve", .words = CURVE_WORDS }
+#define GROUP_PARAM                                                                                \
+    { .name = "group", .fallback = "g1", .help = "the group", .words = "g1|g2" }
+
+// In the order of cpu_isa. Every `cpu` variant has it.
+#define ISA_SWITCH                                                                                 \
+    {                                                                                              \
+        .name = "isa", .fallback = "best", .help = "the instructions for field arithmetic",        \
+        .words = "portable|adx|ifma|best"                                                          \
+    }
+
+// The first takes its switches one by one, and the second as a list or NULL.
+#define CPU_VARIANT(text, ...)                                                                     \
+    {                                                                                              \
+        .name = "cpu", .help = (text), .open = open_cpu_stages,                                    \
+        .switches = (const assay_option[]){__VA_ARGS__, {0}},                                      \
+    }
+#define CUDA_VARIANT(text, list)                                                                   \
+    {                                                                                              \
+        .name = "cuda", .help = (text), .open = open_cuda_stages, .switches = (list),              \
+        .module = CUDA_MODULE_FILE, .flags = ASSAY_GPU                                             \
+    }
 
 // Skips the job if there is no module or no GPU.
 const cuda_module *start_cuda(assay_job *job);
 
-// As a variant's `open`, each gives the stage_tables of the job's curve.
+// As a variant's `open`, each gives its processor's stage_tables, by curve_id.
 const void *open_cpu_stages(assay_job *job);
 const void *open_cuda_stages(assay_job *job);
 
@@ -19,6 +41,21 @@ static inline curve_id job_curve(assay_job *job) {
     return (curve_id)assay_word(job, "curve");
 }
 
-static inline const stage_tables *job_stages(const assay_job *job) {
-    return assay_table(job);
+static inline group_id job_group(assay_job *job) {
+    return (group_id)assay_word(job, "group");
+}
+
+static inline const stage_tables *job_stages_of(const assay_job *job, curve_id curve) {
+    return (const stage_tables *)assay_table(job) + curve;
+}
+
+static inline const stage_tables *job_stages(assay_job *job) {
+    return job_stages_of(job, job_curve(job));
+}
+
+// Allows each callback `seconds` for each of the 2^log_n items: enough for one slow core.
+static inline unsigned job_log_n(assay_job *job, double seconds) {
+    unsigned log_n = (unsigned)assay_number(job, "log_n");
+    assay_allow_seconds(job, seconds * (double)((size_t)1 << log_n));
+    return log_n;
 }

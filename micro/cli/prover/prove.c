@@ -1,13 +1,144 @@
-#include "cli/commands.h"
+// assay prove KEY.zkey WITNESS.wtns PROOF.json PUBLIC.json
+#include <stdlib.h>
+
+#include "base/isa.h"
+#include "base/threads.h"
+#include "cli/prover/outcome.h"
+#include "cli/prover/output.h"
+#include "cuda/module.h"
+#include "groth16/circom.h"
+#include "groth16/json.h"
+#include "groth16/prover.h"
+#include "groth16/verifier.h"
+#include "groth16/zkey.h"
+#include "harness/binary.h"
+#include "stamp/cuda_sources.h"
+
+enum { KEY, WITNESS, PROOF, PUBLICS };
+
+typedef struct {
+    char *const *paths;
+    const char *device; // as it was asked for
+    const char *where;  // the processor that is used, for the user
+    const stage_tables *stages;
+    cursor key_bytes, witness_bytes;
+    proving_key key;
+    scalar *witness;
+    prover *work;
+    proof made;
+} proving;
+
+static status choose_processor(proving *job, const cpu_curve *curve, reason *why) {
+    const cuda_module *module;
+    char card[128];
+    const char *aside = "";
+    if (strcmp(job->device, "cpu") != 0) {
+        status outcome =
+            cuda_module_load(&module, beside_executable(CUDA_MODULE_FILE), CUDA_SOURCES, why);
+        if (outcome == STATUS_OK)
+            outcome = module->start(card, sizeof card, why);
+        if (outcome == STATUS_OK) {
+            job->stages = &module->curves[curve->id];
+            job->where = text_format("the GPU, %s", card);
+        }
+        if (outcome == STATUS_OK || strcmp(job->device, "cuda") == 0)
+            return outcome;
+        aside = text_format("; %s", why->text);
+    }
+    job->stages = &curve->stages;
+    job->where = text_format("the CPU (%zu threads, %s)%s", threads_available(),
+                             isa_name(isa_in_use), aside);
+    return STATUS_OK;
+}
+
+// Everything that can be refused is, before the key is loaded.
+static status read_inputs(proving *job, reason *why) {
+    key_file opened;
+    known_fields known = known_fields_of(cpu_curves);
+    if (file_map(&job->key_bytes, job->paths[KEY], why) != STATUS_OK ||
+        file_map(&job->witness_bytes, job->paths[WITNESS], why) != STATUS_OK ||
+        zkey_open(&opened, job->paths[KEY], job->key_bytes, cpu_curves, why) != STATUS_OK)
+        return STATUS_BAD_INPUT;
+    const key_shape *shape = &opened.shape;
+    status outcome = circom_read_wtns(
+        &job->witness, job->paths[WITNESS], job->witness_bytes,
+        &(witness_owner){job->paths[KEY], shape->curve->id, shape->variables}, &known, why);
+    if (outcome == STATUS_OK)
+        outcome = choose_processor(job, shape->curve, why);
+    if (outcome != STATUS_OK)
+        return outcome;
+    size_t scratch = job->stages->pin ? 0 : prover_host_bytes(shape->variables, shape->log_n);
+    outcome = memory_check(zkey_loaded_bytes(shape, KEY_ROWS) + scratch,
+                           text_format("proving with %s", job->paths[KEY]), why);
+    return outcome == STATUS_OK ? zkey_load(&job->key, &opened, KEY_ROWS, why) : outcome;
+}
+
+static status make_proof(proving *job, reason *why) {
+    const verifying_key *verifier = &job->key.verifier;
+    bool on_device = job->stages->pin;
+    blinding hiding;
+    proof_sums sums;
+    status outcome = prover_open(&job->work, &job->key, job->stages,
+                                 &(prover_options){.streams = on_device}, why);
+    if (outcome == STATUS_NO_MEMORY && on_device)
+        return FAIL(why, outcome, "%s",
+                    text_format("%s; --device cpu needs none there", why->text));
+    if (outcome == STATUS_OK)
+        outcome = blinding_draw(&hiding, &verifier->curve->scalars, why);
+    if (outcome == STATUS_OK)
+        outcome = prover_sum_witness(job->work, &sums, job->witness, &(readings){0}, why);
+    if (outcome != STATUS_OK)
+        return outcome;
+    job->made = proof_assemble(&job->key, &sums, &hiding);
+
+    // A key does not hold the matrix C, so this is the only test of the witness.
+    outcome = proof_verify(verifier, &job->made, job->witness + 1, verifier->inputs - 1, why);
+    if (outcome != STATUS_INVALID)
+        return outcome;
+    if (proving_key_check(&job->key, job->paths[KEY], why) != STATUS_OK)
+        return STATUS_BAD_INPUT;
+    return FAIL(
+        why, STATUS_INVALID,
+        "%s does not satisfy the circuit of %s: its proof does not verify, and was not written",
+        job->paths[WITNESS], job->paths[KEY]);
+}
+
+static status write_proof(const proving *job, reason *why) {
+    const verifying_key *verifier = &job->key.verifier;
+    char *proof_text = json_write_proof(&job->made, verifier->curve);
+    char *publics_text = json_write_publics(job->witness + 1, verifier->inputs - 1);
+    const output_file files[] = {output_text(job->paths[PROOF], proof_text),
+                                 output_text(job->paths[PUBLICS], publics_text)};
+    status outcome = outputs_write(files, COUNT_OF(files), why);
+    free(publics_text);
+    free(proof_text);
+    return outcome;
+}
+
 int command_prove(const arguments *given) {
-    return complain(given->line);
-}
-int command_verify(const arguments *given) {
-    return complain(given->line);
-}
-int command_unsafe_setup(const arguments *given) {
-    return complain(given->line);
-}
-int command_scoreboard(const arguments *given) {
-    return complain(given->line);
+    proving job = {.paths = given->operands.items,
+                   .device = given->device ? given->device : "auto"};
+    uint64_t start = clock_wall_ns();
+    reason why;
+    status outcome = option_validate(&(assay_option){.name = "--device", .words = "auto|cpu|cuda"},
+                                     job.device, &why);
+    if (outcome == STATUS_OK)
+        outcome = outputs_check(&given->operands, PROOF, &why);
+    if (outcome == STATUS_OK)
+        outcome = read_inputs(&job, &why);
+    if (outcome == STATUS_OK)
+        outcome = make_proof(&job, &why);
+    if (outcome == STATUS_OK)
+        outcome = write_proof(&job, &why);
+    if (outcome == STATUS_OK)
+        warn_if_unsafe(&job.key.verifier, job.paths[KEY]);
+    if (outcome == STATUS_OK)
+        complain(text_format("proved and verified in %.2f s on %s",
+                             (double)(clock_wall_ns() - start) / 1e9, job.where));
+    prover_close(job.work);
+    zkey_free(&job.key);
+    free(job.witness);
+    file_unmap(job.witness_bytes);
+    file_unmap(job.key_bytes);
+    return exit_status_of(outcome, &why);
 }

@@ -1,3 +1,3 @@
 #define CURVE bn254
 #define CURVE_CONSTANTS BN254
-#include "cuda/ntt.tmpl.cuh"
+#include "cuda/scalars.tmpl.cuh"

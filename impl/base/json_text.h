@@ -1,0 +1,11 @@
+// JSON as people really save it.
+#pragma once
+
+#include <jansson.h>
+
+#include "base/status.h"
+
+// Takes UTF-8, or UTF-16 with a byte-order mark, and ignores that mark and trailing NULs. A key
+// that comes twice is refused, since readers differ on which counts. `name` is for the message.
+status json_text_parse(json_t **parsed, const char *name, const void *bytes, size_t size,
+                       reason *why);

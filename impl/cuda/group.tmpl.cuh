@@ -1,0 +1,70 @@
+// One group's tables on the GPU. Define before including:
+//   CURVE            with the group, the prefix of the tables, such as CURVE_g1_cuda
+//   CURVE_CONSTANTS  the prefix of its generated constants
+//   GROUP_NUMBER     1 or 2
+
+#include <algorithm>
+
+#include "cuda/columns.cuh"
+#include "cuda/sort.cuh"
+#include "cuda/tables.cuh"
+#include "curves/constants.h"
+#include "field/inverse.h"
+
+namespace {
+
+#define CONSTANTS JOIN(CURVE_CONSTANTS, FP)
+#if GROUP_NUMBER == 1
+#define GROUP_NAME g1
+#define FIELD fe
+#define PRODUCT SHARED
+#include "cuda/fp.tmpl.cuh"
+
+template <class Element>
+SHARED auto &top_word(Element &x) {
+    return x.words[sizeof x.words / sizeof(uint32_t) - 1];
+}
+#else
+#define GROUP_NAME g2
+#define FIELD part
+#define PRODUCT CALLED
+#include "cuda/fp.tmpl.cuh"
+#define FIELD fe
+#define BASE part
+#include "field/fp2.tmpl.h"
+
+template <class Element>
+SHARED auto &top_word(Element &x) {
+    return x.c1.words[sizeof x.c1.words / sizeof(uint32_t) - 1];
+}
+#endif
+
+#define GROUP point
+#define FIELD fe
+#include "ec/group.tmpl.h"
+
+// Blocks of 128 threads on a multiprocessor: as many as the registers allow without spilling.
+constexpr int XYZZ_BLOCKS = sizeof(fe) <= 32 ? 4 : sizeof(fe) <= 48 ? 3 : 2;
+constexpr int AFFINE_BLOCKS = sizeof(fe) <= 48 ? 4 : 2;
+
+const group_math &host_group = JOIN(CURVE, cpu).groups[GROUP_NUMBER - 1];
+
+#include "cuda/points.tmpl.cuh"
+
+#include "cuda/affine.tmpl.cuh"
+#include "cuda/buckets.tmpl.cuh"
+
+#include "cuda/summer.tmpl.cuh"
+
+#include "cuda/additions.tmpl.cuh"
+#include "cuda/msm.tmpl.cuh"
+#include "cuda/products.tmpl.cuh"
+
+} // namespace
+
+extern const GroupTables JOIN(JOIN(CURVE, GROUP_NAME), cuda) = {
+    {open_plan<MsmPlan>, on_plan<&MsmPlan::load>, on_plan<&MsmPlan::run>,
+     on_plan<&MsmPlan::sum_ones>, MsmPlan::describe, close_plan<MsmPlan>},
+    rate_table_of<ProductsPlan>(),
+    rate_table_of<AdditionsPlan>(),
+};

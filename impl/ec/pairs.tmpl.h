@@ -1,0 +1,135 @@
+// Batched affine additions: defines FIELD_add_pairs, a pairs_function. Define before including,
+// beside LANES:
+//   FIELD    a type of lanes for the coordinates
+//   ELEMENT  the field of one lane
+//
+// By Montgomery's trick the pairs share one inversion, so an addition costs 5M + 1S. They go LANES
+// at a time, and the last pair fills any lanes that are left.
+
+#include "base/numbers.h"
+#include "ec/group.h"
+
+#define FE(verb) JOIN(FIELD, verb)
+#define Y sizeof(ELEMENT)
+
+// What the way in leaves for the way back.
+typedef struct {
+    FIELD x1, x2;
+    FIELD run;    // the slope's denominator, or one where the pair cancels
+    FIELD before; // the product of the earlier runs
+    lane_mask doubled, cancelled;
+} FE(pair_state);
+_Static_assert(sizeof(FE(pair_state)) <= (size_t)6 * LANES * sizeof(ELEMENT),
+               "see pair_scratch_bytes");
+
+typedef struct {
+    const char *left[LANES], *right[LANES];
+    char *sum[LANES];
+    lane_mask subtracts;
+} FE(pair_lanes);
+
+static ALWAYS_INLINE FE(pair_lanes)
+    FE(lanes_at)(const point_pair *pairs, size_t count, size_t step) {
+    FE(pair_lanes) lanes = {.subtracts = 0};
+    UNROLLED
+    for (size_t i = 0; i < LANES; i++) {
+        const point_pair *pair = &pairs[min_size(step * LANES + i, count - 1)];
+        lanes.left[i] = pair->left;
+        lanes.right[i] = pair->right;
+        lanes.sum[i] = pair->sum;
+        lanes.subtracts |= (lane_mask)(pair->subtracts << i);
+    }
+    return lanes;
+}
+
+static ALWAYS_INLINE void FE(load_ys)(FIELD *y1, FIELD *y2, const FE(pair_lanes) * lanes) {
+    FIELD negative;
+    FE(load)(y1, lanes->left, Y);
+    FE(load)(y2, lanes->right, Y);
+    FE(neg)(&negative, y2);
+    FE(take)(y2, lanes->subtracts, &negative);
+}
+
+// Where the xs are equal, the run is 2 y for a doubling, and zero if the points cancel.
+static NOINLINE void FE(run_of_equals)(FE(pair_state) * state, const FE(pair_lanes) * lanes) {
+    FIELD y1, y2;
+    FE(load_ys)(&y1, &y2, lanes);
+    FE(add)(&y1, &y1, &y2);
+    FE(take)(&state->run, state->doubled, &y1);
+    state->cancelled = FE(zeros)(&state->run);
+    FE(set_one)(&y1);
+    FE(take)(&state->run, state->cancelled, &y1);
+}
+
+static NOINLINE void FE(rise_of_equals)(FIELD *rise, const FE(pair_state) * state) {
+    FIELD squared, tripled;
+    FE(sqr)(&squared, &state->x1);
+    FE(add)(&tripled, &squared, &squared);
+    FE(add)(&tripled, &tripled, &squared);
+    FE(take)(rise, state->doubled, &tripled);
+}
+
+// Takes `inverse` from that of the runs up to this step to that of the runs before it.
+static ALWAYS_INLINE void FE(finish_step)(FIELD *inverse, const FE(pair_state) * state,
+                                          const FE(pair_lanes) * lanes) {
+    FIELD x, y, y1, rise, slope;
+    FE(mul)(&slope, &state->before, inverse);
+    FE(load_ys)(&y1, &rise, lanes);
+    FE(sub)(&rise, &rise, &y1);
+    if (UNLIKELY(state->doubled))
+        FE(rise_of_equals)(&rise, state);
+    FE(mul)(&slope, &slope, &rise);
+    FE(add)(&y, &state->x1, &state->x2);
+    FE(sqr)(&x, &slope);
+    FE(mul)(inverse, inverse, &state->run);
+    FE(sub)(&x, &x, &y);
+    FE(sub)(&y, &state->x1, &x);
+    FE(mul)(&y, &y, &slope);
+    FE(sub)(&y, &y, &y1);
+    if (UNLIKELY(state->cancelled)) {
+        FE(set_zero)(&slope);
+        FE(take)(&x, state->cancelled, &slope);
+        FE(take)(&y, state->cancelled, &slope);
+    }
+    FE(store)(lanes->sum, 0, &x);
+    FE(store)(lanes->sum, Y, &y);
+}
+
+static void FE(add_pairs)(const point_pair *pairs, size_t count, void *scratch) {
+    enum { PREFETCH_AHEAD = 16, LINE = 64 };
+    FE(pair_state) *states = scratch;
+    size_t steps = divide_up(count, LANES);
+    FIELD product;
+    FE(set_one)(&product);
+    for (size_t step = 0; step < steps; step++) {
+        size_t ahead = step * LANES + PREFETCH_AHEAD;
+        for (size_t i = ahead; i < min_size(ahead + LANES, count); i++) {
+            UNROLLED
+            for (size_t byte = 0; byte < 2 * Y + LINE - 1; byte += LINE) {
+                __builtin_prefetch(pairs[i].left + min_size(byte, 2 * Y - 1));
+                __builtin_prefetch(pairs[i].right + min_size(byte, 2 * Y - 1));
+            }
+        }
+        FE(pair_state) *state = &states[step];
+        FE(pair_lanes) lanes = FE(lanes_at)(pairs, count, step);
+        FE(load)(&state->x1, lanes.left, 0);
+        FE(load)(&state->x2, lanes.right, 0);
+        FE(sub)(&state->run, &state->x2, &state->x1);
+        state->cancelled = 0;
+        state->doubled = FE(zeros)(&state->run);
+        if (UNLIKELY(state->doubled))
+            FE(run_of_equals)(state, &lanes);
+        state->before = product;
+        FE(mul)(&product, &product, &state->run);
+    }
+    FE(invert)(&product, &product);
+    for (size_t step = steps; step-- > 0;) {
+        FE(pair_lanes) lanes = FE(lanes_at)(pairs, count, step);
+        FE(finish_step)(&product, &states[step], &lanes);
+    }
+}
+
+#undef Y
+#undef FE
+#undef ELEMENT
+#undef FIELD

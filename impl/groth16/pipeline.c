@@ -1,0 +1,180 @@
+#include "groth16/pipeline.h"
+
+#include <stdlib.h>
+
+#include "base/numbers.h"
+#include "base/threads.h"
+
+typedef struct {
+    size_t first, count; // among the circuits of a run
+    uint64_t started;
+    synthesis_report reports[PIPELINE_BATCH_MAX];
+} batch;
+
+struct pipeline {
+    const proving_key *key;
+    const stage_tables *stages;
+    pipeline_options options;
+    builder_options building;
+    void *compiled;
+    prover *main, *g2[PIPELINE_BATCH_MAX];
+
+    // Of the run in hand.
+    proof *proofs;
+    const circuit *circuits;
+    const blinding *hiding;
+    batch batches[2], *proving, *next;
+    proof_sums sums[PIPELINE_BATCH_MAX];
+    double g2_ns[PIPELINE_BATCH_MAX];
+    readings proving_phases, synthesis_phases;
+    double busy_ns, latency_ns;
+};
+
+status pipeline_open(pipeline **opened, const proving_key *key, const stage_tables *stages,
+                     const circuit *shape, size_t rows, const pipeline_options *options,
+                     reason *why) {
+    CHECK(options->batch >= 1 && options->batch <= PIPELINE_BATCH_MAX);
+    CHECK(!options->pin || stages->pin);
+    pipeline *work;
+    if (memory_allocate((void **)&work, sizeof *work, "a pipeline", why) != STATUS_OK)
+        return STATUS_NO_MEMORY;
+    work->key = key;
+    work->stages = stages;
+    work->options = *options;
+    work->building = (builder_options){&system_allocator, options->presize ? key->variables : 0,
+                                       options->presize ? rows : 0};
+    prover_options main = options->proving, g2 = {.one_window = main.one_window};
+    main.skipped = (unsigned)options->parallel_g2 << QUERY_B2;
+    g2.skipped = ~main.skipped;
+    g2.threads = max_size(threads_available() / options->batch, 1);
+    status outcome = prover_open(&work->main, key, stages, &main, why);
+    for (size_t i = 0; i < options->batch && options->parallel_g2 && outcome == STATUS_OK; i++)
+        outcome = prover_open(&work->g2[i], key, &key->verifier.curve->stages, &g2, why);
+    if (outcome == STATUS_OK && options->container->compile)
+        outcome = options->container->compile(&work->compiled, shape, &system_allocator, why);
+    if (outcome == STATUS_OK)
+        *opened = work;
+    else
+        pipeline_close(work);
+    return outcome;
+}
+
+void pipeline_close(pipeline *work) {
+    if (work->compiled)
+        work->options.container->discard(work->compiled, &system_allocator);
+    for (size_t i = 0; i < work->options.batch; i++)
+        prover_close(work->g2[i]);
+    prover_close(work->main);
+    free(work);
+}
+
+static status synthesize_one(void *opaque, size_t i, reason *why) {
+    const pipeline *work = opaque;
+    return work->options.container->synthesize(work->compiled, &work->next->reports[i],
+                                               &work->circuits[work->next->first + i],
+                                               &work->building, why);
+}
+
+static status synthesize_batch(pipeline *work, reason *why) {
+    uint64_t mark = work->next->started = clock_wall_ns();
+    status outcome = threads_try(threads_available(), synthesize_one, work, work->next->count, why);
+    readings_lap(&work->synthesis_phases, "synthesis", &mark);
+    return outcome;
+}
+
+static void free_batch(batch *done) {
+    for (size_t i = 0; i < done->count; i++)
+        synthesis_free(&done->reports[i].made, &system_allocator);
+    done->count = 0;
+}
+
+static status sum_one(pipeline *work, size_t i, reason *why) {
+    const synthesis *made = &work->proving->reports[i].made;
+    readings *phases = &work->proving_phases;
+    status outcome = STATUS_OK;
+    size_t pinned = 0;
+    uint64_t mark = clock_wall_ns();
+    while (work->options.pin && made->rows > 0 && pinned < SIDES && outcome == STATUS_OK) {
+        outcome = work->stages->pin(made->sides[pinned], made->rows * sizeof(scalar), why);
+        pinned += outcome == STATUS_OK;
+        readings_lap(phases, "pin", &mark);
+    }
+    if (outcome == STATUS_OK)
+        outcome = prover_sum_synthesis(work->main, &work->sums[i], made, phases, why);
+    work->busy_ns += (double)(clock_wall_ns() - mark);
+    for (mark = clock_wall_ns(); pinned-- > 0; readings_lap(phases, "unpin", &mark)) {
+        reason later;
+        status released =
+            work->stages->unpin(made->sides[pinned], outcome == STATUS_OK ? why : &later);
+        outcome = outcome == STATUS_OK ? released : outcome;
+    }
+    return outcome;
+}
+
+// Task 0 has the main prover, and each other task one sum in G2.
+static status sum_task(void *opaque, size_t task, reason *why) {
+    pipeline *work = opaque;
+    status outcome = STATUS_OK;
+    if (task == 0) {
+        for (size_t i = 0; i < work->proving->count && outcome == STATUS_OK; i++)
+            outcome = sum_one(work, i, why);
+        return outcome;
+    }
+    readings steps = {0};
+    outcome = prover_sum_synthesis(work->g2[task - 1], &work->sums[task - 1],
+                                   &work->proving->reports[task - 1].made, &steps, why);
+    work->g2_ns[task - 1] = readings_total(&steps);
+    return outcome;
+}
+
+static status prove_batch(pipeline *work, reason *why) {
+    batch *ready = work->proving;
+    size_t g2_tasks = work->options.parallel_g2 ? ready->count : 0;
+    status outcome = threads_try(1 + g2_tasks, sum_task, work, 1 + g2_tasks, why);
+    for (size_t i = 0; i < g2_tasks; i++)
+        readings_add(&work->proving_phases, "g2_on_cpu", work->g2_ns[i]);
+    uint64_t mark = clock_wall_ns();
+    for (size_t i = 0; i < ready->count && outcome == STATUS_OK; i++) {
+        work->proofs[ready->first + i] =
+            proof_assemble(work->key, &work->sums[i], &work->hiding[ready->first + i]);
+        readings_lap(&work->proving_phases, "assemble", &mark);
+        work->latency_ns += (double)(mark - ready->started);
+    }
+    free_batch(ready);
+    readings_lap(&work->proving_phases, "free", &mark);
+    return outcome;
+}
+
+// On one thread these run in order, so the next batch starts only when this one is gone.
+static status step_task(void *opaque, size_t task, reason *why) {
+    pipeline *work = opaque;
+    if (task == 0)
+        return work->proving->count > 0 ? prove_batch(work, why) : STATUS_OK;
+    return work->next->count > 0 ? synthesize_batch(work, why) : STATUS_OK;
+}
+
+status pipeline_run(pipeline *work, proof *proofs, const circuit *circuits, const blinding *hiding,
+                    size_t count, pipeline_times *times, readings *phases, reason *why) {
+    uint64_t start = clock_wall_ns();
+    work->proofs = proofs;
+    work->circuits = circuits;
+    work->hiding = hiding;
+    work->proving_phases.count = work->synthesis_phases.count = 0;
+    work->busy_ns = work->latency_ns = 0;
+    status outcome = STATUS_OK;
+    for (size_t step = 0; step <= divide_up(count, work->options.batch) && outcome == STATUS_OK;
+         step++) {
+        work->next = &work->batches[step % 2];
+        work->proving = &work->batches[1 - step % 2];
+        work->next->first = min_size(step * work->options.batch, count);
+        work->next->count = min_size(work->options.batch, count - work->next->first);
+        outcome = threads_try(work->options.overlap ? 2 : 1, step_task, work, 2, why);
+    }
+    free_batch(work->next);
+    readings_merge(phases, &work->synthesis_phases);
+    readings_merge(phases, &work->proving_phases);
+    double wall = (double)(clock_wall_ns() - start);
+    *times =
+        (pipeline_times){wall, work->latency_ns / (double)max_size(count, 1), wall - work->busy_ns};
+    return outcome;
+}

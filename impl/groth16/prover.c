@@ -1,0 +1,195 @@
+#include "groth16/prover.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/random.h>
+
+#include "base/numbers.h"
+#include "base/threads.h"
+#include "field/scalar_math.h"
+
+static const char *const sum_phases[QUERIES] = {
+    [QUERY_H] = "msm_h",   [QUERY_B2] = "msm_b2", [QUERY_A] = "msm_a",
+    [QUERY_B1] = "msm_b1", [QUERY_C] = "msm_c",
+};
+
+struct prover {
+    const proving_key *key;
+    const stage_tables *stages;
+    prover_options options;
+    void *witness_plan, *quotient_plan, *sum_plans[QUERIES];
+
+    // Of the proof in hand.
+    const scalar *witness; // resident
+    const synthesis *made; // or NULL
+    proof_sums *sums;
+    readings phases[QUERIES];
+};
+
+static const msm_table *sum_table(const prover *work, query_id query) {
+    return work->stages->msm[query_group(query)];
+}
+
+// The quotient's 4.5 vectors, and 40 bytes for each scalar of each sum.
+size_t prover_host_bytes(size_t variables, unsigned log_n) {
+    return ((size_t)(144 + 40) << log_n) + variables * 40 * (QUERIES - 1);
+}
+
+// The usual rule of thumb, about ln n + 2.
+static int common_window(const proving_key *key) {
+    size_t points = 0;
+    for (query_id query = 0; query < QUERIES; query++)
+        points += key->queries[query].count;
+    return (int)max_size(bit_length(points / QUERIES) * 69 / 100 + 2, MSM_WINDOW_MIN);
+}
+
+static status open_sum(prover *work, query_id query, reason *why) {
+    const key_query *given = &work->key->queries[query];
+    msm_options options = MSM_AUTOMATIC;
+    if (work->options.one_window)
+        options.window = common_window(work->key);
+    // Without tables a sum can choose its window for the wide scalars that each witness has.
+    if (query != QUERY_H || !work->options.tables)
+        options.tables = 0;
+    options.split = query != QUERY_H;
+    options.resident = true;
+    options.wires = given->wires;
+    options.threads = work->options.threads;
+    // H opens last, and may have all that is left.
+    options.memory_share = query == QUERY_H ? 1 : query + 2;
+    return sum_table(work, query)
+        ->open(&work->sum_plans[query], given->points, given->count, &options, why);
+}
+
+status prover_open(prover **opened, const proving_key *key, const stage_tables *stages,
+                   const prover_options *options, reason *why) {
+    prover *work;
+    if (memory_allocate((void **)&work, sizeof *work, "a prover", why) != STATUS_OK)
+        return STATUS_NO_MEMORY;
+    *work = (prover){.key = key, .stages = stages, .options = *options};
+    status outcome = stages->witness->open(&work->witness_plan, key->variables, why);
+    if (outcome == STATUS_OK && !(options->skipped >> QUERY_H & 1))
+        outcome = stages->quotient->open(&work->quotient_plan, key->log_n,
+                                         key->rows.starts ? &key->rows : NULL, why);
+    for (query_id query = QUERIES; outcome == STATUS_OK && query-- > 0;)
+        if (!(options->skipped >> query & 1))
+            outcome = open_sum(work, query, why);
+    if (outcome == STATUS_OK)
+        *opened = work;
+    else
+        prover_close(work);
+    return outcome;
+}
+
+void prover_close(prover *work) {
+    if (!work)
+        return;
+    for (query_id query = 0; query < QUERIES; query++)
+        if (work->sum_plans[query])
+            sum_table(work, query)->close(work->sum_plans[query]);
+    if (work->quotient_plan)
+        work->stages->quotient->close(work->quotient_plan);
+    if (work->witness_plan)
+        work->stages->witness->close(work->witness_plan);
+    free(work);
+}
+
+static status find_quotient(prover *work, const scalar **h, reason *why) {
+    const quotient_table *table = work->stages->quotient;
+    const synthesis *made = work->made;
+    readings *phases = &work->phases[QUERY_H], steps = {0};
+    status outcome;
+    if (made) {
+        row_values values = row_values_of(made);
+        outcome = table->load(work->quotient_plan, &values, phases, why);
+    } else {
+        outcome = table->evaluate(work->quotient_plan, work->witness, phases, why);
+    }
+    if (outcome == STATUS_OK)
+        outcome = table->run(work->quotient_plan, h, &steps, why);
+    readings_add(phases, "quotient", readings_total(&steps));
+    return outcome;
+}
+
+static status sum_query(void *opaque, size_t query, reason *why) {
+    prover *work = opaque;
+    const msm_table *table = sum_table(work, (query_id)query);
+    void *plan = work->sum_plans[query];
+    const scalar *scalars = work->witness;
+    readings steps = {0};
+    work->phases[query].count = 0;
+    if (!plan)
+        return STATUS_OK;
+    status outcome = query == QUERY_H ? find_quotient(work, &scalars, why) : STATUS_OK;
+    if (outcome == STATUS_OK)
+        outcome = table->load(plan, scalars, why);
+    if (outcome == STATUS_OK)
+        outcome = table->run(plan, &work->sums->of[query], &steps, why);
+    readings_add(&work->phases[query], sum_phases[query], readings_total(&steps));
+    return outcome;
+}
+
+static status sum_all(prover *work, proof_sums *sums, const scalar *witness, const synthesis *made,
+                      readings *phases, reason *why) {
+    work->sums = sums;
+    work->made = made;
+    uint64_t mark = clock_wall_ns();
+    status outcome =
+        work->stages->witness->load(work->witness_plan, &work->witness, witness, made != NULL, why);
+    readings_lap(phases, "witness", &mark);
+    if (outcome != STATUS_OK)
+        return outcome;
+    outcome = threads_try(work->options.streams ? QUERIES : 1, sum_query, work, QUERIES, why);
+    for (query_id query = 0; query < QUERIES; query++)
+        readings_merge(phases, &work->phases[query]);
+    return outcome;
+}
+
+status prover_sum_witness(prover *work, proof_sums *sums, const scalar *witness, readings *phases,
+                          reason *why) {
+    return sum_all(work, sums, witness, NULL, phases, why);
+}
+
+status prover_sum_synthesis(prover *work, proof_sums *sums, const synthesis *made, readings *phases,
+                            reason *why) {
+    CHECK(made->variables == work->key->variables && "the circuit is not the key's");
+    return sum_all(work, sums, made->assignment, made, phases, why);
+}
+
+void prover_describe(const prover *work, readings *facts) {
+    sum_table(work, QUERY_H)->describe(work->sum_plans[QUERY_H], facts);
+}
+
+// The textbook adds s B to C and takes s t delta away. B's own t delta cancels that.
+proof proof_assemble(const proving_key *key, const proof_sums *sums, const blinding *hiding) {
+    const verifying_key *verifier = &key->verifier;
+    const group_math *g1 = &verifier->curve->groups[GROUP_G1], *g2 = g1 + GROUP_G2;
+    const scalar one = {{1}};
+    const any_point *of = sums->of;
+    proof made = {0};
+    g1->combine(&made.a, (const void *const[]){&verifier->alpha1, &of[QUERY_A], &key->delta1},
+                (const scalar[]){one, one, hiding->s}, 3);
+    g2->combine(&made.b, (const void *const[]){&verifier->beta2, &of[QUERY_B2], &verifier->delta2},
+                (const scalar[]){one, one, hiding->t}, 3);
+    g1->combine(
+        &made.c,
+        (const void *const[]){&of[QUERY_C], &of[QUERY_H], &made.a, &key->beta1, &of[QUERY_B1]},
+        (const scalar[]){one, one, hiding->t, hiding->s, hiding->s}, 5);
+    return made;
+}
+
+status blinding_draw(blinding *hiding, const scalar_field *field, reason *why) {
+    do {
+        if (getentropy(hiding, sizeof *hiding) != 0)
+            return FAIL(why, STATUS_UNAVAILABLE, "the system gives no random bytes: %s",
+                        strerror(errno));
+    } while (!scalar_from_random(field, &hiding->s) || !scalar_from_random(field, &hiding->t));
+    return STATUS_OK;
+}
+
+blinding blinding_of(const scalar_field *field, uint64_t seed) {
+    rng generator = rng_stream(seed, 1);
+    blinding hiding = {.s = scalar_draw(field, &generator)};
+    hiding.t = scalar_draw(field, &generator);
+    return hiding;
+}

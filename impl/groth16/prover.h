@@ -1,0 +1,45 @@
+// A proof's five sums on one processor, and the proof that they make. Nothing is constant-time.
+#pragma once
+
+#include "groth16/key.h"
+
+typedef struct prover prover;
+
+// None of these changes the sums. Zeroed, they are the quickest for one proof on the CPU.
+typedef struct {
+    unsigned skipped; // a bit for each query_id that is left to another prover
+    bool tables;      // GPU: keep multiples of H's points if they fit, which repays many proofs
+    bool streams;     // GPU: run the sums side by side
+    bool one_window;  // for every sum, from their mean size
+    size_t threads;   // CPU: for each sum, or 0 for all cores
+} prover_options;
+
+typedef struct {
+    any_point of[QUERIES];
+} proof_sums;
+
+// Roughly the most that a prover on the CPU allocates.
+size_t prover_host_bytes(size_t variables, unsigned log_n);
+
+// The key must outlive the prover. All scratch space is allocated here.
+status prover_open(prover **opened, const proving_key *key, const stage_tables *stages,
+                   const prover_options *options, reason *why);
+// NULL is ignored.
+void prover_close(prover *work);
+
+// Both write the sums that are not skipped, and add nanoseconds to `phases`. The first takes a
+// plain witness and needs the key's rows. The second takes a, b and c from the synthesis.
+status prover_sum_witness(prover *work, proof_sums *sums, const scalar *witness, readings *phases,
+                          reason *why);
+status prover_sum_synthesis(prover *work, proof_sums *sums, const synthesis *made, readings *phases,
+                            reason *why);
+
+// What the sum for H chose and holds.
+void prover_describe(const prover *work, readings *facts);
+
+proof proof_assemble(const proving_key *key, const proof_sums *sums, const blinding *hiding);
+
+// From the system's random source.
+status blinding_draw(blinding *hiding, const scalar_field *field, reason *why);
+// For benchmarks: it hides nothing.
+blinding blinding_of(const scalar_field *field, uint64_t seed);

@@ -1,0 +1,150 @@
+// Each side goes to n times its coefficients in bit-reversed order, where the powers of the shift
+// are just the table of twiddles, and back by the transposed butterflies. Nothing is permuted.
+#include "base/memory.h"
+#include "base/numbers.h"
+#include "base/threads.h"
+#include "field/scalar_math.h"
+#include "ntt/transform.h"
+
+enum { SHARE = 1 << 12 };
+
+typedef struct {
+    memory_block memory;
+    transformer work;
+    size_t size;
+    scalar scale;
+    const given_rows *rows;
+    scalar *sides[SIDES], *twiddles, *inverse_twiddles;
+    const row_values *given; // during `load`
+    const scalar *witness;   // during `evaluate`
+} quotient_plan;
+
+static quotient_plan *lay_out(quotient_plan *plan) {
+    for (row_side side = SIDE_A; side < SIDES; side++)
+        plan->sides[side] = memory_take(&plan->memory, plan->size, sizeof(scalar));
+    plan->twiddles = memory_take(&plan->memory, plan->size, sizeof(scalar));
+    plan->inverse_twiddles = memory_take(&plan->memory, divide_up(plan->size, 2), sizeof(scalar));
+    return memory_keep(&plan->memory, plan, sizeof *plan);
+}
+
+status cpu_quotient_open(void **opened, transformer work, const given_rows *rows, reason *why) {
+    if (ntt_validate(work.log_n, true, why) != STATUS_OK)
+        return STATUS_BAD_INPUT;
+    quotient_plan plan = {.work = work,
+                          .size = (size_t)1 << work.log_n,
+                          .scale = ntt_scale(work.field, work.log_n),
+                          .rows = rows};
+    lay_out(&plan);
+    if (memory_open(&plan.memory, "the quotient", why) != STATUS_OK)
+        return STATUS_NO_MEMORY;
+    *opened = lay_out(&plan);
+    transform_fill_twiddles(&work, plan.twiddles, plan.size, false);
+    transform_fill_twiddles(&work, plan.inverse_twiddles, divide_up(plan.size, 2), true);
+    return STATUS_OK;
+}
+
+static void load_range(void *opaque, size_t first, size_t end) {
+    const quotient_plan *plan = opaque;
+    size_t given_end = max_size(first, min_size(end, plan->given->rows));
+    for (row_side side = SIDE_A; side < SIDES; side++) {
+        if (given_end > first)
+            memcpy(plan->sides[side] + first, plan->given->sides[side] + first,
+                   (given_end - first) * sizeof(scalar));
+        memset(plan->sides[side] + given_end, 0, (end - given_end) * sizeof(scalar));
+    }
+}
+
+status cpu_quotient_load(void *opaque, const row_values *values, readings *phases, reason *why) {
+    quotient_plan *plan = opaque;
+    (void)why;
+    CHECK(values->rows + values->input_count <= plan->size);
+    uint64_t mark = clock_wall_ns();
+    plan->given = values;
+    threads_share(plan->work.threads, load_range, plan, plan->size, (size_t)4 * SHARE);
+    for (size_t i = 0; i < values->input_count; i++)
+        plan->sides[SIDE_A][values->rows + i] = values->inputs[i];
+    readings_lap(phases, "rows", &mark);
+    return STATUS_OK;
+}
+
+// A plain value times a coefficient is plain, so such terms are summed apart from those of bits.
+static scalar evaluate_list(const quotient_plan *plan, size_t list) {
+    const scalar_field *field = plan->work.field;
+    const given_rows *rows = plan->rows;
+    scalar sum = {{0}}, plain = {{0}}, term;
+    for (size_t i = rows->starts[list]; i < rows->starts[list + 1]; i++) {
+        const scalar *value = &plan->witness[rows->variables[i]];
+        if (!scalar_is_bit(value)) {
+            scalar_mul(field, &term, &rows->coefficients[i], value);
+            scalar_add(field, &plain, &plain, &term);
+        } else if (value->limbs[0]) {
+            scalar_add(field, &sum, &sum, &rows->coefficients[i]);
+        }
+    }
+    if (!scalar_is_zero(&plain)) {
+        scalar_from_plain(field, &term, &plain);
+        scalar_add(field, &sum, &sum, &term);
+    }
+    return sum;
+}
+
+static void evaluate_range(void *opaque, size_t first, size_t end) {
+    const quotient_plan *plan = opaque;
+    for (size_t row = first; row < end; row++)
+        for (row_side side = SIDE_A; side < SIDE_C; side++)
+            plan->sides[side][row] =
+                row < plan->rows->rows ? evaluate_list(plan, SIDES * row + side) : (scalar){{0}};
+    plan->work.kernels->products(plan->sides[SIDE_C] + first, plan->sides[SIDE_A] + first,
+                                 plan->sides[SIDE_B] + first, 1, end - first, 1);
+}
+
+status cpu_quotient_evaluate(void *opaque, const scalar *witness, readings *phases, reason *why) {
+    quotient_plan *plan = opaque;
+    (void)why;
+    uint64_t mark = clock_wall_ns();
+    plan->witness = witness;
+    threads_share(plan->work.threads, evaluate_range, plan, plan->size, SHARE);
+    readings_lap(phases, "rows", &mark);
+    return STATUS_OK;
+}
+
+// Each side is still n times too large. A plain factor also takes h out of Montgomery form.
+static void combine_range(void *opaque, size_t first, size_t end) {
+    const quotient_plan *plan = opaque;
+    products_function *products = plan->work.kernels->products;
+    scalar *h = plan->sides[SIDE_A] + first, plain_scale;
+    scalar_to_plain(plan->work.field, &plain_scale, &plan->scale);
+    products(h, h, plan->sides[SIDE_B] + first, 1, end - first, 1);
+    products(h, h, &plan->scale, 0, end - first, 1);
+    for (size_t i = 0; i < end - first; i++)
+        scalar_sub(plan->work.field, &h[i], &h[i], &plan->sides[SIDE_C][first + i]);
+    products(h, h, &plain_scale, 0, end - first, 1);
+}
+
+status cpu_quotient_run(void *opaque, const scalar **h, readings *phases, reason *why) {
+    quotient_plan *plan = opaque;
+    (void)why;
+    uint64_t mark = clock_wall_ns();
+    for (scalar **side = plan->sides; side < plan->sides + SIDES; side++) {
+        transform(&plan->work, *side, plan->inverse_twiddles, TO_REVERSED);
+        readings_lap(phases, "inverse", &mark);
+        transform_multiply(&plan->work, *side, *side, plan->twiddles, 1, plan->size);
+        transform(&plan->work, *side, plan->twiddles, TO_NATURAL);
+        readings_lap(phases, "coset", &mark);
+    }
+    threads_share(plan->work.threads, combine_range, plan, plan->size, SHARE);
+    readings_lap(phases, "combine", &mark);
+    *h = plan->sides[SIDE_A];
+    return STATUS_OK;
+}
+
+status cpu_quotient_read(void *opaque, scalar *h, reason *why) {
+    const quotient_plan *plan = opaque;
+    (void)why;
+    memcpy(h, plan->sides[SIDE_A], plan->size * sizeof *h);
+    return STATUS_OK;
+}
+
+void cpu_quotient_close(void *plan) {
+    memory_close(((quotient_plan *)plan)->memory);
+}

@@ -1,0 +1,28 @@
+// Judges whole proofs.
+#pragma once
+
+#include "groth16/prover.h"
+#include "groth16/setup.h"
+#include "ref/curve.h"
+
+// The one proof that this synthesis and blinding have under a key of this trapdoor. A and B come
+// from the rows' values at tau, and C from the verifier's equation, so no sum over the key is
+// needed.
+proof ref_proof_expect(const proving_key *key, const trapdoor *secret, const synthesis *made,
+                       const blinding *hiding);
+
+// The verifier's equation, for any key. `publics` are plain.
+bool ref_proof_holds(const verifying_key *key, const proof *given, const scalar *publics);
+
+// Names the first point that differs.
+status ref_proof_compare(const proof *made, const proof *expected, reason *why);
+
+// Makes a key for a circuit of rows that hold, and proves it from its witness and from its
+// synthesis.
+status ref_prover_check_circuit(const cpu_curve *curve, const stage_tables *stages,
+                                const prover_options *options, const circuit *system, uint64_t seed,
+                                reason *why);
+
+// The same for small circuits that are full of special cases.
+status ref_prover_check_edges(const cpu_curve *curve, const stage_tables *stages,
+                              const prover_options *options, uint64_t seed, reason *why);

@@ -1,0 +1,75 @@
+#include <stdlib.h>
+
+#include "ref/groth16.h"
+#include "ref/lc.h"
+#include "ref/random_circuit.h"
+
+static status check_both_ways(prover *work, const proving_key *key, const trapdoor *secret,
+                              const circuit *system, uint64_t seed, reason *why) {
+    const ref_field *field = &ref_curve_of(key->verifier.curve->id)->scalars;
+    synthesis_report model;
+    status outcome = ref_lc_model.synthesize(NULL, &model, system,
+                                             &(builder_options){.memory = &system_allocator}, why);
+    if (outcome != STATUS_OK)
+        return outcome;
+    scalar *witness = calloc(system->variables, sizeof *witness);
+    CHECK(witness);
+    ref_plain_copy(field, witness, system->witness, system->variables);
+    blinding hiding = blinding_of(system->field, seed);
+    proof expected = ref_proof_expect(key, secret, &model.made, &hiding);
+    for (int way = 0; way < 2 && outcome == STATUS_OK; way++) {
+        proof_sums sums;
+        memset(&sums, 0xa5, sizeof sums);
+        outcome = way == 0 ? prover_sum_witness(work, &sums, witness, &(readings){0}, why)
+                           : prover_sum_synthesis(work, &sums, &model.made, &(readings){0}, why);
+        if (outcome != STATUS_OK)
+            break;
+        proof made = proof_assemble(key, &sums, &hiding);
+        reason cause;
+        if (ref_proof_compare(&made, &expected, &cause) != STATUS_OK)
+            outcome = FAIL(why, STATUS_FAULT, "from the %s of %zu rows and %zu wires, %s",
+                           way == 0 ? "witness" : "synthesis", system->rows.rows, system->variables,
+                           cause.text);
+    }
+    free(witness);
+    synthesis_free(&model.made, &system_allocator);
+    return outcome;
+}
+
+status ref_prover_check_circuit(const cpu_curve *curve, const stage_tables *stages,
+                                const prover_options *options, const circuit *system, uint64_t seed,
+                                reason *why) {
+    trapdoor secret = trapdoor_of(&curve->scalars, seed);
+    proving_key key;
+    prover *work = NULL;
+    cursor file;
+    status outcome = setup_file(&file, curve, "the circuit", system, &secret, why);
+    if (outcome != STATUS_OK)
+        return outcome;
+    outcome = zkey_read(&key, "the key", file, cpu_curves, KEY_ROWS, why);
+    free((void *)file.at);
+    if (outcome != STATUS_OK)
+        return outcome;
+    outcome = prover_open(&work, &key, stages, options, why);
+    if (outcome == STATUS_OK)
+        outcome = check_both_ways(work, &key, &secret, system, seed, why);
+    prover_close(work);
+    zkey_free(&key);
+    return outcome;
+}
+
+status ref_prover_check_edges(const cpu_curve *curve, const stage_tables *stages,
+                              const prover_options *options, uint64_t seed, reason *why) {
+    // The constant alone; no private wire; more wires than the domain; a full domain.
+    static const circuit_size sizes[] = {
+        {0, 1, 1, 0, 0}, {1, 2, 2, 0, 0}, {3, 20, 1, 100, 0}, {29, 24, 3, 50, 150}};
+    rng generator = rng_stream(seed, 2);
+    status outcome = STATUS_OK;
+    for (size_t i = 0; i < COUNT_OF(sizes) && outcome == STATUS_OK; i++) {
+        circuit system = ref_random_circuit(&ref_curve_of(curve->id)->scalars, &curve->scalars,
+                                            &sizes[i], &generator);
+        outcome = ref_prover_check_circuit(curve, stages, options, &system, seed, why);
+        ref_random_circuit_free(&system);
+    }
+    return outcome;
+}

@@ -1,0 +1,146 @@
+#include "groth16/pipeline.h"
+#include "cases/prover/proof_job.h"
+
+#define CONTAINER_WORDS "vec|inline1|inline2|inline4|pooled|arena|compiled"
+static const lc_table *const containers[] = {
+    &vec_by_value, &inline1_by_value, &inline2_by_value, &inline4_by_value,
+    &pooled_table, &arena_table,      &compiled_table};
+
+typedef struct {
+    proving_key key;
+    pipeline *work;
+    size_t count;
+    circuit circuits[PROOFS_MAX];
+    blinding hiding[PROOFS_MAX];
+    proof made[PROOFS_MAX];
+    pipeline_times times;
+} pipeline_state;
+
+static size_t job_proofs(assay_job *job) {
+    return (size_t)assay_number(job, "proofs");
+}
+
+static void prepare(assay_job *job) {
+    proof_job_prepare(job, job_curve(job), job_proofs(job));
+}
+
+static void *setup(assay_job *job) {
+    const proof_input *input = assay_input(job);
+    pipeline_state *state = assay_memory(job, sizeof *state);
+    state->count = job_proofs(job);
+    for (size_t i = 0; i < state->count; i++) {
+        state->circuits[i] = proof_job_circuit(job, input->curve, i);
+        state->hiding[i] = proof_job_blinding(job, input->curve, i);
+    }
+    proof_job_allow(job, input->key_bytes, state->count);
+    proof_job_load_key(job, &state->key, "", KEY_POINTS);
+    pipeline_options options = {
+        .container = containers[assay_word(job, "container")],
+        .batch = min_size((size_t)assay_number(job, "batch"), state->count),
+        .presize = assay_number(job, "presize"),
+        .parallel_g2 = assay_number(job, "parallel_g2"),
+        .pin = assay_number_or(job, "pin", 0),
+        .overlap = assay_number(job, "overlap"),
+        .proving = proof_job_options(job),
+    };
+    // A message that is not proved, so that nothing of a real one can be reused.
+    circuit shape = proof_job_circuit(job, input->curve, PROOFS_MAX);
+    reason why;
+    require(job,
+            pipeline_open(&state->work, &state->key, job_stages(job), &shape, input->rows, &options,
+                          &why),
+            &why);
+    return state;
+}
+
+static void reset(assay_job *job, void *opaque) {
+    pipeline_state *state = opaque;
+    (void)job;
+    memset(state->made, 0xa5, state->count * sizeof *state->made);
+}
+
+static void run(assay_job *job, pipeline_state *state, readings *phases) {
+    reason why;
+    require(job,
+            pipeline_run(state->work, state->made, state->circuits, state->hiding, state->count,
+                         &state->times, phases, &why),
+            &why);
+}
+
+static uint64_t loop(assay_job *job, void *opaque, uint64_t iterations) {
+    pipeline_state *state = opaque;
+    readings phases = {0};
+    run(job, state, &phases);
+    forward_readings(job, assay_phase, &phases);
+    return iterations * state->count;
+}
+
+// The gate's own run was the first, and so a cold one.
+static void check(assay_job *job, void *opaque) {
+    pipeline_state *state = opaque;
+    proof_job_check(job, state->made, state->count);
+    if (!assay_gating(job))
+        return;
+    reset(job, state);
+    run(job, state, &(readings){0});
+    proof_job_check(job, state->made, state->count);
+    assay_fact(job, "latency_ms", state->times.latency / 1e6);
+    assay_fact(job, "proofs_a_second", 1e9 * (double)state->count / state->times.wall);
+    assay_fact(job, "idle_%", 100 * state->times.idle / state->times.wall);
+}
+
+#define PIPELINE_SWITCHES                                                                          \
+    {.name = "container",                                                                          \
+     .fallback = "compiled",                                                                       \
+     .help = "for linear combinations",                                                            \
+     .words = CONTAINER_WORDS},                                                                    \
+        {.name = "presize",                                                                        \
+         .fallback = "1",                                                                          \
+         .help = "make room for a, b, c and the witness at once",                                  \
+         .max = 1},                                                                                \
+        {.name = "parallel_g2",                                                                    \
+         .fallback = "0",                                                                          \
+         .help = "a batch's G2 sums side by side on the CPU",                                      \
+         .max = 1},                                                                                \
+        WINDOW_PER_MSM_SWITCH,                                                                     \
+        {.name = "overlap",                                                                        \
+         .fallback = "1",                                                                          \
+         .help = "synthesise the next batch while proving this one",                               \
+         .max = 1},                                                                                \
+    {                                                                                              \
+        .name = "batch", .fallback = "2", .help = "circuits that are synthesised side by side",    \
+        .min = 1, .max = PIPELINE_BATCH_MAX                                                        \
+    }
+
+static const assay_option cuda_switches[] = {
+    PIPELINE_SWITCHES,
+    {.name = "pin", .fallback = "0", .help = "page-lock a, b and c for each proof", .max = 1},
+    CUDA_PROVER_SWITCHES,
+    {0},
+};
+
+static const assay_case pipeline_case = {
+    .name = "prover/pipeline",
+    .help = "synthesis and proving for several SHA-256 messages, with the key loaded",
+    .unit = "proof",
+    .params = (const assay_option[]){CURVE_PARAM,
+                                     BLOCKS_PARAM,
+                                     {.name = "proofs",
+                                      .fallback = "4",
+                                      .help = "or partitions, each with its own message",
+                                      .min = 1,
+                                      .max = PROOFS_MAX},
+                                     {0}},
+    .variants =
+        (const assay_variant[]){
+            CPU_VARIANT("on all cores", PIPELINE_SWITCHES, ISA_SWITCH),
+            CUDA_VARIANT("synthesis on the CPU, and proving on the device", cuda_switches),
+            {0}},
+    .prepare = prepare,
+    .setup = setup,
+    .reset = reset,
+    .loop = loop,
+    .check = check,
+    .flags = ASSAY_ALL_CORES | ASSAY_ON_REQUEST,
+};
+ASSAY_REGISTER(pipeline_case)

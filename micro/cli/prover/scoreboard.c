@@ -1,0 +1,4 @@
+#include "cli/commands.h"
+int command_scoreboard(const arguments *given) {
+    return complain(given->line);
+}

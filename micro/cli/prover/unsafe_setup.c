@@ -1,0 +1,55 @@
+// assay unsafe-setup CIRCUIT.r1cs KEY.zkey VERIFICATION_KEY.json
+#include <stdlib.h>
+
+#include "cli/prover/outcome.h"
+#include "cli/prover/output.h"
+#include "curves/curves.h"
+#include "groth16/circom.h"
+#include "groth16/json.h"
+#include "groth16/setup.h"
+
+enum { CIRCUIT, KEY, VERIFICATION_KEY };
+
+static status make_key(cursor *key_bytes, const char *path, uint64_t seed, reason *why) {
+    known_fields known = known_fields_of(cpu_curves);
+    circom_circuit read;
+    cursor file;
+    if (file_map(&file, path, why) != STATUS_OK)
+        return STATUS_BAD_INPUT;
+    status outcome = circom_read_r1cs(&read, path, file, &known, why);
+    file_unmap(file);
+    if (outcome != STATUS_OK)
+        return outcome;
+    trapdoor secret = trapdoor_of(read.loaded.field, seed);
+    outcome = setup_file(key_bytes, cpu_curves[read.field], path, &read.loaded, &secret, why);
+    circom_free(&read);
+    return outcome;
+}
+
+static status write_keys(cursor key_bytes, char *const *paths, reason *why) {
+    proving_key key;
+    status outcome = zkey_read(&key, paths[KEY], key_bytes, cpu_curves, KEY_VERIFIER, why);
+    if (outcome != STATUS_OK)
+        return outcome;
+    char *text = json_write_key(&key.verifier);
+    const output_file files[] = {{paths[KEY], key_bytes.at, key_bytes.left},
+                                 output_text(paths[VERIFICATION_KEY], text)};
+    outcome = outputs_write(files, COUNT_OF(files), why);
+    if (outcome == STATUS_OK)
+        warn_if_unsafe(&key.verifier, paths[KEY]);
+    free(text);
+    zkey_free(&key);
+    return outcome;
+}
+
+int command_unsafe_setup(const arguments *given) {
+    cursor key_bytes = {0};
+    reason why;
+    status outcome = outputs_check(&given->operands, KEY, &why);
+    if (outcome == STATUS_OK)
+        outcome = make_key(&key_bytes, given->operands.items[CIRCUIT], given->asked.seed, &why);
+    if (outcome == STATUS_OK)
+        outcome = write_keys(key_bytes, given->operands.items, &why);
+    free((void *)key_bytes.at);
+    return exit_status_of(outcome, &why);
+}
