@@ -1,11 +1,8 @@
 // The CUDA module's own source, over the emulator. A GPU runs it under `assay check prover`.
-#include <stdlib.h>
-
-#include "base/testing.h"
 #include "cuda/module.h"
 #include "cuda/msm_shape.h"
-#include "ref/msm.h"
-#include "ref/ntt.h"
+#include "ref/groth16.h"
+#include "ref/stages_testing.h"
 #include "stamp/cuda_sources.h"
 
 #define EMULATED FLAVOUR_DIR "/testing/emulated-cuda.so"
@@ -27,67 +24,70 @@ Test(cuda_module, other_sources_are_refused_and_absence_is_a_skip) {
                  "does not load");
 }
 
-Test(cuda_kernels, ntt_is_right_at_every_size) {
-    reason why;
-    for (curve_id curve = 0; curve < CURVE_COUNT; curve++)
-        ASSERT_OK(
-            ref_ntt_check_edges(&ref_curve_of(curve)->scalars, emulated(curve)->ntt, 13, 1, &why));
+Test(cuda_kernels, transforms_are_right_at_every_size) {
+    assert_transforms(CURVE_BLS12_381, emulated(CURVE_BLS12_381), 12);
+    assert_transforms(CURVE_BN254, emulated(CURVE_BN254), 5);
 }
 
-static void assert_complete(curve_id curve, group_id group, msm_options options) {
-    reason why;
-    ASSERT_OK(ref_msm_check_edges(&ref_curve_of(curve)->groups[group], emulated(curve)->msm[group],
-                                  &options, 1, &why));
+Test(cuda_kernels, chains_end_where_they_should) {
+    for (curve_id curve = 0; curve < CURVE_COUNT; curve++)
+        assert_rates(curve, emulated(curve), 5);
 }
 
 Test(cuda_kernels, msm_is_complete_in_xyzz) {
-    assert_complete(CURVE_BLS12_381, GROUP_G1, (msm_options){5, 0, 0, MSM_AUTO});
+    assert_complete(CURVE_BLS12_381, emulated(CURVE_BLS12_381), GROUP_G1,
+                    (msm_options){5, 0, 0, MSM_AUTO});
 }
 
-Test(cuda_kernels, msm_is_complete_with_affine_rounds) {
-    assert_complete(CURVE_BN254, GROUP_G1, (msm_options){4, 0, 3, MSM_AUTO});
-}
-
-static void assert_sum(curve_id curve, group_id id, size_t count, scalar_mix mix,
-                       msm_options options) {
-    const ref_group *group = &ref_curve_of(curve)->groups[id];
-    const msm_table *table = emulated(curve)->msm[id];
-    uint64_t expected[POINT_BYTES_MAX / 8], sum[POINT_BYTES_MAX / 8];
-    void *points = malloc(count * ref_point_bytes(group)), *plan;
-    scalar *scalars = malloc(count * sizeof *scalars);
-    ref_msm_make(group, expected, points, scalars, count, mix, 1);
-    reason why;
-    ASSERT_OK(table->open(&plan, points, count, &options, &why));
-    ASSERT_OK(table->load(plan, scalars, &why));
-    ASSERT_OK(table->run(plan, sum, &(readings){0}, &why));
-    cr_assert_arr_eq(sum, expected, ref_point_bytes(group));
-    table->close(plan);
-    free(scalars);
-    free(points);
+Test(cuda_kernels, msm_is_complete_with_affine_rounds_and_a_split) {
+    assert_complete(CURVE_BN254, emulated(CURVE_BN254), GROUP_G1,
+                    (msm_options){4, 0, 3, MSM_AUTO, .split = true});
 }
 
 Test(cuda_kernels, msm_with_tables_in_every_group) {
     for (curve_id curve = 0; curve < CURVE_COUNT; curve++)
         for (group_id group = 0; group < GROUP_COUNT; group++)
-            assert_sum(curve, group, 11, SCALARS_UNIFORM, (msm_options){7, 1, 2, MSM_AUTO});
+            assert_sum(curve, emulated(curve), group, 11, SCALARS_UNIFORM,
+                       (msm_options){7, 1, 2, MSM_AUTO});
 }
 
 Test(cuda_kernels, msm_with_skewed_scalars) {
-    assert_sum(CURVE_BN254, GROUP_G1, 9000, SCALARS_WITNESS,
-               (msm_options){MSM_AUTO, 0, 1, MSM_AUTO});
-    assert_sum(CURVE_BN254, GROUP_G1, 300, SCALARS_EQUAL, (msm_options){6, 0, 0, MSM_AUTO});
+    const stage_tables *stages = emulated(CURVE_BN254);
+    for (int split = 0; split < 2; split++) {
+        assert_sum(CURVE_BN254, stages, GROUP_G1, 9000, SCALARS_WITNESS,
+                   (msm_options){MSM_AUTO, 0, 1, MSM_AUTO, .split = split});
+        assert_sum(CURVE_BN254, stages, GROUP_G1, 60, SCALARS_WITNESS,
+                   (msm_options){9, 1, 0, MSM_AUTO, .split = split});
+    }
+    assert_sum(CURVE_BN254, stages, GROUP_G1, 300, SCALARS_EQUAL, (msm_options){6, 0, 0, MSM_AUTO});
 }
 
 Test(cuda_kernels, msm_goes_in_pieces_when_memory_is_short) {
     enum { COUNT = 15001 };
     for (int mib = 3; mib <= 5; mib += 2) {
-        msm_options options = {4, MSM_AUTO, 0, mib};
+        msm_options options = {4, MSM_AUTO, 0, mib, .split = mib == 5};
         msm_shape shape;
         reason why;
         ASSERT_OK(msm_shape_choose(&shape, COUNT, 96, 255, &options, (size_t)mib << 20, &why));
         cr_assert(shape.piece < COUNT && shape.streams == (mib == 3));
-        assert_sum(CURVE_BLS12_381, GROUP_G1, COUNT, SCALARS_WITNESS, options);
+        assert_sum(CURVE_BLS12_381, emulated(CURVE_BLS12_381), GROUP_G1, COUNT, SCALARS_WITNESS,
+                   options);
     }
+}
+
+Test(cuda_kernels, whole_proofs_are_the_ones_expected) {
+    reason why;
+    ASSERT_OK(ref_prover_check_edges(&bn254_cpu, emulated(CURVE_BN254),
+                                     &(prover_options){.streams = true}, 1, &why));
+}
+
+// The emulated card has 4 GiB.
+Test(cuda_kernels, a_key_too_large_for_the_card_says_what_it_needs) {
+    const proving_key key = {.verifier = {&bn254_cpu}, .variables = 1, .log_n = COSET_LOG_MAX};
+    prover *work;
+    reason why;
+    ASSERT_FAILS(prover_open(&work, &key, emulated(CURVE_BN254), &(prover_options){0}, &why),
+                 STATUS_NO_MEMORY, "18432 MiB are needed on the GPU, and 4096 MiB are free");
 }
 
 Test(cuda_kernels, every_transfer_method_delivers) {
@@ -119,4 +119,18 @@ Test(cuda_shape, tables_follow_free_memory) {
     options.tables = 1;
     ASSERT_FAILS(msm_shape_choose(&shape, count, 96, 255, &options, 8 * gib, &why),
                  STATUS_NO_MEMORY, "8192 MiB are free");
+}
+
+Test(cuda_shape, a_narrower_shape_stays_within_the_scratch_space) {
+    msm_options options = {MSM_AUTO, 0, MSM_AUTO, MSM_AUTO, .split = true};
+    const size_t count = 3 << 20;
+    msm_shape whole;
+    reason why;
+    ASSERT_OK(msm_shape_choose(&whole, count, 96, 255, &options, (size_t)78 << 30, &why));
+    for (size_t wide = count; wide > 0; wide = wide * 7 / 8) {
+        msm_shape narrow = msm_shape_narrow(&whole, wide, 96, 255, &options);
+        cr_assert(narrow.piece >= wide && narrow.entries <= whole.entries &&
+                  narrow.buckets <= whole.buckets && narrow.affine_rounds <= whole.affine_rounds);
+        cr_assert(wide > count / 100 || narrow.window < whole.window, "%zu scalars", wide);
+    }
 }

@@ -5,6 +5,9 @@
 
 #include "base/status.h"
 
+// Every instance has classes of the same names, and GCC would merge their PlanCalls when linking.
+namespace {
+
 // A table's `open` and `close`, for a Plan with an `open` of its own.
 template <class Plan, class... Arguments>
 status open_plan(void **opened, Arguments... arguments) {
@@ -33,3 +36,5 @@ struct PlanCall<Method> {
 
 template <auto Method>
 constexpr auto on_plan = PlanCall<Method>::call;
+
+} // namespace

@@ -9,8 +9,8 @@
 
 namespace {
 
-// One core copies at about a seventh of the bus's speed.
-constexpr size_t THREADS = 10;
+// A core copies at a seventh of the bus's speed on some hosts, and at a fifteenth on others.
+constexpr size_t THREADS = 16;
 // Threads fill a slot together, a piece each, and the last one sends it. A copy of under 4 MiB does
 // not keep the bus busy, but larger slots take longer to pin.
 constexpr size_t SLOTS = 8, PIECE_BYTES = 256 << 10;

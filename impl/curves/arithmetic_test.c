@@ -10,7 +10,7 @@
 #define CURVE_CONSTANTS BN254
 #include "curves/arithmetic.tmpl.h"
 
-enum { FIELD_ROUNDS = 5000 };
+enum { FIELD_ROUNDS = 2500 };
 
 static void draw_edges(const ref_field *field, void *limbs, ref_element *value, rng *generator) {
     for (size_t i = 0; i < field->degree; i++)
@@ -54,9 +54,12 @@ static void store_multiple(const ref_group *group, void *bytes, long multiple) {
 #include "curves/group_test.tmpl.h"
 
 Test(arithmetic, bls12_381_fields_agree_with_gmp_on_edge_values) {
-    bls12_381_fr_agrees();
-    bls12_381_fp_agrees();
-    bls12_381_fp2_agrees();
+    for (isa_in_use = ISA_PORTABLE; isa_in_use <= ISA_ADX && isa_in_use <= isa_best();
+         isa_in_use++) {
+        bls12_381_fr_agrees();
+        bls12_381_fp_agrees();
+        bls12_381_fp2_agrees();
+    }
 }
 
 Test(arithmetic, bls12_381_groups_agree_with_gmp_on_special_points) {
@@ -85,9 +88,12 @@ Test(arithmetic, bls12_381_groups_agree_with_gmp_on_special_points) {
 #include "curves/group_test.tmpl.h"
 
 Test(arithmetic, bn254_fields_agree_with_gmp_on_edge_values) {
-    bn254_fr_agrees();
-    bn254_fp_agrees();
-    bn254_fp2_agrees();
+    for (isa_in_use = ISA_PORTABLE; isa_in_use <= ISA_ADX && isa_in_use <= isa_best();
+         isa_in_use++) {
+        bn254_fr_agrees();
+        bn254_fp_agrees();
+        bn254_fp2_agrees();
+    }
 }
 
 Test(arithmetic, bn254_groups_agree_with_gmp_on_special_points) {

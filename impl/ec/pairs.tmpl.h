@@ -42,6 +42,19 @@ static ALWAYS_INLINE FE(pair_lanes)
     return lanes;
 }
 
+// One coordinate of a step's operands.
+static ALWAYS_INLINE void FE(prefetch)(const point_pair *pairs, size_t count, size_t step,
+                                       size_t offset) {
+    enum { LINE = 64 };
+    for (size_t i = step * LANES; i < min_size((step + 1) * LANES, count); i++) {
+        UNROLLED
+        for (size_t byte = 0; byte < Y + LINE - 1; byte += LINE) {
+            __builtin_prefetch(pairs[i].left + offset + min_size(byte, Y - 1));
+            __builtin_prefetch(pairs[i].right + offset + min_size(byte, Y - 1));
+        }
+    }
+}
+
 static ALWAYS_INLINE void FE(load_ys)(FIELD *y1, FIELD *y2, const FE(pair_lanes) * lanes) {
     FIELD negative;
     FE(load)(y1, lanes->left, Y);
@@ -96,20 +109,13 @@ static ALWAYS_INLINE void FE(finish_step)(FIELD *inverse, const FE(pair_state) *
 }
 
 static void FE(add_pairs)(const point_pair *pairs, size_t count, void *scratch) {
-    enum { PREFETCH_AHEAD = 16, LINE = 64 };
+    enum { STEPS_AHEAD = LANES == 1 ? 6 : 2 };
     FE(pair_state) *states = scratch;
     size_t steps = divide_up(count, LANES);
     FIELD product;
     FE(set_one)(&product);
     for (size_t step = 0; step < steps; step++) {
-        size_t ahead = step * LANES + PREFETCH_AHEAD;
-        for (size_t i = ahead; i < min_size(ahead + LANES, count); i++) {
-            UNROLLED
-            for (size_t byte = 0; byte < 2 * Y + LINE - 1; byte += LINE) {
-                __builtin_prefetch(pairs[i].left + min_size(byte, 2 * Y - 1));
-                __builtin_prefetch(pairs[i].right + min_size(byte, 2 * Y - 1));
-            }
-        }
+        FE(prefetch)(pairs, count, step + STEPS_AHEAD, 0);
         FE(pair_state) *state = &states[step];
         FE(pair_lanes) lanes = FE(lanes_at)(pairs, count, step);
         FE(load)(&state->x1, lanes.left, 0);
@@ -124,6 +130,8 @@ static void FE(add_pairs)(const point_pair *pairs, size_t count, void *scratch) 
     }
     FE(invert)(&product, &product);
     for (size_t step = steps; step-- > 0;) {
+        if (step >= STEPS_AHEAD)
+            FE(prefetch)(pairs, count, step - STEPS_AHEAD, Y);
         FE(pair_lanes) lanes = FE(lanes_at)(pairs, count, step);
         FE(finish_step)(&product, &states[step], &lanes);
     }

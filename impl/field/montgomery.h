@@ -26,8 +26,11 @@ static ALWAYS_INLINE void modular_sub(uint64_t *out, const uint64_t *a, const ui
     uint64_t rest[LIMBS_MAX], wrap[LIMBS_MAX];
     uint64_t mask = 0 - (uint64_t)limbs_sub(rest, a, b, count);
     UNROLLED
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < count; i++) {
         wrap[i] = modulus[i] & mask;
+        // Or GCC moves each `and` into the chain of additions, and saves the carry around it.
+        __asm__ volatile("" : "+r"(wrap[i]));
+    }
     limbs_add(out, rest, wrap, count);
     ASSERT(limbs_below(out, modulus, count));
 }

@@ -9,7 +9,7 @@ enum { SHARED_BUCKETS = 1 << 12 };
 // Costs in additions.
 static const double TASK_END = 1500, BUCKET = 1.3;
 // What each doubling of the buckets beyond the second-level cache adds to an addition.
-static const double CACHE_PENALTY = 0.025;
+static const double CACHE_PENALTY = 0.04;
 enum { CACHE_LOG = 19 };
 
 set_layout set_layout_of(unsigned window) {
