@@ -10,8 +10,8 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "cli/files.h"
 #include "harness/binary.h"
+#include "harness/files.h"
 #include "harness/interrupt.h"
 #include "harness/process.h"
 
@@ -43,7 +43,7 @@ static bool ends_within(pid_t child, double seconds, bool interruptible) {
 static void stop_gently(pid_t child) {
     kill(child, SIGINT);
     ends_within(child, STOP_SECONDS, false);
-    process_reap(child);
+    process_reap(child, NULL);
 }
 
 // So that it runs in a container as it comes: no say over core dumps, the governor or the cores.
@@ -162,7 +162,7 @@ static bool replay_within(const afl_session *session, const char *input, const c
     if (child < 0)
         return false;
     bool ended = ends_within(child, seconds, true);
-    int wait_status = process_reap(child);
+    int wait_status = process_reap(child, NULL);
     FILE *file = ended || interrupted() ? NULL : fopen(*log, "ae");
     if (file) {
         fprintf(file, "fault: no end after %g s\n", seconds);

@@ -18,6 +18,12 @@ typedef enum {
     COMMAND_VERIFY = 128,
     COMMAND_UNSAFE_SETUP = 256,
     COMMAND_SCOREBOARD = 512,
+    COMMAND_ABLATE = 1 << 10,
+    COMMAND_CMD = 1 << 11,
+    COMMAND_COMPARE = 1 << 12,
+    COMMAND_REPORT = 1 << 13,
+    COMMAND_CALIBRATE = 1 << 14,
+    COMMAND_DOCTOR = 1 << 15,
 } command;
 
 typedef struct {
@@ -28,8 +34,18 @@ typedef struct {
     text_list operands; // as many as the command takes
     const char *json, *cache, *folder, *replay, *output, *device;
     char **command_words; // those after "--"
-    size_t jobs;
+    size_t jobs, trials;
     bool help, version, verbose, allow_stale, fail_if_slower;
+
+    // For cmd.
+    const char *prepare, *check, *build, *phase_unit;
+    text_list phases, ablated;
+    int warm_ups; // -1 if not given
+    bool cachegrind;
+
+    // For compare and report. A threshold is a fraction, and negative if it was not given.
+    const char *markdown, *format;
+    double threshold, count_threshold;
 } arguments;
 
 status arguments_parse(arguments *given, int count, char **words, reason *why);

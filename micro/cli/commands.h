@@ -3,17 +3,28 @@
 
 #include "cli/arguments.h"
 #include "harness/conduct.h"
+#include "harness/plan.h"
 
 enum { EXIT_FINE = 0, EXIT_FAILED = 1, EXIT_USAGE = 2, EXIT_SLOWER = 3 };
 
 int command_list(const arguments *given);
 int command_measure(const arguments *given, measurement what);
+int command_ablate(const arguments *given);
+int command_cmd(const arguments *given);
+int command_compare(const arguments *given);
+int command_report(const arguments *given);
+int command_calibrate(const arguments *given);
+int command_doctor(void);
 int command_record(const arguments *given);
 int command_fuzz(const arguments *given);
 int command_prove(const arguments *given);
 int command_verify(const arguments *given);
 int command_unsafe_setup(const arguments *given);
 int command_scoreboard(const arguments *given);
+
+// Conducts every trial, prints its table and keeps the result file. The trials then hold their
+// figures, except for those after an interrupt or a refused input.
+int conduct_plan(const arguments *given, const plan *work, measurement what);
 
 // Prints "assay: ..." on stderr, and gives EXIT_USAGE.
 int complain(const char *message);

@@ -5,7 +5,7 @@
 #include "base/clock.h"
 #include "cli/afl.h"
 #include "cli/commands.h"
-#include "cli/files.h"
+#include "harness/files.h"
 #include "harness/interrupt.h"
 #include "harness/progress.h"
 

@@ -34,6 +34,12 @@ static int dispatch(const arguments *given) {
         return complain(why.text);
     if (given->command == COMMAND_LIST)
         return command_list(given);
+    if (given->command == COMMAND_COMPARE)
+        return command_compare(given);
+    if (given->command == COMMAND_REPORT)
+        return command_report(given);
+    if (given->command == COMMAND_DOCTOR)
+        return command_doctor();
 
     if (!given->allow_stale && build_check_fresh(&why) != STATUS_OK)
         return complain(why.text);
@@ -46,6 +52,12 @@ static int dispatch(const arguments *given) {
     interrupt_catch();
     if (given->command == COMMAND_SCOREBOARD)
         return command_scoreboard(given);
+    if (given->command == COMMAND_ABLATE)
+        return command_ablate(given);
+    if (given->command == COMMAND_CMD)
+        return command_cmd(given);
+    if (given->command == COMMAND_CALIBRATE)
+        return command_calibrate(given);
     if (given->command == COMMAND_RECORD)
         return command_record(given);
     if (given->command == COMMAND_FUZZ)

@@ -12,7 +12,7 @@
 #include "alloc/trace/reader.h"
 #include "base/numbers.h"
 #include "cli/commands.h"
-#include "cli/files.h"
+#include "harness/files.h"
 #include "harness/process.h"
 
 // In our own process group and with our terminal, since it is the user's program.
@@ -128,10 +128,7 @@ int command_record(const arguments *given) {
     if (outcome == STATUS_OK && rename(draft, given->output) != 0)
         outcome =
             FAIL(&why, STATUS_BAD_INPUT, "cannot write %s: %s", given->output, strerror(errno));
-    parts = matching_paths(folder, "*");
-    for (size_t i = 0; i < parts.count; i++)
-        unlink(parts.items[i]);
-    rmdir(folder);
+    remove_folder(folder);
     if (outcome != STATUS_OK)
         return complain(why.text);
 

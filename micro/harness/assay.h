@@ -103,8 +103,8 @@ typedef struct {
     const assay_clause *clauses;
 
     unsigned flags;
-    double batch_seconds;  // the least length of a batch; 0 for 0.1 ms
-    double worker_seconds; // how long each worker is timed before a fresh one; 0 for 25 ms
+    double batch_seconds;  // the least length of a batch; 0 for 25 us
+    double worker_seconds; // how long each worker is timed before a fresh one; 0 for 5 to 25 ms
 } assay_case;
 
 ASSAY_API void assay_register(const assay_case *declared, int abi);
@@ -151,7 +151,7 @@ ASSAY_API __attribute__((noreturn, format(printf, 2, 3))) void assay_skip(assay_
 ASSAY_API void assay_allow_seconds(assay_job *job, double seconds);
 
 // These write to memory that the parent shares, so they cost no system call and outlive a crash.
-// Names have at most 31 bytes, and there are at most 16 of each kind.
+// Names have at most 63 bytes, and there are at most 16 of each kind.
 
 // In `loop`: time that a phase took. Calls with one name add up.
 ASSAY_API void assay_phase(assay_job *job, const char *name, double nanoseconds);

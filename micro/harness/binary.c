@@ -27,12 +27,16 @@ static bool hash_file(char *hex, int descriptor) {
     return length == 0;
 }
 
+static const binary *latest;
+
 status binary_open(const binary **file, const char *path, reason *why) {
-    static const binary *latest;
     for (*file = latest; *file; *file = (*file)->earlier)
         if (strcmp((*file)->path, path) == 0)
             return STATUS_OK;
+    return binary_open_anew(file, path, why);
+}
 
+status binary_open_anew(const binary **file, const char *path, reason *why) {
     binary *opened = keep(1, sizeof *opened);
     const char *trouble = NULL;
     int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
@@ -58,6 +62,10 @@ bool binary_changed(const binary *file) {
            now.st_ino != then->st_ino || now.st_size != then->st_size ||
            now.st_mtim.tv_sec != then->st_mtim.tv_sec ||
            now.st_mtim.tv_nsec != then->st_mtim.tv_nsec;
+}
+
+bool binary_equal(const binary *a, const binary *b) {
+    return a && b ? strcmp(a->sha256, b->sha256) == 0 : a == b;
 }
 
 const char *executable_path(void) {

@@ -17,8 +17,12 @@ typedef struct binary {
 
 // Hashes a regular file, once for each path.
 status binary_open(const binary **file, const char *path, reason *why);
+// For one that may have been rebuilt since.
+status binary_open_anew(const binary **file, const char *path, reason *why);
 // Whether the path no longer leads to the bytes that were hashed.
 bool binary_changed(const binary *file);
+// Either may be NULL, which equals only NULL.
+bool binary_equal(const binary *a, const binary *b);
 
 const char *executable_path(void);
 // An absolute `name` stays as it is.

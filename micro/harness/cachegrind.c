@@ -22,11 +22,12 @@ const cache_geometry cache_geometries[] = {
 static const double INSTRUCTIONS_MIN = 5e6;
 enum { WARM_UP_BATCHES = 2, GROWTH_TRIES = 4 };
 
-static char *file_stem(const crew *team, const contender *one, const cachegrind_setup *setup) {
-    const trial *run = team->run;
+char *cachegrind_stem(const cachegrind_setup *setup, const trial *run, const contender *one) {
     char *name = text_format("%s", run->declared->name);
     for (size_t i = 0; i < run->params.count; i++)
         name = text_format("%s.%s", name, run->params.items[i].value);
+    if (run->stage)
+        name = text_format("%s.%s", name, run->stage);
     name = text_format("%.120s.%zu.%.80s", name, (size_t)(one - run->contenders) + 1, one->name);
     for (char *letter = name; *letter; letter++)
         if (!isalnum((uint8_t)*letter) && !strchr("._=", *letter))
@@ -34,9 +35,7 @@ static char *file_stem(const crew *team, const contender *one, const cachegrind_
     return text_format("%s/%s", setup->folder, name);
 }
 
-// Gives the last batch's units through `units`. A last batch of no iterations only resets.
-static bool simulate(crew *team, contender *one, const cachegrind_setup *setup, const char *path,
-                     uint64_t iterations, uint64_t last_iterations, uint64_t *units) {
+text_list cachegrind_words(const cachegrind_setup *setup, const char *path, const char *suffix) {
     const char *words[] = {
         setup->valgrind,
         "--tool=cachegrind",
@@ -46,24 +45,30 @@ static bool simulate(crew *team, contender *one, const cachegrind_setup *setup, 
         text_format("--I1=%s", setup->geometry->instruction),
         text_format("--D1=%s", setup->geometry->data),
         text_format("--LL=%s", setup->geometry->last),
+        text_format("--cachegrind-out-file=%s%s", text_replace(path, '%', "%%"), suffix),
     };
-    text_list under = {0}, path_parts = text_split(path, '%');
+    text_list under = {0};
     for (size_t i = 0; i < COUNT_OF(words); i++)
         text_list_add(&under, words[i]);
-    text_list_add(&under, text_format("--cachegrind-out-file=%s", text_join(&path_parts, "%%")));
+    return under;
+}
 
+// Gives the last batch's units through `units`. A last batch of no iterations only resets.
+static bool simulate(crew *team, contender *one, const cachegrind_setup *setup, const char *path,
+                     uint64_t iterations, uint64_t last_iterations, uint64_t *units) {
+    text_list under = cachegrind_words(setup, path, "");
     worker hand;
     bool going = worker_start(&hand, team, one, &under) && worker_order(&hand, ORDER_SETUP, 0);
     for (int i = 0; going && i < WARM_UP_BATCHES; i++)
         going = worker_order(&hand, ORDER_BATCH, iterations);
     if (!going || !worker_order(&hand, ORDER_BATCH, last_iterations))
         return false;
-    *units = hand.box->units;
+    *units = hand.box->cost.units;
     return worker_retire(&hand);
 }
 
 void cachegrind_count(crew *team, contender *one, const cachegrind_setup *setup) {
-    char *stem = file_stem(team, one, setup);
+    char *stem = cachegrind_stem(setup, team->run, one);
     char *without = text_format("%s.without.out", stem), *with = text_format("%s.with.out", stem);
     uint64_t iterations = 1, units = 0;
     for (int tries = 1;; tries++) {
@@ -77,7 +82,7 @@ void cachegrind_count(crew *team, contender *one, const cachegrind_setup *setup)
         }
         reason why;
         one->raw_counts_path = text_format("%s.out", stem);
-        if (profile_subtract(one, one->raw_counts_path, with, without, units, &why) != STATUS_OK) {
+        if (profile_sum(one, &(text_list){&with, 1}, without, units, &why) != STATUS_OK) {
             crew_dismiss(team, one, GATE_FAIL, why.text);
             return;
         }

@@ -19,3 +19,8 @@ typedef struct {
 
 // For a contender that passed the gate.
 void cachegrind_count(crew *team, contender *one, const cachegrind_setup *setup);
+
+// How the paths of a contender's files begin.
+char *cachegrind_stem(const cachegrind_setup *setup, const trial *run, const contender *one);
+// The command to run a program under. Valgrind expands `suffix`, which follows the path.
+text_list cachegrind_words(const cachegrind_setup *setup, const char *path, const char *suffix);

@@ -5,9 +5,10 @@
 #include <unistd.h>
 
 #include "base/check.h"
+#include "harness/command.h"
 #include "harness/gate.h"
 #include "harness/interrupt.h"
-#include "harness/plan.h"
+#include "harness/race.h"
 #include "harness/timing.h"
 
 static size_t cores_wanted(const trial *run) {
@@ -35,11 +36,33 @@ static size_t pin(const cpu_set_t *allowed, size_t wanted, bool from_lowest) {
     return count;
 }
 
+typedef struct {
+    crew *team;
+    const cachegrind_setup *cachegrind; // or NULL for the gate alone
+} untimed;
+
+static void gate_and_simulate(void *context, contender *one) {
+    const untimed *work = context;
+    if (work->cachegrind && contender_is_resident(one))
+        crew_dismiss(work->team, one, GATE_SKIPPED, "cachegrind cannot see into a GPU");
+    else
+        gate_contender(work->team, one, NULL);
+    if (work->cachegrind && one->gate == GATE_PASS && !work->team->run->empty && !interrupted())
+        cachegrind_count(work->team, one, work->cachegrind);
+}
+
 void conduct_trial(trial *run, measurement what, const cachegrind_setup *cachegrind) {
-    crew team = {
-        .run = run, .input = memfd_create("input", MFD_CLOEXEC), .strict = what == MEASURE_NOTHING};
-    CHECK(team.input > 0);
-    worker hands[CONTENDERS_MAX] = {0};
+    if (run->commands) {
+        commands_race(run, cachegrind);
+        return;
+    }
+    case_input own_input = {0};
+    crew team = {.run = run,
+                 .input = run->input ? run->input : &own_input,
+                 .strict = what == MEASURE_NOTHING};
+    if (!team.input->descriptor)
+        team.input->descriptor = memfd_create("input", MFD_CLOEXEC);
+    CHECK(team.input->descriptor > 0);
     cpu_set_t allowed;
     bool can_pin = sched_getaffinity(0, sizeof allowed, &allowed) == 0;
     // A simulation gets one core too, so that its threads, and so its counts, repeat.
@@ -47,27 +70,14 @@ void conduct_trial(trial *run, measurement what, const cachegrind_setup *cachegr
     if (can_pin)
         run->cores = pin(&allowed, run->cores, run->asked->cpus != NULL);
 
-    for (size_t i = 0; i < run->contender_count; i++) {
-        contender *one = &run->contenders[i];
-        bool resident = contender_is_resident(one);
-        if (one->gate != GATE_PASS)
-            continue;
-        // Every contender starts as passing, so none may get past this loop unexamined.
-        if (interrupted() || run->refused)
-            crew_dismiss(&team, one, GATE_SKIPPED, "the trial ended before its gate");
-        else if (what == MEASURE_COUNTS && resident)
-            crew_dismiss(&team, one, GATE_SKIPPED, "cachegrind cannot see into a GPU");
-        else
-            gate_contender(&team, one, what == MEASURE_TIME && resident ? &hands[i] : NULL);
-        if (what == MEASURE_COUNTS && one->gate == GATE_PASS && !run->empty && !interrupted())
-            cachegrind_count(&team, one, cachegrind);
-    }
-    if (what == MEASURE_TIME && !run->empty)
-        timing_race(&team, hands);
-    for (size_t i = 0; i < run->contender_count; i++)
-        worker_kill(&hands[i]);
+    untimed work = {&team, what == MEASURE_COUNTS ? cachegrind : NULL};
+    if (what == MEASURE_TIME)
+        timing_race(&team);
+    else
+        race_trial(run, &(venue){.context = &work, .gate = gate_and_simulate});
 
     if (can_pin)
         sched_setaffinity(0, sizeof allowed, &allowed);
-    close(team.input);
+    if (!run->input)
+        close(own_input.descriptor);
 }

@@ -5,5 +5,6 @@
 
 typedef enum { MEASURE_NOTHING, MEASURE_TIME, MEASURE_COUNTS } measurement;
 
-// `cachegrind` is read only for MEASURE_COUNTS. After an interrupt the trial is unfinished.
+// `cachegrind` is for MEASURE_COUNTS and for whole programs, and otherwise NULL. After an interrupt
+// the trial is unfinished.
 void conduct_trial(trial *run, measurement what, const cachegrind_setup *cachegrind);

@@ -8,20 +8,20 @@
 // The input is built by a worker with no preload and no variant, so that no variant can taint it
 // or be blamed for it alone.
 static bool prepare_input(crew *team, contender *asking) {
-    if (team->prepared || !team->run->declared->prepare)
+    if (team->input->prepared || !team->run->declared->prepare)
         return true;
     progress_step("building the input");
     contender *neutral = keep(1, sizeof *neutral);
     neutral->name = asking->name;
     worker hand;
-    team->prepared = worker_start(&hand, team, neutral, NULL) &&
-                     worker_order(&hand, ORDER_PREPARE, 0) && worker_retire(&hand);
+    team->input->prepared = worker_start(&hand, team, neutral, NULL) &&
+                            worker_order(&hand, ORDER_PREPARE, 0) && worker_retire(&hand);
     if (neutral->gate != GATE_PASS) {
         crew_dismiss(team, asking, neutral->gate, neutral->reason);
         asking->output = neutral->output;
         asking->last_words = neutral->last_words;
     }
-    return team->prepared;
+    return team->input->prepared;
 }
 
 static void collect_findings(const worker *hand, contender *one) {
@@ -128,7 +128,7 @@ void gate_contender(crew *team, contender *one, worker *resident) {
         !worker_order(&hand, ORDER_CHECK, 1))
         return;
     collect_findings(&hand, one);
-    if (hand.box->units == 0) {
+    if (hand.box->cost.units == 0) {
         team->run->empty = true;
         text_list_add(&one->warnings,
                       text_format("there is no %s to measure", team->run->declared->unit));

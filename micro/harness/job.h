@@ -9,6 +9,7 @@ struct assay_job {
     const assay_variant *variant; // NULL for a library
     const void *table, *input;
     void *state;
+    counter_set counting;
 };
 
 // The worker's main: obeys orders until told to quit. `library` holds its case, or is NULL.

@@ -18,6 +18,14 @@ double *figures_at(figures *list, const char *name) {
     return &list->items[list->count++].value;
 }
 
+void figures_add(figures *list, const figures *more) {
+    for (size_t i = 0; i < more->count; i++) {
+        double *total = figures_at(list, more->items[i].name);
+        if (total)
+            *total += more->items[i].value;
+    }
+}
+
 static void distrust_figures(figures *list) {
     list->count = min_size(list->count, FIGURES_MAX);
     for (size_t i = 0; i < list->count; i++)

@@ -4,6 +4,7 @@
 
 #include <limits.h>
 
+#include "harness/counters.h"
 #include "harness/option.h"
 
 // The worker's descriptors. It runs as `assay WORKER_COMMAND [LIBRARY]`.
@@ -22,7 +23,7 @@ typedef enum {
 
 typedef enum { GATE_PASS, GATE_FAIL, GATE_SKIPPED } gate_outcome;
 
-enum { FIGURE_NAME_SIZE = 32, FIGURES_MAX = 16, CONTEXT_MAX = 4 };
+enum { FIGURE_NAME_SIZE = 64, FIGURES_MAX = 16, CONTEXT_MAX = 4 };
 
 typedef struct {
     size_t count;
@@ -32,6 +33,12 @@ typedef struct {
     } items[FIGURES_MAX];
 } figures;
 
+// Of one batch, or one run of a program.
+typedef struct {
+    uint64_t units, wall_ns, cpu_ns, page_faults;
+    uint64_t waits, preemptions; // the two kinds of context switch
+} batch_cost;
+
 typedef struct {
     // The assignment.
     char case_name[2 * NAME_SIZE];
@@ -39,6 +46,7 @@ typedef struct {
     uint64_t seed;
     settings params, switches;
     char preload[PATH_MAX], module[PATH_MAX];
+    event_list events; // to count in the loop; mostly none
 
     order order;
     uint64_t argument;
@@ -48,7 +56,8 @@ typedef struct {
     uint8_t refused; // the failure is the input's
     reason why, warning;
     char activity[ASSAY_ACTIVITY_SIZE];
-    uint64_t units, wall_ns, cpu_ns, page_faults;
+    batch_cost cost;
+    event_reading counted[EVENTS_MAX]; // since the worker started
     figures phases, facts;
     uint64_t digest;
     uint8_t has_digest;
@@ -61,6 +70,9 @@ typedef struct {
 
 // The figure of that name, added as zero if it is new. NULL if it does not fit.
 double *figures_at(figures *list, const char *name);
+
+// Adds each of `more` to the figure of its name.
+void figures_add(figures *list, const figures *more);
 
 // Makes every count and string safe to read, since code under test may have written anywhere.
 void mailbox_distrust(mailbox *box);

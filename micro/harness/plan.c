@@ -183,7 +183,7 @@ static void warn_of_twins(plan *made, const trial *run) {
     for (size_t i = 0; i < run->contender_count; i++) {
         for (size_t j = 0; j < i; j++) {
             const binary *a = run->contenders[j].preload, *b = run->contenders[i].preload;
-            if (a && b && a != b && strcmp(a->sha256, b->sha256) == 0)
+            if (a && b && a != b && binary_equal(a, b))
                 text_list_add_new(
                     &made->warnings,
                     text_format("%s and %s have identical bytes; is one a stale build?", a->path,

@@ -4,7 +4,7 @@
 #include "harness/registry.h"
 #include "harness/trial.h"
 
-enum { CONTENDERS_MAX = 32, TRIALS_MAX = 1024 };
+enum { TRIALS_MAX = 1024 };
 
 typedef struct {
     trial *trials;

@@ -27,6 +27,8 @@ static void become_child(const process_spec *spec, pid_t parent) {
             return;
     for (size_t i = 0; i < spec->environment.count; i++)
         putenv(spec->environment.items[i]);
+    if (spec->before_exec)
+        spec->before_exec();
     execv(spec->program, spec->arguments.items);
     fprintf(stderr, "cannot run %s: %s\n", spec->program, strerror(errno));
 }
@@ -45,11 +47,11 @@ bool process_has_ended(pid_t child) {
     return waitid(P_PID, (id_t)child, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
 }
 
-int process_reap(pid_t child) {
+int process_reap(pid_t child, struct rusage *used) {
     int wait_status = 0;
     kill(child, SIGKILL);
     kill(-child, SIGKILL);
-    TEMP_FAILURE_RETRY(waitpid(child, &wait_status, 0));
+    TEMP_FAILURE_RETRY(wait4(child, &wait_status, 0, used));
     return wait_status;
 }
 

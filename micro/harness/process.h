@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <sys/resource.h>
 #include <sys/types.h>
 
 #include "harness/text.h"
@@ -14,12 +15,13 @@ typedef struct {
     text_list environment; // NAME=VALUE sets, and NAME alone removes
     // What the child gets as descriptors 0, 1, 2 and so on. 0 stands for /dev/null.
     int descriptors[PROCESS_DESCRIPTORS];
+    void (*before_exec)(void); // called in the child, or NULL
 } process_spec;
 
 // Gives -1 and sets errno if there is no process. One that cannot start exits with 127.
 pid_t process_start(const process_spec *spec);
 bool process_has_ended(pid_t child);
-// Kills what is left of the child's group, and gives its wait status.
-int process_reap(pid_t child);
+// Kills what is left of the child's group, and gives its wait status. `used` may be NULL.
+int process_reap(pid_t child, struct rusage *used);
 // Such as "crashed with SIGSEGV (Segmentation fault)".
 char *process_describe_end(int wait_status);

@@ -36,30 +36,26 @@ static void add_line(profile *all, source_line line, char *text, int sign) {
     all->lines[all->count++] = line;
 }
 
-static bool starts_with(const char *text, const char *start) {
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 static status read_profile(profile *all, const char *path, int sign, reason *why) {
     FILE *file = fopen(path, "re");
     if (!file)
         return FAIL(why, STATUS_FAULT, "cannot read %s: %s", path, strerror(errno));
     source_line place = {.function = "???", .file = "???"};
-    bool known_events = false, whole = false;
+    bool known_events = false, whole = false, first = all->header.count == 0;
     char *text = NULL;
     for (size_t size = 0; getline(&text, &size, file) > 0;) {
         text[strcspn(text, "\n")] = '\0';
         if (isdigit((uint8_t)text[0]))
             add_line(all, place, text, sign);
-        else if (starts_with(text, "fn="))
+        else if (text_starts_with(text, "fn="))
             place.function = text_format("%s", text + 3);
-        else if (starts_with(text, "fl="))
+        else if (text_starts_with(text, "fl="))
             place.file = text_format("%s", text + 3);
-        else if (starts_with(text, "summary:"))
+        else if (text_starts_with(text, "summary:"))
             whole = true;
-        else if (sign > 0)
+        else if (first)
             text_list_add(&all->header, text);
-        known_events |= starts_with(text, "events: " EVENT_NAMES);
+        known_events |= text_starts_with(text, "events: " EVENT_NAMES);
     }
     free(text);
     fclose(file);
@@ -137,8 +133,9 @@ static void summarise(contender *one, const profile *all, const int64_t *totals,
         {"branches", totals[BC] + totals[BI]},
         {"branch_misses", totals[BCM] + totals[BIM]},
     };
+    one->counts = (count_list){.source = "simulated"};
     for (size_t i = 0; i < COUNT_OF(counts); i++)
-        *figures_at(&one->counts, counts[i].name) = (double)counts[i].count / units;
+        counts_add(&one->counts, counts[i].name, (double)counts[i].count / units, 1);
 
     one->functions = keep(all->count, sizeof *one->functions);
     one->function_count = 0;
@@ -150,11 +147,13 @@ static void summarise(contender *one, const profile *all, const int64_t *totals,
     }
 }
 
-status profile_subtract(contender *one, const char *path, const char *with, const char *without,
-                        uint64_t units, reason *why) {
+status profile_sum(contender *one, const text_list *paths, const char *without, uint64_t units,
+                   reason *why) {
     profile all = {0};
-    status outcome = read_profile(&all, with, 1, why);
-    if (outcome == STATUS_OK)
+    status outcome = STATUS_OK;
+    for (size_t i = 0; i < paths->count && outcome == STATUS_OK; i++)
+        outcome = read_profile(&all, paths->items[i], 1, why);
+    if (without && outcome == STATUS_OK)
         outcome = read_profile(&all, without, -1, why);
     if (outcome == STATUS_OK) {
         merge_lines(&all);
@@ -163,7 +162,7 @@ status profile_subtract(contender *one, const char *path, const char *with, cons
             for (size_t e = 0; e < EVENTS; e++)
                 totals[e] += all.lines[i].events[e];
         summarise(one, &all, totals, (double)units);
-        outcome = write_profile(&all, totals, path, why);
+        outcome = write_profile(&all, totals, one->raw_counts_path, why);
     }
     free(all.lines);
     return outcome;

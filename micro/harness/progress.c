@@ -70,6 +70,7 @@ void progress_plan(size_t trials, double seconds_each) {
 
 void progress_next_trial(const char *title) {
     progress.started++;
+    progress.trials += progress.started > progress.trials;
     progress.title = title;
     progress.step = "starting";
     progress.trial_start = now_seconds();

@@ -5,22 +5,35 @@
 #include <string.h>
 
 #include "base/check.h"
-#include "base/numbers.h"
-#include "harness/stats.h"
+#include "harness/command.h"
 
-// The chance that any of a trial's intervals misses.
-static const double ERROR_RATE = 0.01;
+static sample *sample_of(const sample_log *log, size_t round, size_t member) {
+    return &log->samples[round * log->width + member];
+}
 
-sample *samples_next_round(sample_log *log) {
-    size_t width = log->run->contender_count;
+void samples_next_round(sample_log *log) {
     if (log->rounds == log->capacity) {
         log->capacity = 2 * log->capacity + 64;
-        log->samples = reallocarray(log->samples, log->capacity * width, sizeof *log->samples);
+        log->samples = reallocarray(log->samples, log->capacity * log->width, sizeof *log->samples);
         log->generation_of = reallocarray(log->generation_of, log->capacity, sizeof(size_t));
         CHECK(log->samples && log->generation_of);
     }
-    log->generation_of[log->rounds] = log->run->generations;
-    return memset(&log->samples[log->rounds++ * width], 0, width * sizeof *log->samples);
+    log->generation_of[log->rounds] = log->generations;
+    memset(sample_of(log, log->rounds++, 0), 0, log->width * sizeof *log->samples);
+}
+
+void samples_add(sample_log *log, size_t member, const batch_cost *cost, const figures *phases,
+                 double credit) {
+    double wall_ns = fmax((double)cost->wall_ns, 1), cpu_ns = fmax((double)cost->cpu_ns, 1);
+    // CPU time stands for elapsed time only on one core, and with nothing to wait for.
+    bool undivided = log->run->cores == 1 && cost->waits == 0;
+    sample *taken = sample_of(log, log->rounds - 1, member);
+    taken->units += (double)cost->units * credit;
+    taken->wall_ns += wall_ns;
+    taken->busy_ns += undivided ? fmin(cpu_ns, wall_ns) : wall_ns;
+    log->totals[member].cpu_ns += cpu_ns;
+    log->totals[member].page_faults += (double)cost->page_faults;
+    figures_add(&log->totals[member].phases, phases);
 }
 
 void samples_free(sample_log *log) {
@@ -28,80 +41,99 @@ void samples_free(sample_log *log) {
     free(log->generation_of);
 }
 
-static const sample *sample_of(const sample_log *log, size_t round, const contender *one) {
-    return &log->samples[round * log->run->contender_count + (size_t)(one - log->run->contenders)];
+// Some of the log's rounds, with room to sort a figure from each.
+typedef struct {
+    const sample_log *log;
+    size_t first, end;
+    double *scratch;
+} span;
+
+static double wall_per_unit(const sample_log *log, size_t round, size_t member) {
+    const sample *taken = sample_of(log, round, member);
+    return taken->wall_ns / taken->units;
 }
 
-static double wall_per_unit(const sample *taken) {
-    return fmax(taken->wall_ns, 1) / taken->units;
+static double median_time(span part, size_t member) {
+    for (size_t round = part.first; round < part.end; round++)
+        part.scratch[round - part.first] = wall_per_unit(part.log, round, member);
+    return stats_median(part.scratch, part.end - part.first);
 }
 
-static double median_time(const sample_log *log, const contender *one, size_t first, size_t end,
-                          double *scratch) {
-    for (size_t round = first; round < end; round++)
-        scratch[round - first] = wall_per_unit(sample_of(log, round, one));
-    return stats_median(scratch, end - first);
-}
-
-static sample total_of(const sample_log *log, const contender *one, size_t first, size_t end) {
+static sample total_of(span part, size_t member) {
     sample total = {0};
-    for (size_t round = first; round < end; round++) {
-        total.units += sample_of(log, round, one)->units;
-        total.cpu_ns += sample_of(log, round, one)->cpu_ns;
+    for (size_t round = part.first; round < part.end; round++) {
+        total.units += sample_of(part.log, round, member)->units;
+        total.busy_ns += sample_of(part.log, round, member)->busy_ns;
     }
     return total;
 }
 
-static log_ratios compare(const sample_log *record, const contender *one, const contender *baseline,
-                          size_t first, size_t end, double *scratch) {
-    for (size_t round = first; round < end; round++)
-        scratch[round - first] = log(wall_per_unit(sample_of(record, round, one)) /
-                                     wall_per_unit(sample_of(record, round, baseline)));
-    log_ratios found = {stats_median(scratch, end - first), NAN};
-    // CPU time stands for elapsed time only on one core and with no device to wait for.
-    if (record->run->cores == 1 && !contender_is_resident(one) &&
-        !contender_is_resident(baseline)) {
-        sample ours = total_of(record, one, first, end),
-               theirs = total_of(record, baseline, first, end);
-        found.total =
-            log(fmax(ours.cpu_ns, 1) / ours.units / (fmax(theirs.cpu_ns, 1) / theirs.units));
-    }
-    return found;
+static generation_ratio compare(span part, size_t member, size_t baseline) {
+    size_t rounds = part.end - part.first;
+    for (size_t round = part.first; round < part.end; round++)
+        part.scratch[round - part.first] =
+            log(wall_per_unit(part.log, round, member) / wall_per_unit(part.log, round, baseline));
+    sample ours = total_of(part, member), theirs = total_of(part, baseline);
+    return (generation_ratio){stats_median(part.scratch, rounds), ours.busy_ns / ours.units,
+                              theirs.busy_ns / theirs.units, rounds};
 }
 
-static void conclude(const sample_log *log, contender *one, double *scratch) {
-    const trial *run = log->run;
-    const contender *baseline = trial_baseline(run);
-    log_ratios *ratios = keep(run->generations, sizeof *ratios);
-    one->generation_ns = keep(run->generations, sizeof *one->generation_ns);
-    for (size_t first = 0, end = 0; first < log->rounds; first = end) {
-        size_t generation = log->generation_of[first];
-        while (end < log->rounds && log->generation_of[end] == generation)
-            end++;
-        one->generation_ns[generation] = median_time(log, one, first, end, scratch);
-        ratios[generation] = compare(log, one, baseline, first, end, scratch);
-    }
-    one->ns_per_unit = median_time(log, one, 0, log->rounds, scratch);
-    double units = total_of(log, one, 0, log->rounds).units;
-    one->page_faults /= units;
-    for (size_t i = 0; i < one->phases.count; i++)
-        one->phases.items[i].value /= units;
-    if (one == baseline)
-        one->verdict = VERDICT_BASELINE;
-    else
-        stats_judge(one, ratios, run->generations, run->confidence);
+static figures mean_phases(span all, size_t member) {
+    figures phases = all.log->totals[member].phases;
+    double units = total_of(all, member).units;
+    for (size_t i = 0; i < phases.count; i++)
+        phases.items[i].value /= units;
+    return phases;
 }
 
-void samples_conclude(const sample_log *log) {
-    trial *run = log->run;
-    size_t passing = 0;
-    for (size_t i = 0; i < run->contender_count; i++)
-        passing += run->contenders[i].gate == GATE_PASS;
-    run->confidence = 1 - ERROR_RATE / (double)(max_size(passing, 2) - 1);
-    double *scratch = calloc(log->rounds + 1, sizeof *scratch);
-    CHECK(scratch);
-    for (size_t i = 0; i < run->contender_count; i++)
-        if (run->contenders[i].gate == GATE_PASS)
-            conclude(log, &run->contenders[i], scratch);
-    free(scratch);
+static bool built_apart(const trial *run, const contender *a, const contender *b) {
+    return !binary_equal(a->preload, b->preload) || !binary_equal(a->module, b->module) ||
+           !binary_equal(a->program, b->program) || (run->commands && run->commands->build);
+}
+
+static void conclude(span all, size_t member, size_t baseline, double seconds) {
+    const sample_log *log = all.log;
+    contender *one = log->members[member];
+    generation_ratio *ratios = keep(log->generations, sizeof *ratios);
+    one->generations = log->generations;
+    one->generation_ns = keep(log->generations, sizeof *one->generation_ns);
+    for (span part = {log, 0, 0, all.scratch}; part.first < log->rounds; part.first = part.end) {
+        size_t generation = log->generation_of[part.first];
+        while (part.end < log->rounds && log->generation_of[part.end] == generation)
+            part.end++;
+        one->generation_ns[generation] = median_time(part, member);
+        ratios[generation] = compare(part, member, baseline);
+    }
+    one->ns_per_unit = median_time(all, member);
+    one->units = total_of(all, member).units;
+    one->cpu_ns = log->totals[member].cpu_ns / one->units;
+    one->page_faults = log->totals[member].page_faults / one->units;
+    one->phases = mean_phases(all, member);
+    one->verdict = VERDICT_BASELINE;
+    if (member == baseline)
+        return;
+
+    one->rival_ns = median_time(all, baseline);
+    one->rival_phases = mean_phases(all, baseline);
+    one->separate_build = built_apart(log->run, one, log->members[baseline]);
+    standard held = trial_standard(log->run);
+    held.floor = one->separate_build ? LAYOUT_EFFECT : 0;
+    judgement found = verdict_judge(ratios, log->generations, held);
+    one->ratio = found.ratio;
+    one->confidence = held.confidence;
+    one->verdict = found.verdict;
+    one->judged_on_totals = found.on_totals;
+    one->settle_seconds = found.verdict == VERDICT_UNSURE ? (found.growth - 1) * seconds : 0;
+}
+
+void samples_conclude(const sample_log *log, double seconds) {
+    span all = {log, 0, log->rounds, calloc(log->rounds + 1, sizeof *all.scratch)};
+    CHECK(all.scratch);
+    for (size_t i = 0, baseline = 0; i < log->width; i++) {
+        if (log->members[i]->gate != GATE_PASS)
+            baseline += baseline == i;
+        else
+            conclude(all, i, baseline, seconds);
+    }
+    free(all.scratch);
 }

@@ -1,26 +1,35 @@
-// A trial's timings as they arrive, and what they come to.
+// A race's timings as they arrive, and what they come to.
 #pragma once
 
 #include "harness/trial.h"
 
-// One variant's two batches in a round.
+// One variant's turn in a round.
 typedef struct {
-    double units, wall_ns, cpu_ns;
+    double units, wall_ns;
+    double busy_ns; // the wall time less what other programs took, where that can be told
 } sample;
 
-// A generation is one set of workers, and in a round each of them runs twice.
+// A generation is one set of workers, and in a round each of them runs once.
 typedef struct {
     trial *run;
-    sample *samples;       // round by round, one for each contender
+    contender *members[CONTENDERS_MAX];
+    size_t width;
+    struct {
+        double cpu_ns, page_faults;
+        figures phases;
+    } totals[CONTENDERS_MAX];
+    sample *samples;       // round by round, one for each member
     size_t *generation_of; // for each round
-    size_t rounds, capacity;
+    size_t rounds, capacity, generations;
 } sample_log;
 
-// Starts a round of the trial's current generation. Gives its samples, zeroed.
-sample *samples_next_round(sample_log *log);
+void samples_next_round(sample_log *log);
+// Adds to the member's turn in this round. It is credited with `credit` of the units.
+void samples_add(sample_log *log, size_t member, const batch_cost *cost, const figures *phases,
+                 double credit);
 
-// Gives each contender that is still passing its time and verdict. Its phases and page faults
-// hold totals until then.
-void samples_conclude(const sample_log *log);
+// Gives each member that is still passing its time and verdict, against the first of them.
+// `seconds` is how long the race took.
+void samples_conclude(const sample_log *log, double seconds);
 
 void samples_free(sample_log *log);

@@ -48,6 +48,8 @@ static void verify_malloc(assay_job *job) {
 static void open_job(assay_job *job, const char *library) {
     reason why;
     verify_malloc(job);
+    // Before the variant can start a thread, since only later threads are counted.
+    counters_open(&job->counting, &job->box->events, false);
     if (library && registry_load(library, &why) != STATUS_OK)
         assay_fail(job, "%s", why.text);
     job->declared = registry_find(job->box->case_name);
@@ -59,25 +61,30 @@ static void open_job(assay_job *job, const char *library) {
     }
 }
 
-static uint64_t page_faults(void) {
-    struct rusage used;
-    getrusage(RUSAGE_SELF, &used);
-    return (uint64_t)(used.ru_minflt + used.ru_majflt);
-}
-
 static void run_batch(assay_job *job, uint64_t iterations) {
     mailbox *box = job->box;
     box->phases.count = 0;
     if (job->declared->reset)
         job->declared->reset(job, job->state);
+    struct rusage before, after;
+    getrusage(RUSAGE_SELF, &before);
     // The CPU clock is a system call, so it stays outside the wall clock's region.
-    uint64_t faults = page_faults(), cpu_start = clock_cpu_ns(), wall_start = clock_wall_ns();
+    uint64_t cpu_start = clock_cpu_ns(), wall_start = clock_wall_ns();
+    counters_enable(&job->counting, true);
     uint64_t units = iterations ? job->declared->loop(job, job->state, iterations) : 0;
+    counters_enable(&job->counting, false);
     uint64_t wall_end = clock_wall_ns(), cpu_end = clock_cpu_ns();
-    box->page_faults = page_faults() - faults;
-    box->units = units;
-    box->wall_ns = wall_end - wall_start;
-    box->cpu_ns = cpu_end - cpu_start;
+    getrusage(RUSAGE_SELF, &after);
+    box->cost = (batch_cost){
+        .units = units,
+        .wall_ns = wall_end - wall_start,
+        .cpu_ns = cpu_end - cpu_start,
+        .page_faults =
+            (uint64_t)(after.ru_minflt + after.ru_majflt - before.ru_minflt - before.ru_majflt),
+        .waits = (uint64_t)(after.ru_nvcsw - before.ru_nvcsw),
+        .preemptions = (uint64_t)(after.ru_nivcsw - before.ru_nivcsw),
+    };
+    counters_read(&job->counting, box->counted);
 }
 
 static void obey(assay_job *job) {

@@ -1,25 +1,35 @@
-// From timings to a verdict. docs/method.md gives the reasoning.
+// Centres and intervals.
 #pragma once
 
-#include "harness/trial.h"
+#include <stddef.h>
 
-// Sorts `values`. There is at least one.
+typedef struct {
+    double value, low, high;
+} interval;
+
+// Both sort `values`. There is at least one.
+double stats_quantile(double *values, size_t count, double share);
 double stats_median(double *values, size_t count);
 
 // The t for which Student's distribution has this much of its weight within +-t.
 double stats_student_t(double confidence, size_t degrees);
 
 // An interval for the centre of at least two independent values, which it sorts. From ten values
-// on it trims a fifth from each end (Tukey and McLaughlin), so a disturbed few do not widen it.
+// on it trims each end (Tukey and McLaughlin), so a disturbed few do not widen it. From forty on it
+// is the median's, which assumes nothing about their distribution.
 interval stats_centre(double *values, size_t count, double confidence);
 
-verdict stats_verdict(interval ratio);
+// An interval for log(sum of `over` / sum of `under`), from at least two independent pairs.
+// Nothing is trimmed.
+interval stats_log_quotient(const double *over, const double *under, size_t count,
+                            double confidence);
 
-// One generation's two estimates of a variant's log-ratio to the baseline.
-typedef struct {
-    double typical; // the median over its rounds, in wall time
-    double total;   // of summed CPU time, which counts rare stalls; NAN where that means nothing
-} log_ratios;
+// Wilson's interval for the rate behind `hits` in `tries`.
+interval stats_rate(size_t hits, size_t tries, double confidence);
 
-// Sets the ratio, the verdict and whether totals decided it.
-void stats_judge(contender *one, const log_ratios *generations, size_t count, double confidence);
+// Arithmetic on intervals of ratios. The two of a product are independent.
+interval ratio_of_logs(interval logs);
+interval ratio_product(interval a, interval b);
+interval ratio_inverse(interval ratio);
+// `a`, stretched to cover `b` too.
+interval ratio_hull(interval a, interval b);

@@ -15,8 +15,21 @@ typedef struct kept {
     max_align_t bytes[];
 } kept;
 
+static kept *volatile latest; // so that a leak checker sees every block as in use
+
+const void *keep_mark(void) {
+    return latest;
+}
+
+void keep_release(const void *mark) {
+    while (latest != mark) {
+        kept *block = latest;
+        latest = block->earlier;
+        free(block);
+    }
+}
+
 void *keep(size_t count, size_t size) {
-    static kept *volatile latest; // so that a leak checker sees every block as in use
     CHECK(count < UINT32_MAX && size < UINT32_MAX);
     kept *block = calloc(1, sizeof *block + count * size);
     CHECK(block);
@@ -47,10 +60,21 @@ void text_list_add(text_list *list, const char *text) {
     list->items[list->count++] = text_format("%s", text);
 }
 
-bool text_list_add_new(text_list *list, const char *text) {
+void text_list_extend(text_list *list, const text_list *more) {
+    for (size_t i = 0; i < more->count; i++)
+        text_list_add(list, more->items[i]);
+}
+
+bool text_list_has(const text_list *list, const char *text) {
     for (size_t i = 0; i < list->count; i++)
         if (strcmp(list->items[i], text) == 0)
-            return false;
+            return true;
+    return false;
+}
+
+bool text_list_add_new(text_list *list, const char *text) {
+    if (text_list_has(list, text))
+        return false;
     text_list_add(list, text);
     return true;
 }
@@ -73,6 +97,15 @@ char *text_join(const text_list *list, const char *separator) {
     for (size_t i = 0; i < list->count; i++)
         end = stpcpy(stpcpy(end, i ? separator : ""), list->items[i]);
     return joined;
+}
+
+bool text_starts_with(const char *text, const char *start) {
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+char *text_replace(const char *text, char letter, const char *replacement) {
+    text_list parts = text_split(text, letter);
+    return text_join(&parts, replacement);
 }
 
 // The length of the well-formed character at `bytes`, or 0.
@@ -124,14 +157,14 @@ char *text_shell_word(const char *text) {
         plain &= isalnum((uint8_t)*letter) || strchr("_-./:=,+@", *letter);
     if (plain)
         return text_format("%s", text);
-    text_list parts = text_split(text, '\'');
-    return text_format("'%s'", text_join(&parts, "'\\''"));
+    return text_format("'%s'", text_replace(text, '\'', "'\\''"));
 }
 
 // In insertions, deletions, replacements and swaps of neighbours, ignoring case.
 static size_t edit_distance(const char *a, const char *b) {
     size_t height = strnlen(a, 256) + 1, width = strlen(b) + 1,
-           *table = keep(height * width, sizeof *table);
+           *table = calloc(height * width, sizeof *table);
+    CHECK(table);
     for (size_t i = 0; i < height; i++) {
         for (size_t j = 0; j < width; j++) {
             size_t *here = &table[i * width + j];
@@ -144,7 +177,9 @@ static size_t edit_distance(const char *a, const char *b) {
                 *here = min_size(*here, *(here - 2 * width - 2) + 1);
         }
     }
-    return table[height * width - 1];
+    size_t distance = table[height * width - 1];
+    free(table);
+    return distance;
 }
 
 char *text_suggest(const char *wrong, const text_list *valid) {
@@ -165,4 +200,23 @@ char *text_suggest(const char *wrong, const text_list *valid) {
         return text_format("did you mean %s?", text_join(&nearest, " or "));
     return distinct.count ? text_format("choose from %s", text_join(&distinct, ", "))
                           : text_format("there are none");
+}
+
+text_list text_nearest(const char *wrong, const text_list *valid, size_t most) {
+    size_t *distances = keep(valid->count, sizeof *distances);
+    for (size_t i = 0; i < valid->count; i++) {
+        // Letters that a name has beyond what was typed count for little.
+        size_t beyond = max_size(strlen(valid->items[i]), strlen(wrong)) - strlen(wrong);
+        size_t edits = edit_distance(wrong, valid->items[i]);
+        distances[i] = 4 * (edits - min_size(beyond, edits)) + beyond;
+    }
+    text_list nearest = {0};
+    for (size_t taken = 0; taken < valid->count && nearest.count < most; taken++) {
+        size_t best = 0;
+        for (size_t i = 1; i < valid->count; i++)
+            best = distances[i] < distances[best] ? i : best;
+        distances[best] = SIZE_MAX;
+        text_list_add_new(&nearest, valid->items[best]);
+    }
+    return nearest;
 }

@@ -8,6 +8,9 @@
 
 // Zeroed. Aborts if there is no memory.
 __attribute__((returns_nonnull)) void *keep(size_t count, size_t size);
+// For work that is repeated without end: frees all that was kept since the mark.
+const void *keep_mark(void);
+void keep_release(const void *mark);
 
 PRINTF_LIKE(1) __attribute__((returns_nonnull)) char *text_format(const char *format, ...);
 
@@ -17,11 +20,16 @@ typedef struct {
 } text_list;
 
 void text_list_add(text_list *list, const char *text);
+void text_list_extend(text_list *list, const text_list *more);
+bool text_list_has(const text_list *list, const char *text);
 // Unless it is there already. Gives whether it was added.
 bool text_list_add_new(text_list *list, const char *text);
 // Empty parts are kept.
 text_list text_split(const char *text, char separator);
 char *text_join(const text_list *list, const char *separator);
+bool text_starts_with(const char *text, const char *start);
+// With every `letter` replaced.
+char *text_replace(const char *text, char letter, const char *replacement);
 
 // Writes bytes that are not UTF-8 as \xNN.
 char *text_as_utf8(const char *bytes, size_t length);
@@ -32,3 +40,5 @@ char *text_shell_word(const char *text);
 
 // "did you mean ...?" with the closest of `valid`, or all of them if none is close.
 char *text_suggest(const char *wrong, const text_list *valid);
+// The closest few, closest first, for a list that is too long to offer whole.
+text_list text_nearest(const char *wrong, const text_list *valid, size_t most);

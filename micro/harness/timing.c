@@ -3,41 +3,42 @@
 #include <math.h>
 
 #include "base/clock.h"
-#include "base/rng.h"
+#include "harness/events.h"
+#include "harness/gate.h"
 #include "harness/interrupt.h"
-#include "harness/plan.h"
 #include "harness/progress.h"
-#include "harness/samples.h"
+#include "harness/race.h"
 
-static const double BATCH_SECONDS = 1e-4, WORKER_SECONDS = 0.025, WARM_UP_SHARE = 0.05;
+static const double BATCH_SECONDS = 25e-6, WORKER_BATCHES = 200, WORKER_SECONDS_MAX = 0.025;
+static const double WARM_UP_SHARE = 0.05;
+// A batch this long is no stall, and is warm-up enough.
+static const double LONG_BATCH_NS = 1e8;
 // Variants within this factor of each other run equal batches, so overheads weigh on them alike.
 static const double SIMILAR_SPEED = 4;
-enum { GENERATIONS_MIN = 5 };
+// Long batches, so that turning counters on and off weighs nothing, and enough of them for every
+// multiplexed group to have its turns.
+static const double COUNTED_BATCH_NS = 1e7, COUNTED_NS = 2e8;
+
+// One contender's worker and batches.
+typedef struct {
+    worker hand;
+    uint64_t iterations; // 0 until it is sized
+    double iteration_ns;
+    double debt; // planted iterations that it has yet to do
+} lane;
 
 typedef struct {
     crew *team;
-    worker *hands;
-    size_t count;
-    size_t order[CONTENDERS_MAX];
-    uint64_t iterations[CONTENDERS_MAX];
-    double batch_ns, worker_ns;
-    rng shuffler;
-    sample_log log;
-} race;
+    lane lanes[CONTENDERS_MAX];
+    double batch_ns;
+} track;
 
-static void shuffle(race *state) {
-    for (size_t i = 0; i < state->count; i++) {
-        size_t j = rng_below(&state->shuffler, (uint32_t)i + 1);
-        state->order[i] = state->order[j];
-        state->order[j] = i;
-    }
+static lane *lane_of(track *state, const contender *one) {
+    return &state->lanes[one - state->team->run->contenders];
 }
 
-static size_t live_workers(const race *state) {
-    size_t live = 0;
-    for (size_t i = 0; i < state->count; i++)
-        live += state->hands[i].pid != 0;
-    return live;
+static lane *member_lane(const race *heat, size_t member) {
+    return lane_of(heat->place->context, heat->log.members[member]);
 }
 
 static void dismiss(worker *hand, const char *why) {
@@ -45,143 +46,153 @@ static void dismiss(worker *hand, const char *why) {
     worker_kill(hand);
 }
 
+static bool start(lane *own, crew *team, contender *one) {
+    return worker_start(&own->hand, team, one, NULL) && worker_order(&own->hand, ORDER_SETUP, 0);
+}
+
 // Grows the batch until it is long enough twice running, since one slow batch may be a stall.
-static void calibrate(race *state, size_t at) {
-    worker *hand = &state->hands[at];
-    uint64_t *iterations = &state->iterations[at];
-    *iterations = 1;
-    if (state->team->run->declared->reset)
-        return;
-    for (int long_enough = 0; long_enough < 2 && worker_order(hand, ORDER_BATCH, *iterations);) {
-        double shortfall = state->batch_ns / (double)(hand->box->wall_ns + 1);
+static void size_batch(lane *own, double batch_ns) {
+    worker *hand = &own->hand;
+    bool single = hand->team->run->declared->reset != NULL;
+    own->iterations = 1;
+    for (int long_enough = 0;
+         long_enough < 2 && worker_order(hand, ORDER_BATCH, own->iterations);) {
+        double wall_ns = (double)(hand->box->cost.wall_ns + 1), shortfall = batch_ns / wall_ns;
+        own->iteration_ns = wall_ns / (double)own->iterations;
+        if (single || (shortfall <= 1 && wall_ns > LONG_BATCH_NS))
+            return;
         long_enough = shortfall <= 1 ? long_enough + 1 : 0;
-        if (shortfall > 1 && *iterations > UINT64_C(1) << 40) {
+        if (shortfall > 1 && own->iterations > UINT64_C(1) << 40) {
             dismiss(hand, "the loop takes no time however often it runs; was it optimised away?");
             return;
         }
         if (shortfall > 1)
-            *iterations = (uint64_t)ceil((double)*iterations * fmin(shortfall * 1.1, 10));
+            own->iterations = (uint64_t)ceil((double)own->iterations * fmin(shortfall * 1.1, 10));
     }
 }
 
-static void equalise_batches(race *state) {
-    for (size_t i = 0; i < state->count; i++) {
-        for (size_t j = 0; j < i && state->hands[i].pid; j++) {
-            double factor = (double)state->iterations[i] / (double)state->iterations[j];
-            if (state->hands[j].pid && factor < SIMILAR_SPEED && factor > 1 / SIMILAR_SPEED) {
-                state->iterations[i] = state->iterations[j];
+static void equalise_batches(const race *heat) {
+    for (size_t i = 0; i < heat->log.width; i++) {
+        lane *later = member_lane(heat, i);
+        for (size_t j = 0; j < i && later->hand.pid; j++) {
+            const lane *earlier = member_lane(heat, j);
+            double factor = (double)later->iterations / (double)earlier->iterations;
+            if (earlier->hand.pid && factor < SIMILAR_SPEED && factor > 1 / SIMILAR_SPEED) {
+                later->iterations = earlier->iterations;
                 break;
             }
         }
     }
 }
 
-static void warm_up(const race *state, size_t at) {
-    uint64_t start = clock_wall_ns();
-    while (worker_order(&state->hands[at], ORDER_BATCH, state->iterations[at]) &&
-           (double)(clock_wall_ns() - start) < WARM_UP_SHARE * state->worker_ns) {
+static void warm_up(lane *own, double worker_ns) {
+    uint64_t began = clock_wall_ns();
+    while (worker_order(&own->hand, ORDER_BATCH, own->iterations) &&
+           (double)(clock_wall_ns() - began) < WARM_UP_SHARE * worker_ns) {
     }
 }
 
-// In random order, since a process's place in memory depends on when it started.
-static void start_generation(race *state) {
-    trial *run = state->team->run;
-    bool first = run->generations == 0;
-    shuffle(state);
-    for (size_t i = 0; i < state->count; i++) {
-        size_t at = state->order[i];
-        worker *hand = &state->hands[at];
-        if (run->contenders[at].gate != GATE_PASS || (hand->pid && !first))
+static void begin_generation(race *heat) {
+    track *state = heat->place->context;
+    state->team->timing = true;
+    for (size_t i = 0; i < heat->log.width; i++) {
+        contender *one = heat->log.members[heat->order[i]];
+        lane *own = lane_of(state, one);
+        bool sized = own->iterations > 0;
+        if (one->gate != GATE_PASS || (own->hand.pid && sized) ||
+            (!own->hand.pid && !start(own, state->team, one)))
             continue;
-        if (!hand->pid && !(worker_start(hand, state->team, &run->contenders[at], NULL) &&
-                            worker_order(hand, ORDER_SETUP, 0)))
-            continue;
-        if (first)
-            calibrate(state, at);
-        if (hand->pid)
-            warm_up(state, at);
+        if (!sized)
+            size_batch(own, state->batch_ns);
+        if (own->hand.pid && (sized || own->iteration_ns < LONG_BATCH_NS))
+            warm_up(own, heat->place->generation_ns);
     }
-    if (first)
-        equalise_batches(state);
+    if (heat->log.generations == 0)
+        equalise_batches(heat);
 }
 
-static void take_sample(const race *state, size_t at, sample *taken) {
-    worker *hand = &state->hands[at];
-    if (!hand->pid || !worker_order(hand, ORDER_BATCH, state->iterations[at]))
+static uint64_t planted_iterations(lane *own, handicap planted) {
+    own->debt += planted.share * (double)own->iterations;
+    if (own->debt * own->iteration_ns < 1e9 * planted.lump_seconds)
+        return 0;
+    uint64_t paid = (uint64_t)own->debt;
+    own->debt -= (double)paid;
+    return paid;
+}
+
+static bool run_batch(lane *own, uint64_t iterations) {
+    if (own->hand.pid && worker_order(&own->hand, ORDER_BATCH, iterations) &&
+        own->hand.box->cost.units == 0)
+        dismiss(&own->hand, "its loop counted no units in a timed batch");
+    return own->hand.pid != 0;
+}
+
+static void take_turn(race *heat, size_t member) {
+    lane *own = member_lane(heat, member);
+    uint64_t iterations =
+        own->iterations + planted_iterations(own, heat->log.members[member]->planted);
+    if (run_batch(own, iterations))
+        samples_add(&heat->log, member, &own->hand.box->cost, &own->hand.box->phases,
+                    (double)own->iterations / (double)iterations);
+}
+
+static void check_last_batch(worker *hand, bool stays) {
+    if (!hand->pid)
         return;
-    const mailbox *box = hand->box;
-    if (box->units == 0) {
-        dismiss(hand, "its loop counted no units in a timed batch");
-        return;
-    }
-    hand->serves->page_faults += (double)box->page_faults;
-    taken->units += (double)box->units;
-    taken->wall_ns += (double)box->wall_ns;
-    taken->cpu_ns += (double)box->cpu_ns;
-    for (size_t i = 0; i < box->phases.count; i++) {
-        double *total = figures_at(&hand->serves->phases, box->phases.items[i].name);
-        if (total)
-            *total += box->phases.items[i].value;
-    }
+    hand->serves->peak_bytes = fmax(hand->serves->peak_bytes, worker_peak_bytes(hand));
+    if (worker_order(hand, ORDER_CHECK, 0) && !stays)
+        worker_retire(hand);
 }
 
-// A random order and then its mirror image, which cancels a steady drift.
-static void run_round(race *state) {
-    sample *round = samples_next_round(&state->log);
-    shuffle(state);
-    for (size_t i = 0; i < 2 * state->count; i++) {
-        size_t at = state->order[i < state->count ? i : 2 * state->count - 1 - i];
-        take_sample(state, at, &round[at]);
-    }
+static void end_generation(race *heat) {
+    for (size_t i = 0; i < heat->log.width; i++)
+        if (!contender_is_resident(heat->log.members[i]))
+            check_last_batch(&member_lane(heat, i)->hand, false);
 }
 
-static void retire_workers(const race *state, bool residents_too) {
-    for (worker *hand = state->hands; hand < state->hands + state->count; hand++) {
-        if (!hand->pid || (contender_is_resident(hand->serves) && !residents_too))
-            continue;
-        hand->serves->peak_bytes = fmax(hand->serves->peak_bytes, worker_peak_bytes(hand));
-        if (worker_order(hand, ORDER_CHECK, 0))
-            worker_retire(hand);
-    }
+static void gate(void *context, contender *one) {
+    track *state = context;
+    state->team->timing = false;
+    gate_contender(state->team, one,
+                   contender_is_resident(one) ? &lane_of(state, one)->hand : NULL);
 }
 
-void timing_race(crew *team, worker *hands) {
-    trial *run = team->run;
-    const assay_case *declared = run->declared;
-    race state = {
-        .team = team,
-        .hands = hands,
-        .count = run->contender_count,
-        .batch_ns = 1e9 * (declared->batch_seconds > 0 ? declared->batch_seconds : BATCH_SECONDS),
-        .worker_ns =
-            1e9 * (declared->worker_seconds > 0 ? declared->worker_seconds : WORKER_SECONDS),
-        .shuffler = rng_stream(run->asked->seed, clock_wall_ns()),
-        .log = {.run = run},
-    };
-    team->timing = true;
-    progress_expect(trial_seconds(run));
-    progress_step("timing");
+// In a worker of its own, so that counting does not disturb the times.
+static void count_events(lane *own, crew *team, contender *one) {
+    progress_step("counting %s", one->name);
+    team->counting = true;
+    bool started = start(own, team, one);
+    team->counting = false;
+    if (started)
+        size_batch(own, COUNTED_BATCH_NS);
+    event_tally tally = {0};
+    if (own->hand.pid)
+        events_begin(&tally, own->hand.box->counted);
+    uint64_t began = clock_wall_ns();
+    while ((tally.units == 0 || (double)(clock_wall_ns() - began) < COUNTED_NS) &&
+           run_batch(own, own->iterations))
+        events_add(&tally, own->hand.box->counted, &own->hand.box->cost);
+    check_last_batch(&own->hand, false);
+    if (one->gate == GATE_PASS && !interrupted())
+        events_conclude(&one->counts, team->run->events, &tally);
+}
 
-    // The length is fixed in advance: stopping on a good-looking interval would bias it.
-    uint64_t start = clock_wall_ns();
-    for (double left = 1; left > 0 && trial_baseline(run) && !interrupted();) {
-        uint64_t conceived = clock_wall_ns();
-        start_generation(&state);
-        uint64_t born = clock_wall_ns();
-        // Workers that are slow to set up are timed for longer, so that they are worth it.
-        double length_ns =
-            fmax(state.worker_ns * (double)live_workers(&state), (double)(born - conceived) / 3);
-        do
-            run_round(&state);
-        while ((double)(clock_wall_ns() - born) < length_ns && live_workers(&state) > 0);
-        retire_workers(&state, false);
+static void release(void *context, contender *one, bool stays) {
+    track *state = context;
+    lane *own = lane_of(state, one);
+    check_last_batch(&own->hand, stays);
+    if (!stays && state->team->run->events && one->gate == GATE_PASS && own->iterations > 0 &&
+        !interrupted())
+        count_events(own, state->team, one);
+}
 
-        double spent = (double)(clock_wall_ns() - start) / 1e9, done = (double)++run->generations;
-        left = fmax(trial_seconds(run) - spent, spent / done * (GENERATIONS_MIN - done));
-        progress_expect(left);
-    }
-    retire_workers(&state, true);
-    if (!interrupted())
-        samples_conclude(&state.log);
-    samples_free(&state.log);
+void timing_race(crew *team) {
+    const assay_case *declared = team->run->declared;
+    double batch_seconds = declared->batch_seconds > 0 ? declared->batch_seconds : BATCH_SECONDS;
+    double worker_seconds = declared->worker_seconds > 0
+                                ? declared->worker_seconds
+                                : fmin(WORKER_BATCHES * batch_seconds, WORKER_SECONDS_MAX);
+    track state = {.team = team, .batch_ns = 1e9 * batch_seconds};
+    race_trial(team->run, &(venue){&state, 1e9 * worker_seconds, gate, take_turn, begin_generation,
+                                   end_generation, release});
 }

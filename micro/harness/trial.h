@@ -3,8 +3,12 @@
 #pragma once
 
 #include "harness/binary.h"
+#include "harness/count_list.h"
 #include "harness/mailbox.h"
 #include "harness/text.h"
+#include "harness/verdict.h"
+
+enum { CONTENDERS_MAX = 32 };
 
 // What the user asked for.
 typedef struct {
@@ -16,20 +20,9 @@ typedef struct {
     uint64_t seed;
     double seconds;         // of timing, for each trial; 0 if not given
     double timeout_seconds; // for each callback; 0 leaves it to the case
+    double margin;          // of `same`, as a fraction; 0 if not given
+    const char *counters;   // the names that were given, "" for the usual ones, or NULL for none
 } request;
-
-typedef enum {
-    VERDICT_NONE,
-    VERDICT_BASELINE,
-    VERDICT_FASTER,
-    VERDICT_SLOWER,
-    VERDICT_SAME,
-    VERDICT_UNSURE,
-} verdict;
-
-typedef struct {
-    double value, low, high;
-} interval;
 
 // The last bytes that a variant's workers printed.
 typedef struct {
@@ -42,11 +35,20 @@ typedef struct {
     double instructions; // a unit
 } function_cost;
 
+// Extra work that a variant does and is not credited with, to see whether it is found.
+typedef struct {
+    double share;        // of its work
+    double lump_seconds; // how much is put off and then done at once, or 0
+} handicap;
+
 typedef struct {
     const char *name;              // as the user wrote it
     const assay_variant *declared; // NULL for a library
     settings switches;             // those that were given
     const binary *preload, *module, *malloc_provider;
+    const char *command;   // for a whole program, whose switches are environment variables
+    const binary *program; // that the command starts with, if that is known
+    handicap planted;
 
     gate_outcome gate;
     const char *reason, *replay;
@@ -62,17 +64,31 @@ typedef struct {
     verdict verdict;
     double ns_per_unit;
     interval ratio;
+    double confidence;     // of that interval
     bool judged_on_totals; // rare stalls made the typical batch misleading
+    bool separate_build;   // from the baseline, so link layout differs too
+    double settle_seconds; // if unsure, the further --time that would settle it; may be infinite
     figures phases;        // nanoseconds a unit
+    figures rival_phases;  // the baseline's, while it raced this one
+    double rival_ns;       // likewise its time a unit
+    double units;          // that were timed
+    double cpu_ns;         // a unit
     double page_faults;    // a unit
-    double peak_bytes;     // of its largest worker
+    double peak_bytes;     // of its largest worker; 0 if not known
     double *generation_ns; // each generation's median time a unit
+    size_t generations;
 
-    figures counts; // simulated, a unit
+    count_list counts;
     function_cost *functions;
     size_t function_count;
     const char *raw_counts_path;
 } contender;
+
+// The memory file that a case's `prepare` fills.
+typedef struct {
+    int descriptor; // 0 until it is opened
+    bool prepared;
+} case_input;
 
 typedef struct {
     const request *asked;
@@ -85,8 +101,15 @@ typedef struct {
     const char *refused; // why its input could not be used, or NULL
     bool empty;          // its loop has no units to measure
     size_t cores;        // that its workers run on
-    size_t generations;
-    double confidence;
+
+    // All of these may be left zero.
+    size_t comparisons; // in the whole run, which share the chance of a wrong verdict
+    double seconds;     // of timing, in place of the request's
+    bool in_heats;      // the variants meet the baseline one by one, so only two are ever alive
+    const char *stage;  // what tells it from other trials of the same case and parameters
+    case_input *input;  // that it shares with those, and leaves open
+    struct command_setup *commands; // if its contenders are whole programs
+    const event_list *events;       // to count once it is timed
 } trial;
 
 static inline bool contender_is_resident(const contender *one) {
@@ -96,7 +119,20 @@ static inline bool contender_is_resident(const contender *one) {
 // Of timing. Unless the user chose it, a second for each variant and two at least.
 static inline double trial_seconds(const trial *run) {
     double usual = run->contender_count > 2 ? (double)run->contender_count : 2;
-    return run->asked->seconds > 0 ? run->asked->seconds : usual;
+    return run->seconds > 0 ? run->seconds : run->asked->seconds > 0 ? run->asked->seconds : usual;
+}
+
+// Those that it will make, unless more of its variants drop out.
+static inline size_t trial_comparisons(const trial *run) {
+    size_t passing = 0;
+    for (size_t i = 0; i < run->contender_count; i++)
+        passing += run->contenders[i].gate == GATE_PASS;
+    return passing > 0 ? passing - 1 : 0;
+}
+
+static inline standard trial_standard(const trial *run) {
+    return standard_for(run->comparisons ? run->comparisons : trial_comparisons(run),
+                        run->asked->margin);
 }
 
 // The first that passed, or NULL.

@@ -3,7 +3,6 @@
 #include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <math.h>
 #include <poll.h>
 #include <stdio.h>
@@ -18,38 +17,19 @@
 #include "harness/interrupt.h"
 #include "harness/process.h"
 #include "harness/progress.h"
+#include "harness/replay.h"
 
 static const double TIMEOUT_SECONDS = 15, WRAPPED_SLOWDOWN = 100;
 enum { POLL_MS = 250, READS_A_TURN = 64 };
-
-static char *replay_command(const crew *team, const contender *one) {
-    const trial *run = team->run;
-    const request *asked = run->asked;
-    char *command = text_format("%s %s %s --variants %s", text_shell_word(asked->program),
-                                team->timing ? "run" : "check", run->declared->name,
-                                text_shell_word(one->name));
-    for (const setting *param = run->params.items; param < run->params.items + run->params.count;
-         param++)
-        command =
-            text_format("%s --set %s=%s", command, param->name, text_shell_word(param->value));
-    command = text_format("%s --seed %" PRIu64, command, asked->seed);
-    if (team->timing)
-        command = text_format("%s --time %g", command, trial_seconds(run));
-    if (asked->timeout_seconds > 0)
-        command = text_format("%s --timeout %g", command, asked->timeout_seconds);
-    if (asked->cpus)
-        command = text_format("%s --cpus %s", command, asked->cpus);
-    if (run->library)
-        command = text_format("%s --load %s", command, text_shell_word(run->library->path));
-    return command;
-}
 
 void crew_dismiss(const crew *team, contender *one, gate_outcome outcome, const char *why) {
     if (one->gate == GATE_FAIL)
         return;
     one->gate = outcome;
     one->reason = text_format("%s", why);
-    one->replay = outcome == GATE_FAIL ? replay_command(team, one) : NULL;
+    one->replay = outcome == GATE_FAIL ? replay_command(team->run, team->timing ? "run" : "check",
+                                                        one->name, team->timing)
+                                       : NULL;
 }
 
 // Bounded, so that a variant that prints without end still meets its time limit.
@@ -77,7 +57,7 @@ static void drain_output(worker *hand) {
 }
 
 static int reap(worker *hand) {
-    int wait_status = process_reap(hand->pid);
+    int wait_status = process_reap(hand->pid, NULL);
     hand->pid = 0;
     drain_output(hand);
     return wait_status;
@@ -266,11 +246,13 @@ static int spawn(worker *hand, const text_list *under) {
         hand->socket = sockets[0];
         hand->output = output[0];
         write_assignment(box, hand->team->run, one);
+        if (hand->team->counting)
+            hand->box->events = *hand->team->run->events;
         process_spec spec = command_of(hand->team->run, one, under);
         spec.descriptors[STDOUT_FILENO] = spec.descriptors[STDERR_FILENO] = output[1];
         spec.descriptors[SOCKET_FD] = sockets[1];
         spec.descriptors[MAILBOX_FD] = shared;
-        spec.descriptors[INPUT_FD] = hand->team->input;
+        spec.descriptors[INPUT_FD] = hand->team->input->descriptor;
         spec.descriptors[PRELOAD_FD] = preload;
         hand->pid = process_start(&spec);
         error = hand->pid < 0 ? errno : 0;
@@ -292,7 +274,10 @@ static const binary *changed_file(const trial *run, const contender *one) {
 
 bool worker_start(worker *hand, crew *team, contender *serves, const text_list *under) {
     *hand = (worker){.team = team, .serves = serves, .slowdown = under ? WRAPPED_SLOWDOWN : 1};
+    // A parent that grew with every worker would be ever slower to fork.
+    const void *mark = keep_mark();
     int error = spawn(hand, under);
+    keep_release(mark);
     bool opened = !error && worker_order(hand, ORDER_OPEN, 0);
     // Asked once the worker has loaded them, so that what it runs is what was hashed and gated.
     const binary *changed = changed_file(team->run, serves);

@@ -8,8 +8,8 @@
 // What the workers of one trial share.
 typedef struct {
     trial *run;
-    int input;     // the memory file that `prepare` fills
-    bool prepared; // whether it has
+    case_input *input;
+    bool counting; // whether new workers count the trial's events
     bool strict;   // whether advisory clauses fail a variant
     bool timing;   // whether the gate is over, so that a failure needs `run` to replay it
 } crew;

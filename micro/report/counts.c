@@ -4,36 +4,56 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "report/table.h"
+#include "report/format.h"
 
-enum { LABEL_WIDTH = 34, COLUMN_WIDTH_MIN = 16, FUNCTIONS_SHOWN = 8 };
+enum { FUNCTIONS_SHOWN = 8, HEADING_WIDTH_MAX = 24 };
 
-static int column_width(const contender *one) {
-    int width = text_width(text_printable(one->name));
-    return 2 + (width > COLUMN_WIDTH_MIN ? width : COLUMN_WIDTH_MIN);
+static const char *cell_of(const count_list *counts, const char *name, const count_list *base) {
+    const event_count *found = counts_find(counts, name), *against = counts_find(base, name);
+    if (!found)
+        return "not counted";
+    const char *cell = format_count(found->value);
+    if (counts != base && against && against->value > 0 && found->value > 0)
+        cell = text_format("%s (%+.0f%%)", cell, 100 * (found->value / against->value - 1));
+    return found->share < 1 ? text_format("%s*", cell) : cell;
 }
 
 static void print_side_by_side(FILE *out, const trial *run, const contender *baseline) {
     const contender *end = run->contenders + run->contender_count;
-    fprintf(out, "  %-*s", LABEL_WIDTH, text_printable(text_format("per %s", run->declared->unit)));
-    for (const contender *one = baseline; one < end; one++)
-        if (one->gate == GATE_PASS)
-            fprintf(out, "%*s", column_width(one), text_printable(one->name));
-    for (size_t i = 0; i < baseline->counts.count; i++) {
-        double base = baseline->counts.items[i].value;
-        fprintf(out, "\n  %-*s", LABEL_WIDTH, baseline->counts.items[i].name);
-        for (const contender *one = baseline; one < end; one++) {
-            if (one->gate != GATE_PASS)
-                continue;
-            double value = one->counts.items[i].value;
-            const char *change = one == baseline || base == 0
-                                     ? ""
-                                     : text_format(" (%+.0f%%)", 100 * (value / base - 1));
-            fprintf(out, "%*s", column_width(one),
-                    text_format("%s%s", format_number(value), change));
+    text_list names = {0};
+    double least_share = 1;
+    char *alignment = "l";
+    grid table = {0};
+    grid_add(&table, "per %s", run->declared->unit);
+    for (const contender *one = baseline; one < end; one++) {
+        if (one->gate != GATE_PASS)
+            continue;
+        alignment = text_format("%sr", alignment);
+        if (text_width(one->name) > HEADING_WIDTH_MAX)
+            grid_add(&table, "row %td", one - run->contenders + 1);
+        else
+            grid_add(&table, "%s", one->name);
+        for (size_t i = 0; i < one->counts.count; i++) {
+            text_list_add_new(&names, one->counts.items[i].name);
+            least_share = fmin(least_share, one->counts.items[i].share);
         }
     }
-    fputs("\n\n", out);
+    table.alignment = alignment;
+    for (size_t i = 0; i < names.count; i++) {
+        grid_add(&table, "%s", names.items[i]);
+        for (const contender *one = baseline; one < end; one++)
+            if (one->gate == GATE_PASS)
+                grid_add(&table, "%s", cell_of(&one->counts, names.items[i], &baseline->counts));
+    }
+    grid_print(out, &table);
+    if (least_share < 1)
+        fprintf(out,
+                "  * multiplexed: counted for as little as %.0f%% of the time, and scaled up\n",
+                100 * least_share);
+    if (baseline->counts.missing.count > 0)
+        print_wrapped(out, 2,
+                      text_format("not counted: %s", text_join(&baseline->counts.missing, ", ")));
+    fputc('\n', out);
 }
 
 typedef struct {
@@ -82,10 +102,10 @@ static void print_functions(FILE *out, const contender *one, const contender *ba
 
 void counts_print(FILE *out, const trial *run) {
     const contender *baseline = trial_baseline(run);
-    if (!baseline || run->empty)
+    if (!baseline || baseline->counts.count == 0)
         return;
     print_side_by_side(out, run, baseline);
     for (const contender *one = baseline + 1; one < run->contenders + run->contender_count; one++)
-        if (one->gate == GATE_PASS)
+        if (one->gate == GATE_PASS && one->functions)
             print_functions(out, one, baseline);
 }

@@ -1,4 +1,4 @@
-// Simulated counts side by side, then the functions that account for the differences.
+// Counts side by side, then for simulated ones the functions that account for the differences.
 #pragma once
 
 #include <stdio.h>

@@ -1,53 +1,37 @@
 #include "report/results.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
+#include <math.h>
 #include <string.h>
 #include <sys/utsname.h>
 #include <time.h>
 
 #include "base/threads.h"
 #include "harness/build.h"
-
-enum { SCHEMA = 1 };
+#include "harness/processor.h"
 
 const char *gate_name(gate_outcome outcome) {
     return (const char *const[]){"pass", "fail", "skipped"}[outcome];
-}
-
-const char *verdict_name(verdict judged) {
-    return (const char *const[]){"", "baseline", "faster", "slower", "same", "unsure"}[judged];
 }
 
 static const char *utf8(const char *text) {
     return text_as_utf8(text, strlen(text));
 }
 
-static void set_text(json_t *object, const char *key, const char *text) {
+void set_text(json_t *object, const char *key, const char *text) {
     if (text)
         json_object_set_new(object, key, json_string(utf8(text)));
 }
 
-static json_t *text_or_null(const char *text) {
+json_t *text_or_null(const char *text) {
     return text && *text ? json_string(utf8(text)) : json_null();
 }
 
-static json_t *texts_of(const text_list *list) {
+json_t *texts_of(const text_list *list) {
     json_t *array = json_array();
     for (size_t i = 0; i < list->count; i++)
         json_array_append_new(array, json_string(utf8(list->items[i])));
     return array;
-}
-
-static const char *cpu_name(void) {
-    FILE *info = fopen("/proc/cpuinfo", "re");
-    char line[256], name[256] = "";
-    while (info && fgets(line, sizeof line, info) &&
-           sscanf(line, "model name : %255[^\n]", name) != 1) {
-    }
-    if (info)
-        fclose(info);
-    return text_format("%s", name);
 }
 
 static void add_binary(json_t *list, const binary *file) {
@@ -78,7 +62,8 @@ json_t *results_start(const request *asked, const char *command, const text_list
     json_object_set_new(context, "commit", text_or_null(this_build.commit));
     json_object_set_new(context, "dirty",
                         *this_build.commit ? json_boolean(this_build.dirty) : json_null());
-    set_text(context, "cpu", *cpu_name() ? cpu_name() : system.machine);
+    const char *cpu = processor_field("model name");
+    set_text(context, "cpu", *cpu ? cpu : system.machine);
     json_object_set_new(context, "cores", json_integer((json_int_t)threads_available()));
     json_object_set_new(context, "gpu", json_null());
     set_text(context, "kernel", system.release);
@@ -87,8 +72,8 @@ json_t *results_start(const request *asked, const char *command, const text_list
     json_object_set_new(context, "seed", json_integer((json_int_t)asked->seed));
     set_text(context, "started", started);
     set_text(context, "command", command);
-    return json_pack("{sisbsososo}", "schema", SCHEMA, "complete", false, "context", context,
-                     "warnings", texts_of(warnings), "cases", json_array());
+    return json_pack("{sisbsososo}", "schema", RESULTS_SCHEMA, "complete", false, "context",
+                     context, "warnings", texts_of(warnings), "cases", json_array());
 }
 
 // A case may fill in what is unknown, such as the GPU, but not overwrite the rest.
@@ -108,22 +93,54 @@ static void set_figures(json_t *object, const char *key, const figures *list) {
     json_object_set_new(object, key, named);
 }
 
-static void set_timing(json_t *variant, const trial *run, const contender *one) {
+static void set_counts(json_t *variant, const count_list *counts) {
+    if (counts->count == 0)
+        return;
+    json_t *values = json_object(), *shares = json_object();
+    for (const event_count *one = counts->items; one < counts->items + counts->count; one++) {
+        json_object_set_new(values, utf8(one->name), json_real(one->value));
+        if (one->share < 1)
+            json_object_set_new(shares, utf8(one->name), json_real(one->share));
+    }
+    json_object_set_new(variant, "counts", values);
+    set_text(variant, "counts_source", counts->source);
+    if (json_object_size(shares) > 0)
+        json_object_set(variant, "counts_scaled", shares);
+    json_decref(shares);
+    if (counts->missing.count > 0)
+        json_object_set_new(variant, "counts_missing", texts_of(&counts->missing));
+}
+
+json_t *interval_json(interval ratio) {
+    return json_pack("{sfsfsf}", "value", ratio.value, "low", ratio.low, "high", ratio.high);
+}
+
+void set_judgement(json_t *object, const contender *one) {
+    set_text(object, "verdict", verdict_name(one->verdict));
+    if (one->verdict == VERDICT_BASELINE)
+        return;
+    json_t *ratio = interval_json(one->ratio);
+    json_object_set_new(ratio, "confidence", json_real(one->confidence));
+    set_text(ratio, "basis", one->judged_on_totals ? "total" : "typical");
+    json_object_set_new(object, "ratio", ratio);
+    if (one->separate_build)
+        json_object_set_new(object, "separate_build", json_true());
+    if (one->verdict == VERDICT_UNSURE && isfinite(one->settle_seconds))
+        json_object_set_new(object, "settle_seconds", json_real(one->settle_seconds));
+}
+
+static void set_timing(json_t *variant, const contender *one) {
     json_object_set_new(variant, "ns_per_unit", json_real(one->ns_per_unit));
-    set_text(variant, "verdict", verdict_name(one->verdict));
-    if (one->verdict != VERDICT_BASELINE)
-        json_object_set_new(variant, "ratio",
-                            json_pack("{sfsfsfsfss}", "value", one->ratio.value, "low",
-                                      one->ratio.low, "high", one->ratio.high, "confidence",
-                                      run->confidence, "basis",
-                                      one->judged_on_totals ? "total" : "typical"));
+    set_judgement(variant, one);
+    json_object_set_new(variant, "cpu_ns_per_unit", json_real(one->cpu_ns));
+    json_object_set_new(variant, "units", json_integer((json_int_t)one->units));
     json_object_set_new(variant, "page_faults_per_unit", json_real(one->page_faults));
     if (one->peak_bytes > 0)
         json_object_set_new(variant, "peak_bytes", json_integer((json_int_t)one->peak_bytes));
     set_figures(variant, "phases", &one->phases);
     set_text(variant, "workers", contender_is_resident(one) ? "resident" : "fresh");
     json_t *samples = json_array();
-    for (size_t i = 0; i < run->generations; i++)
+    for (size_t i = 0; i < one->generations; i++)
         json_array_append_new(samples, json_real(one->generation_ns[i]));
     json_object_set_new(variant, "samples", samples);
 }
@@ -140,13 +157,13 @@ static json_t *variant_of(const trial *run, const contender *one) {
         if (one->has_digest)
             set_text(variant, "digest", text_format("%016" PRIx64, one->digest));
         if (one->verdict != VERDICT_NONE)
-            set_timing(variant, run, one);
-        set_figures(variant, "counts", &one->counts);
+            set_timing(variant, one);
+        set_counts(variant, &one->counts);
         set_text(variant, "counts_file", one->raw_counts_path);
         set_figures(variant, "facts", &one->facts);
     }
-    const binary *measured[] = {own_binary(), run->library, one->preload, one->malloc_provider,
-                                one->module};
+    const binary *measured[] = {own_binary(),         run->library, one->preload,
+                                one->malloc_provider, one->module,  one->program};
     for (size_t i = 0; i < COUNT_OF(measured); i++)
         add_binary(binaries, measured[i]);
     json_object_set_new(variant, "binaries", binaries);
@@ -158,7 +175,7 @@ static json_t *variant_of(const trial *run, const contender *one) {
     return variant;
 }
 
-void results_add_trial(json_t *results, const trial *run) {
+void results_add_trial(json_t *results, const trial *run, const char *repeat) {
     json_t *params = json_object(), *variants = json_array();
     for (const setting *param = run->params.items; param < run->params.items + run->params.count;
          param++) {
@@ -173,10 +190,15 @@ void results_add_trial(json_t *results, const trial *run) {
         json_array_append_new(variants, variant_of(run, &run->contenders[i]));
     for (size_t i = 0; i + 1 < run->context.count; i += 2)
         results_add_context(results, run->context.items[i], run->context.items[i + 1]);
-    json_array_append_new(json_object_get(results, "cases"),
-                          json_pack("{sssosssiso}", "name", run->declared->name, "params", params,
-                                    "unit", utf8(run->declared->unit), "cores", (int)run->cores,
-                                    "variants", variants));
+    json_t *entry = json_pack("{sssosssi}", "name", run->declared->name, "params", params, "unit",
+                              utf8(run->declared->unit), "cores", (int)run->cores);
+    set_text(entry, "stage", run->stage);
+    set_text(entry, "repeat", repeat);
+    const contender *baseline = trial_baseline(run);
+    if (baseline && baseline->verdict != VERDICT_NONE)
+        json_object_set_new(entry, "margin", json_real(trial_standard(run).margin));
+    json_object_set_new(entry, "variants", variants);
+    json_array_append_new(json_object_get(results, "cases"), entry);
 }
 
 void results_complete(json_t *results) {

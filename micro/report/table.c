@@ -2,48 +2,8 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "harness/progress.h"
-#include "report/results.h"
-
-enum { OUTPUT_LINES_ON_FAILURE = 3, NOTE_WIDTH = 80 };
-
-typedef enum { PLAIN = 0, BOLD = 1, DIM = 2, RED = 31, GREEN = 32, YELLOW = 33 } style;
-
-static const char *styled(FILE *out, style how, const char *text) {
-    const char *refusal = getenv("NO_COLOR");
-    if (how == PLAIN || !is_live_terminal(out) || (refusal && *refusal))
-        return text;
-    return text_format("\033[%dm%s\033[0m", how, text);
-}
-
-int text_width(const char *text) {
-    int width = 0;
-    for (; *text; text++)
-        width += (*text & 0xc0) != 0x80;
-    return width;
-}
-
-char *format_number(double value) {
-    // Rounded first, so that 9.996 becomes 10.0 and not 10.00.
-    double rounded = fabs(strtod(text_format("%.2e", value), NULL));
-    int decimals = rounded == 0 || rounded >= 100 ? 0 : 2 - (int)floor(log10(rounded));
-    return decimals > 5 ? text_format("%.0e", value) : text_format("%.*f", decimals, value);
-}
-
-char *format_duration(double nanoseconds) {
-    static const char *const units[] = {"ns", "us", "ms", "s"};
-    size_t unit = 0;
-    for (; nanoseconds >= 999.5 && unit + 1 < COUNT_OF(units); unit++)
-        nanoseconds /= 1000;
-    return text_format("%s %s", format_number(nanoseconds), units[unit]);
-}
-
-static char *format_ratio(double ratio) {
-    return ratio >= 0.1 && ratio < 10 ? text_format("%.3f", ratio) : format_number(ratio);
-}
+enum { OUTPUT_LINES_ON_FAILURE = 3, NOTE_WIDTH = 80, NAME_WIDTH_MAX = 40 };
 
 char *trial_title(const trial *run) {
     char *title = text_format("%s", run->declared->name);
@@ -51,12 +11,13 @@ char *trial_title(const trial *run) {
          param++)
         if (param->value[0])
             title = text_format("%s %s=%s", title, param->name, param->value);
-    return text_printable(title);
+    return text_printable(run->stage ? text_format("%s (%s)", title, run->stage) : title);
 }
 
 typedef struct {
     FILE *out;
     int name_width, time_width;
+    bool whole_programs; // whose CPU time gets a column
 } layout;
 
 static void print_note(const layout *at, const char *text) {
@@ -84,18 +45,21 @@ static void print_figures(const layout *at, const figures *list, bool durations)
 static void print_timing(const layout *at, const contender *one) {
     const char *ratio = "", *judged = verdict_name(one->verdict);
     if (one->verdict != VERDICT_BASELINE)
-        ratio = text_format("%s [%s, %s]", format_ratio(one->ratio.value),
-                            format_ratio(one->ratio.low), format_ratio(one->ratio.high));
+        ratio = format_interval(one->ratio);
     style how = one->verdict == VERDICT_FASTER   ? GREEN
                 : one->verdict == VERDICT_SLOWER ? YELLOW
                                                  : PLAIN;
-    fprintf(at->out, "%*s  %-24s  %s %9s %9s\n", at->time_width, format_duration(one->ns_per_unit),
-            ratio, styled(at->out, how, text_format("%-8s", judged)),
+    fprintf(at->out, "%*s  %-24s  %s %9s %9s%s\n", at->time_width,
+            format_duration(one->ns_per_unit), ratio,
+            styled(at->out, how, text_format("%-8s", judged)),
             one->peak_bytes > 0 ? format_number(one->peak_bytes / (1 << 20)) : "",
-            format_number(one->page_faults));
+            format_number(one->page_faults),
+            at->whole_programs ? text_format(" %9s", format_duration(one->cpu_ns)) : "");
+    if (one->verdict == VERDICT_UNSURE)
+        print_note(at, format_settling(one->settle_seconds, one->separate_build));
     if (one->judged_on_totals)
-        print_note(at, "rare stalls matter here, so the ratio is of total CPU time");
-    if (one->phases.count > 1)
+        print_note(at, "rare stalls matter here, so the ratio is of total time");
+    if (one->phases.count > (at->whole_programs ? 0 : 1))
         print_figures(at, &one->phases, true);
 }
 
@@ -128,7 +92,10 @@ static void print_warnings(const layout *at, const contender *one) {
 static void print_contender(const layout *at, const contender *one, bool verbose) {
     FILE *out = at->out;
     const char *name = text_printable(one->name);
-    fprintf(out, "  %s%*s  ", name, at->name_width - text_width(name), "");
+    if (text_width(name) > at->name_width)
+        fprintf(out, "  %s\n  %*s  ", name, at->name_width, "");
+    else
+        fprintf(out, "  %s%*s  ", name, at->name_width - text_width(name), "");
     if (one->gate == GATE_FAIL) {
         fprintf(out, "%s %s\n", styled(out, RED, "FAIL"), text_printable(one->reason));
         fprintf(out, "  %*s  replay: %s\n", at->name_width, "", text_printable(one->replay));
@@ -153,23 +120,38 @@ static void print_contender(const layout *at, const contender *one, bool verbose
 
 void table_print(FILE *out, const trial *run, bool verbose) {
     const char *time_heading = text_printable(text_format("time/%s", run->declared->unit));
-    layout at = {out, text_width("variant"), text_width(time_heading)};
+    layout at = {out, text_width("variant"), text_width(time_heading), run->commands != NULL};
     at.time_width = at.time_width < 9 ? 9 : at.time_width;
     for (size_t i = 0; i < run->contender_count; i++) {
         int width = text_width(text_printable(run->contenders[i].name));
-        at.name_width = width > at.name_width ? width : at.name_width;
+        at.name_width = width > at.name_width && width <= NAME_WIDTH_MAX ? width : at.name_width;
     }
     fprintf(out, "%s\n", styled(out, BOLD, trial_title(run)));
     const contender *baseline = trial_baseline(run);
     if (baseline && baseline->verdict != VERDICT_NONE) {
-        char *ratio_heading = text_format("ratio [%.4g%% interval]", 100 * run->confidence);
-        fprintf(
-            out, "%s\n",
-            styled(out, DIM,
-                   text_format("  %-*s  %*s  %-24s  verdict   peak MiB    faults", at.name_width,
-                               "variant", at.time_width, time_heading, ratio_heading)));
+        char *ratio_heading =
+            text_format("ratio [%.4g%% interval]", 100 * trial_standard(run).confidence);
+        fprintf(out, "%s\n",
+                styled(out, DIM,
+                       text_format("  %-*s  %*s  %-24s  verdict   peak MiB    faults%s",
+                                   at.name_width, "variant", at.time_width, time_heading,
+                                   ratio_heading, at.whole_programs ? "  CPU time" : "")));
     }
     for (size_t i = 0; i < run->contender_count; i++)
         print_contender(&at, &run->contenders[i], verbose);
     fputc('\n', out);
+}
+
+void table_print_troubles(FILE *out, const trial *run) {
+    static text_list warnings;
+    const layout at = {out};
+    for (const contender *one = run->contenders; one < run->contenders + run->contender_count;
+         one++) {
+        if (one->gate != GATE_PASS)
+            print_contender(&at, one, false);
+        for (size_t i = 0; one->gate == GATE_PASS && i < one->warnings.count; i++)
+            if (text_list_add_new(&warnings, one->warnings.items[i]))
+                fprintf(out, "  %s %s: %s\n", styled(out, YELLOW, "warning:"),
+                        text_printable(one->name), text_printable(one->warnings.items[i]));
+    }
 }

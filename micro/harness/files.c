@@ -1,6 +1,7 @@
-#include "cli/files.h"
+#include "harness/files.h"
 
 #include <errno.h>
+#include <ftw.h>
 #include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,6 +19,17 @@ status make_folders(const char *path, reason *why) {
         return FAIL(why, STATUS_BAD_INPUT, "cannot write in %s: %s; --out chooses another folder",
                     path, strerror(errno));
     return STATUS_OK;
+}
+
+static int remove_entry(const char *path, const struct stat *about, int kind, struct FTW *place) {
+    (void)about, (void)kind, (void)place;
+    remove(path);
+    return 0;
+}
+
+void remove_folder(const char *path) {
+    enum { DESCRIPTORS = 16 };
+    nftw(path, remove_entry, DESCRIPTORS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 }
 
 text_list matching_paths(const char *folder, const char *pattern) {
@@ -46,4 +58,22 @@ text_list read_lines(const char *path) {
     if (file)
         fclose(file);
     return lines;
+}
+
+const char *read_first_line(const char *path) {
+    text_list lines = read_lines(path);
+    return lines.count ? lines.items[0] : "";
+}
+
+const char *read_field(const char *path, const char *name) {
+    text_list lines = read_lines(path);
+    for (size_t i = 0; i < lines.count; i++) {
+        if (!text_starts_with(lines.items[i], name))
+            continue;
+        const char *rest = lines.items[i] + strlen(name);
+        rest += strspn(rest, " \t");
+        if (*rest == ':')
+            return rest + 1 + strspn(rest + 1, " \t");
+    }
+    return "";
 }

@@ -1,0 +1,159 @@
+#include "harness/events.h"
+
+#include <errno.h>
+#include <linux/perf_event.h>
+#include <math.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "harness/pfm.h"
+
+// These need no PMU, and are always given.
+#define SOFTWARE_NAMES "cpu_ns,page_faults,context_switches"
+
+enum { NEAREST_SHOWN = 5 };
+
+static status choose_native(event *found, const char *name, reason *why) {
+    reason absent;
+    bool loaded = pfm_load(&absent) == STATUS_OK;
+    if (loaded && pfm_event(found, name))
+        return STATUS_OK;
+    text_list known = plain_event_names(), software = text_split("ipc," SOFTWARE_NAMES, ','),
+              native = loaded ? pfm_event_names() : (text_list){0};
+    text_list_extend(&known, &software);
+    text_list_extend(&known, &native);
+    text_list nearest = text_nearest(name, &known, NEAREST_SHOWN);
+    return FAIL(why, STATUS_BAD_INPUT, "there is no counter '%s' here%s; the nearest are %s", name,
+                loaded ? "" : text_format(" (%s)", absent.text), text_join(&nearest, ", "));
+}
+
+static text_list names_wanted(processor_design design, const char *names) {
+    text_list wanted = {0}, given = *names ? text_split(names, ',') : plain_event_names();
+    text_list software = text_split(SOFTWARE_NAMES, ',');
+    // First, so that they share a group and their ratio is sound.
+    bool ipc = text_list_has(&given, "ipc") ||
+               (text_list_has(&given, "cycles") && text_list_has(&given, "instructions"));
+    if (ipc)
+        wanted = text_split("cycles,instructions", ',');
+    for (size_t i = 0; i < given.count; i++) {
+        const char *name = given.items[i];
+        if (strcmp(name, "ipc") != 0 && !text_list_has(&software, name) &&
+            (*names || plain_event_is_usual(design, name)))
+            text_list_add_new(&wanted, name);
+    }
+    return wanted;
+}
+
+status events_choose(event_list *chosen, processor_design design, const char *names, reason *why) {
+    *chosen = (event_list){0};
+    text_list wanted = names_wanted(design, names), plain = plain_event_names();
+    if (wanted.count > EVENTS_MAX)
+        return FAIL(why, STATUS_BAD_INPUT, "--counters takes at most %d names", EVENTS_MAX);
+    for (size_t i = 0; i < wanted.count; i++) {
+        const char *name = wanted.items[i];
+        event *next = &chosen->items[chosen->count];
+        if (!text_list_has(&plain, name)) {
+            if (choose_native(next, name, why) != STATUS_OK)
+                return STATUS_BAD_INPUT;
+        } else if (!plain_event(next, design, name)) {
+            text_list_add(&chosen->missing, name);
+            chosen->advice = "this processor has no such event";
+            continue;
+        }
+        chosen->count++;
+    }
+    return STATUS_OK;
+}
+
+int events_probe_kernel(const event *group, size_t count) {
+    counter_set set = {0};
+    int error = 0;
+    for (; set.count < count && !error; set.count++) {
+        int leader = set.count ? set.descriptors[0] : -1;
+        set.descriptors[set.count] = counter_open(&group[set.count], leader, false);
+        error = set.descriptors[set.count] < 0 ? errno : 0;
+    }
+    counters_close(&set);
+    return error;
+}
+
+const char *events_obstacle(int error) {
+    if (error == EACCES || error == EPERM || error == ENOSYS)
+        return "the kernel does not let this user count them; `sudo sysctl "
+               "kernel.perf_event_paranoid=2`, or CAP_PERFMON in a container, allows it, and "
+               "`assay cachegrind` simulates the counts";
+    if (error == ENOENT || error == ENODEV || error == EOPNOTSUPP)
+        return "this machine has no PMU that counts them, as is usual in a virtual one; `assay "
+               "cachegrind` simulates the counts";
+    return text_format("the kernel refuses them: %s", strerror(error));
+}
+
+void events_fit(event_list *chosen, size_t group_size, group_probe *probe) {
+    size_t kept = 0, leader = 0;
+    for (size_t i = 0; i < chosen->count; i++) {
+        event *next = &chosen->items[kept];
+        *next = chosen->items[i];
+        int error = probe(next, 1);
+        if (error) {
+            text_list_add(&chosen->missing, next->name);
+            chosen->advice = events_obstacle(error);
+            continue;
+        }
+        size_t size = ++kept - leader;
+        next->leads = kept == 1 || size > group_size || probe(&chosen->items[leader], size) != 0;
+        leader = next->leads ? kept - 1 : leader;
+    }
+    chosen->count = kept;
+}
+
+void events_begin(event_tally *tally, const event_reading *readings) {
+    memcpy(tally->last, readings, sizeof tally->last);
+}
+
+void events_add(event_tally *tally, const event_reading *readings, const batch_cost *cost) {
+    for (size_t i = 0; i < EVENTS_MAX; i++) {
+        tally->sums[i].value += readings[i].value - tally->last[i].value;
+        tally->sums[i].enabled_ns += readings[i].enabled_ns - tally->last[i].enabled_ns;
+        tally->sums[i].running_ns += readings[i].running_ns - tally->last[i].running_ns;
+    }
+    events_begin(tally, readings);
+    tally->units += (double)cost->units;
+    tally->cpu_ns += (double)cost->cpu_ns;
+    tally->page_faults += (double)cost->page_faults;
+    tally->context_switches += (double)(cost->waits + cost->preemptions);
+}
+
+// Some hypervisors offer a PMU whose counters never move, and no code runs without a cycle.
+static bool pmu_is_dead(const event_list *events, const event_tally *tally) {
+    for (size_t i = 0; i < events->count; i++)
+        if (events->items[i].type == PERF_TYPE_HARDWARE &&
+            events->items[i].configs[0] <= PERF_COUNT_HW_INSTRUCTIONS &&
+            tally->sums[i].running_ns > 0 && tally->sums[i].value == 0)
+            return true;
+    return false;
+}
+
+void events_conclude(count_list *counts, const event_list *events, const event_tally *tally) {
+    *counts = (count_list){.source = "software"};
+    text_list_extend(&counts->missing, &events->missing);
+    bool dead = pmu_is_dead(events, tally);
+    for (size_t i = 0; i < events->count; i++) {
+        const event *counted = &events->items[i];
+        const event_reading *sum = &tally->sums[i];
+        bool hardware = counted->type != PERF_TYPE_SOFTWARE;
+        if (sum->running_ns == 0 || (hardware && dead)) {
+            text_list_add(&counts->missing, counted->name);
+            continue;
+        }
+        double share = fmin((double)sum->running_ns / (double)sum->enabled_ns, 1);
+        counts_add(counts, counted->name, (double)sum->value / share / tally->units, share);
+        counts->source = hardware ? "hardware" : counts->source;
+        if (!counted->leads && strcmp(counted->name, "instructions") == 0 &&
+            strcmp(counted[-1].name, "cycles") == 0 && sum[-1].value > 0)
+            counts_add(counts, "ipc", (double)sum->value / (double)sum[-1].value, 1);
+    }
+    text_list names = text_split(SOFTWARE_NAMES, ',');
+    const double totals[] = {tally->cpu_ns, tally->page_faults, tally->context_switches};
+    for (size_t i = 0; i < COUNT_OF(totals); i++)
+        counts_add(counts, names.items[i], totals[i] / tally->units, 1);
+}

@@ -1,0 +1,30 @@
+// From the names after --counters to groups that fit the PMU, and from their readings to counts.
+#pragma once
+
+#include "harness/processor.h"
+#include "harness/trial.h"
+
+// `names` is a list with commas, or "" for the usual ones.
+status events_choose(event_list *chosen, processor_design design, const char *names, reason *why);
+
+// Gives an errno, or 0 if the kernel takes these events as one group.
+typedef int group_probe(const event *group, size_t count);
+group_probe events_probe_kernel;
+
+// Forms the groups, and moves what cannot be counted to `missing`.
+void events_fit(event_list *chosen, size_t group_size, group_probe *probe);
+
+// What stands in the way of counting, and its remedy, for an errno from the kernel.
+const char *events_obstacle(int error);
+
+// The sum over some batches or runs.
+typedef struct {
+    event_reading last[EVENTS_MAX], sums[EVENTS_MAX];
+    double units, cpu_ns, page_faults, context_switches;
+} event_tally;
+
+// What has been counted so far is left out.
+void events_begin(event_tally *tally, const event_reading *readings);
+void events_add(event_tally *tally, const event_reading *readings, const batch_cost *cost);
+// The software events are always there.
+void events_conclude(count_list *counts, const event_list *events, const event_tally *tally);

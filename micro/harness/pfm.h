@@ -1,0 +1,14 @@
+// Counters' native names, through libpfm4. It is loaded only when one is asked for, since linking
+// its tables would slow the start of every worker.
+#pragma once
+
+#include "base/status.h"
+#include "harness/counters.h"
+
+// STATUS_UNAVAILABLE if the library is not installed.
+status pfm_load(reason *why);
+
+// These two need it loaded. `name` must outlive the event.
+bool pfm_event(event *found, const char *name);
+// Every event of this machine's PMUs, and every EVENT:UMASK.
+text_list pfm_event_names(void);

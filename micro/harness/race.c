@@ -1,0 +1,142 @@
+#include "harness/race.h"
+
+#include <math.h>
+
+#include "base/clock.h"
+#include "harness/interrupt.h"
+#include "harness/progress.h"
+
+// A race that has run out of time still gets five generations, or three if those are slow.
+enum { GENERATIONS_MIN = 5, GENERATIONS_IF_SLOW = 3 };
+static const double SLOW_GENERATION_SECONDS = 2;
+// Turns as long as this are too dear to be taken twice in a generation.
+static const double LONG_TURN_NS = 1e8;
+
+static double seconds_since(uint64_t start) {
+    return (double)(clock_wall_ns() - start) / 1e9;
+}
+
+static void shuffle(race *heat) {
+    for (size_t i = 0; i < heat->log.width; i++) {
+        size_t j = rng_below(&heat->shuffler, (uint32_t)i + 1);
+        heat->order[i] = heat->order[j];
+        heat->order[j] = i;
+    }
+}
+
+static size_t runners(const race *heat) {
+    size_t passing = 0;
+    for (size_t i = 0; i < heat->log.width; i++)
+        passing += heat->log.members[i]->gate == GATE_PASS;
+    // One variant of a heat has nothing to be compared with.
+    bool abandoned = heat->log.run->in_heats && passing < heat->log.width;
+    return abandoned || interrupted() || heat->log.run->refused ? 0 : passing;
+}
+
+static void run_round(race *heat, bool mirrored) {
+    size_t width = heat->log.width;
+    samples_next_round(&heat->log);
+    for (size_t i = 0; i < width && !interrupted(); i++) {
+        size_t member = heat->order[mirrored ? width - 1 - i : i];
+        if (heat->log.members[member]->gate == GATE_PASS)
+            heat->place->take_turn(heat, member);
+    }
+}
+
+// Rounds go in a random order and then its mirror image, which cancels a steady drift.
+static void run_generation(race *heat) {
+    uint64_t conceived = clock_wall_ns();
+    // A process's place in memory depends on when it started.
+    shuffle(heat);
+    if (heat->place->begin_generation)
+        heat->place->begin_generation(heat);
+    uint64_t born = clock_wall_ns();
+    double running = (double)runners(heat);
+    // Workers that are slow to set up are timed for longer, so that they are worth it.
+    double length_ns = fmax(heat->place->generation_ns * running, (double)(born - conceived) / 3);
+    do {
+        uint64_t start = clock_wall_ns();
+        shuffle(heat);
+        run_round(heat, false);
+        if ((double)(clock_wall_ns() - start) < LONG_TURN_NS * running)
+            run_round(heat, true);
+    } while ((double)(clock_wall_ns() - born) < length_ns && runners(heat) > 0);
+    if (heat->place->end_generation)
+        heat->place->end_generation(heat);
+    heat->log.generations++;
+}
+
+// The length is fixed in advance: stopping on a good-looking interval would bias it. Gives the
+// seconds that it took.
+static double run_generations(race *heat, double seconds, double heats_after) {
+    uint64_t start = clock_wall_ns();
+    progress_expect(seconds * (1 + heats_after));
+    for (double more = 1; more >= 1 && runners(heat) > 0;) {
+        run_generation(heat);
+        double done = (double)heat->log.generations, each = seconds_since(start) / done;
+        double least = each > SLOW_GENERATION_SECONDS ? GENERATIONS_IF_SLOW : GENERATIONS_MIN;
+        more = fmax(seconds / each, least) - done;
+        progress_expect(each * (more + (done + more) * heats_after));
+    }
+    return seconds_since(start);
+}
+
+static void admit(const venue *place, trial *run, contender *one) {
+    // Every contender starts as passing, so none may get past this unexamined.
+    if (one->gate == GATE_PASS && (interrupted() || run->refused)) {
+        one->gate = GATE_SKIPPED;
+        one->reason = "the trial ended before its gate";
+    }
+    if (one->gate == GATE_PASS)
+        place->gate(place->context, one);
+}
+
+static void run_heat(race *heat, double seconds, size_t heats_after) {
+    sample_log *log = &heat->log;
+    heat->shuffler = rng_stream(log->run->asked->seed, clock_wall_ns());
+    bool measured = heat->place->take_turn && !log->run->empty;
+    if (measured) {
+        progress_step("timing%s", log->run->in_heats
+                                      ? text_format(" %s", log->members[log->width - 1]->name)
+                                      : "");
+        seconds = run_generations(heat, seconds, (double)heats_after);
+    }
+    for (size_t i = 0; heat->place->release && i < log->width; i++)
+        heat->place->release(heat->place->context, log->members[i], i == 0 && heats_after > 0);
+    if (measured && runners(heat) > 0)
+        samples_conclude(log, seconds);
+    samples_free(log);
+}
+
+// Gates and starts come out of the time here, since they can be most of it.
+static void race_in_heats(trial *run, const venue *place) {
+    uint64_t start = clock_wall_ns();
+    size_t heats = run->contender_count - 1;
+    contender *baseline = run->contenders;
+    admit(place, run, baseline);
+    for (size_t i = 1; i <= heats; i++) {
+        race heat = {place, {run, {baseline, &run->contenders[i]}, 2}};
+        admit(place, run, &run->contenders[i]);
+        double left = (trial_seconds(run) - seconds_since(start)) / (double)(heats - i + 1);
+        run_heat(&heat, fmax(left, trial_seconds(run) / (double)heats / 4), heats - i);
+    }
+    for (size_t i = 1; i <= heats; i++) {
+        run->contenders[i].settle_seconds *= (double)heats;
+        if (baseline->gate != GATE_PASS)
+            run->contenders[i].verdict = VERDICT_NONE;
+    }
+}
+
+void race_trial(trial *run, const venue *place) {
+    run->in_heats &= run->contender_count > 1;
+    if (run->in_heats) {
+        race_in_heats(run, place);
+        return;
+    }
+    race heat = {place, {.run = run, .width = run->contender_count}};
+    for (size_t i = 0; i < run->contender_count; i++) {
+        heat.log.members[i] = &run->contenders[i];
+        admit(place, run, &run->contenders[i]);
+    }
+    run_heat(&heat, trial_seconds(run), 0);
+}

@@ -1,0 +1,13 @@
+// Command lines as people type them.
+#pragma once
+
+#include "harness/process.h"
+
+// Whether it is only a program and plain words, which need no shell.
+bool shell_is_needless(const char *command);
+
+process_spec shell_process(const char *command, bool through_shell);
+
+// The path of the program that it starts with, or NULL if that takes a shell to tell. The one
+// variable that is expanded is `name`, to `value`.
+const char *shell_program(const char *command, const char *name, const char *value);

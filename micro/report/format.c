@@ -1,0 +1,113 @@
+#include "report/format.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/check.h"
+#include "harness/progress.h"
+
+enum { LINE_WIDTH = 100 };
+
+const char *styled(FILE *out, style how, const char *text) {
+    const char *refusal = getenv("NO_COLOR");
+    if (how == PLAIN || !is_live_terminal(out) || (refusal && *refusal))
+        return text;
+    return text_format("\033[%dm%s\033[0m", how, text);
+}
+
+int text_width(const char *text) {
+    int width = 0;
+    for (; *text; text++)
+        width += (*text & 0xc0) != 0x80;
+    return width;
+}
+
+char *format_number(double value) {
+    // Rounded first, so that 9.996 becomes 10.0 and not 10.00.
+    double rounded = fabs(strtod(text_format("%.2e", value), NULL));
+    int decimals = rounded == 0 || rounded >= 100 ? 0 : 2 - (int)floor(log10(rounded));
+    return decimals > 5 ? text_format("%.0e", value) : text_format("%.*f", decimals, value);
+}
+
+char *format_duration(double nanoseconds) {
+    static const char *const units[] = {"ns", "us", "ms", "s"};
+    size_t unit = 0;
+    for (; nanoseconds >= 999.5 && unit + 1 < COUNT_OF(units); unit++)
+        nanoseconds /= 1000;
+    return text_format("%s %s", format_number(nanoseconds), units[unit]);
+}
+
+char *format_ratio(double ratio) {
+    return ratio >= 0.1 && ratio < 10 ? text_format("%.3f", ratio) : format_number(ratio);
+}
+
+char *format_interval(interval ratio) {
+    return text_format("%s [%s, %s]", format_ratio(ratio.value), format_ratio(ratio.low),
+                       format_ratio(ratio.high));
+}
+
+char *format_change(double ratio) {
+    return text_format("%+.1f%%", 100 * (ratio - 1));
+}
+
+char *format_count(double value) {
+    return value == 0 ? text_format("none") : format_number(value);
+}
+
+char *format_settling(double seconds, bool separate_build) {
+    if (isinf(seconds))
+        return text_format(
+            separate_build ? "no --time is likely to settle it: link layout alone moves separate "
+                             "builds by up to %g%%"
+                           : "no --time is likely to settle it; try a wider --margin",
+            100 * LAYOUT_EFFECT);
+    // It is a rough figure, so it gets two digits.
+    double rounded = strtod(text_format("%.1e", ceil(seconds)), NULL);
+    return text_format("about %.0f s more --time would settle it", rounded);
+}
+
+void grid_add(grid *table, const char *format, ...) {
+    char *cell;
+    va_list arguments;
+    va_start(arguments, format);
+    CHECK(vasprintf(&cell, format, arguments) >= 0);
+    va_end(arguments);
+    text_list_add(&table->cells, cell);
+    free(cell);
+}
+
+void grid_print(FILE *out, const grid *table) {
+    size_t columns = strlen(table->alignment);
+    int *widths = keep(columns, sizeof *widths);
+    for (size_t i = 0; i < table->cells.count; i++) {
+        int width = text_width(text_printable(table->cells.items[i]));
+        widths[i % columns] = width > widths[i % columns] ? width : widths[i % columns];
+    }
+    for (size_t first = 0; first < table->cells.count; first += columns) {
+        char *line = "";
+        for (size_t i = 0; i < columns; i++) {
+            const char *cell = text_printable(table->cells.items[first + i]);
+            int spare = widths[i] - text_width(cell),
+                before = table->alignment[i] == 'r' ? spare : 0;
+            line = text_format("%s  %*s%s%*s", line, before, "", cell, spare - before, "");
+        }
+        for (char *end = strchr(line, '\0'); end > line && end[-1] == ' ';)
+            *--end = '\0';
+        fprintf(out, "%s\n", styled(out, first == 0 ? DIM : PLAIN, line));
+    }
+}
+
+void print_wrapped(FILE *out, int indent, const char *text) {
+    text_list words = text_split(text_printable(text), ' ');
+    int used = indent + text_width(words.items[0]);
+    fprintf(out, "%*s%s", indent, "", words.items[0]);
+    for (size_t i = 1; i < words.count; i++) {
+        int width = text_width(words.items[i]);
+        bool fits = used + 1 + width <= LINE_WIDTH;
+        fprintf(out, "%s%*s%s", fits ? " " : "\n", fits ? 0 : indent + 2, "", words.items[i]);
+        used = (fits ? used + 1 : indent + 2) + width;
+    }
+    fputc('\n', out);
+}

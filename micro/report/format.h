@@ -1,0 +1,41 @@
+// Numbers and columns as people read them.
+#pragma once
+
+#include <stdio.h>
+
+#include "harness/text.h"
+#include "harness/verdict.h"
+
+// Three significant digits and a unit, such as "2.41 ns".
+char *format_duration(double nanoseconds);
+// Three significant digits, or all of a larger number's. Only a tiny one gets an exponent.
+char *format_number(double value);
+char *format_ratio(double ratio);
+// "0.708 [0.698, 0.718]".
+char *format_interval(interval ratio);
+// A ratio as "+12.3%".
+char *format_change(double ratio);
+// A count that was measured as zero is "none", so that no 0 can pass for one that was not measured.
+char *format_count(double value);
+// What would settle an unsure verdict. `seconds` may be infinite.
+char *format_settling(double seconds, bool separate_build);
+
+// Columns on a terminal, taking each character as one.
+int text_width(const char *text);
+
+typedef enum { PLAIN = 0, BOLD = 1, DIM = 2, RED = 31, GREEN = 32, YELLOW = 33 } style;
+
+// Redirected output has no escape sequences.
+const char *styled(FILE *out, style how, const char *text);
+
+// A table whose first row is its heading. Cells come row by row.
+typedef struct {
+    const char *alignment; // a letter for each column, l or r
+    text_list cells;
+} grid;
+
+PRINTF_LIKE(2) void grid_add(grid *table, const char *format, ...);
+// Control characters in the cells are only shown.
+void grid_print(FILE *out, const grid *table);
+// Breaks it into lines at spaces. Those after the first are indented further.
+void print_wrapped(FILE *out, int indent, const char *text);

@@ -1,0 +1,40 @@
+// Reads a result file back. What it gives has the shape that docs/result-file.md describes.
+#pragma once
+
+#include <jansson.h>
+
+#include "base/status.h"
+#include "harness/text.h"
+#include "harness/verdict.h"
+
+// The caller releases it.
+status results_load(json_t **results, const char *path, reason *why);
+
+// These take NULL, and values of any other kind, as absent.
+
+// "" if it is absent.
+const char *get_text(const json_t *object, const char *key);
+// NAN if it is absent.
+double get_number(const json_t *object, const char *key);
+bool get_interval(interval *found, const json_t *object, const char *key);
+bool has_text(const json_t *object, const char *key, const char *text);
+// A string, number or boolean as people write it; "" for anything else.
+const char *scalar_text(const json_t *value);
+
+// "size=16 min=1", leaving out the parameter `except` unless that is NULL.
+const char *case_params(const json_t *entry, const char *except);
+// Its name, parameters and stage.
+const char *case_title(const json_t *entry);
+// The name of a case's variant, with "#2" and so on if others before it have that name.
+const char *variant_label(const json_t *entry, size_t place);
+// The variant whose verdict is `baseline`, or NULL.
+json_t *case_baseline(const json_t *entry);
+
+// Over the array at `key`. The index is ITEM_place.
+// NOLINTBEGIN(bugprone-macro-parentheses): `item` is declared
+#define FOR_EACH(item, object, key)                                                                \
+    for (size_t item##_place = 0; item##_place < json_array_size(json_object_get(object, key));    \
+         item##_place++)                                                                           \
+        for (json_t *item = json_array_get(json_object_get(object, key), item##_place); item;      \
+             item = NULL)
+// NOLINTEND(bugprone-macro-parentheses)
