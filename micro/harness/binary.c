@@ -92,7 +92,7 @@ static char *find_in(const char *search, const char *name, int permission) {
 }
 
 // By path and not by dlopen, which would run a second malloc's constructors in this process.
-char *find_library(const char *name) {
+static char *find_one_library(const char *name) {
     char *ours = beside_executable(name);
     struct utsname system;
     if (access(ours, R_OK) == 0 || uname(&system) != 0)
@@ -103,6 +103,14 @@ char *find_library(const char *name) {
                  : find_in(text_format("/usr/local/lib:/usr/lib/%s-linux-gnu:/usr/lib64:/usr/lib",
                                        system.machine),
                            name, R_OK);
+}
+
+char *find_library(const char *names) {
+    text_list choices = text_split(names, '|');
+    char *path = NULL;
+    for (size_t i = 0; i < choices.count && !path; i++)
+        path = find_one_library(choices.items[i]);
+    return path;
 }
 
 char *find_program(const char *name) {

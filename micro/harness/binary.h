@@ -28,6 +28,7 @@ const char *executable_path(void);
 // An absolute `name` stays as it is.
 char *beside_executable(const char *name);
 // The library of that name beside the executable, or where the system keeps them, or NULL.
-char *find_library(const char *name);
+// "a|b" takes the first that is there.
+char *find_library(const char *names);
 // The program of that name on the PATH, or NULL.
 char *find_program(const char *name);

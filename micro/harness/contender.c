@@ -49,13 +49,10 @@ static const char *choose_malloc(contender *read) {
         if (option->kind == ASSAY_MALLOC && strcmp(value, "system") != 0)
             name = text_format("lib%s.so", value);
     }
-    const char *path = NULL;
-    text_list names = name ? text_split(name, '|') : (text_list){0};
-    for (size_t i = 0; i < names.count && !path; i++)
-        path = find_library(names.items[i]);
+    const char *path = name ? find_library(name) : NULL;
     if (name && !path) {
         read->gate = GATE_SKIPPED;
-        read->reason = text_format("%s is not installed", text_join(&names, " or "));
+        read->reason = text_format("%s is not installed", text_replace(name, '|', " or "));
     }
     return path;
 }

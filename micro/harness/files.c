@@ -77,3 +77,9 @@ const char *read_field(const char *path, const char *name) {
     }
     return "";
 }
+
+bool same_file(const char *a, const char *b) {
+    struct stat first, second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}

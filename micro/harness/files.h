@@ -6,6 +6,7 @@
 
 // Makes the folder and those above it.
 status make_folders(const char *path, reason *why);
+bool same_file(const char *a, const char *b);
 // With all that is in it.
 void remove_folder(const char *path);
 // `pattern` is a glob within the folder, whose own name is taken literally.

@@ -132,7 +132,9 @@ static char *escape(const char *bytes, size_t size, bool controls_too) {
     for (size_t i = 0; i < size;) {
         uint32_t code;
         size_t length = decode_utf8(&code, (const uint8_t *)bytes + i, size - i);
-        bool control = (code < 0x20 && code != '\t') || (code >= 0x7f && code < 0xa0);
+        // The last two ranges break lines or turn the direction of the text after them.
+        bool control = (code < 0x20 && code != '\t') || (code >= 0x7f && code < 0xa0) ||
+                       (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
         if (length == 0 || (controls_too && control)) {
             end += snprintf(end, 5, "\\x%02x", (uint8_t)bytes[i++]);
         } else {

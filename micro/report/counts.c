@@ -10,12 +10,9 @@ enum { FUNCTIONS_SHOWN = 8, HEADING_WIDTH_MAX = 24 };
 
 static const char *cell_of(const count_list *counts, const char *name, const count_list *base) {
     const event_count *found = counts_find(counts, name), *against = counts_find(base, name);
-    if (!found)
-        return "not counted";
-    const char *cell = format_count(found->value);
-    if (counts != base && against && against->value > 0 && found->value > 0)
-        cell = text_format("%s (%+.0f%%)", cell, 100 * (found->value / against->value - 1));
-    return found->share < 1 ? text_format("%s*", cell) : cell;
+    return format_count_cell(found ? found->value : NAN,
+                             against && counts != base ? against->value : NAN,
+                             found && found->share < 1);
 }
 
 static void print_side_by_side(FILE *out, const trial *run, const contender *baseline) {

@@ -27,7 +27,7 @@ int text_width(const char *text) {
 char *format_number(double value) {
     // Rounded first, so that 9.996 becomes 10.0 and not 10.00.
     double rounded = fabs(strtod(text_format("%.2e", value), NULL));
-    int decimals = rounded == 0 || rounded >= 100 ? 0 : 2 - (int)floor(log10(rounded));
+    int decimals = !(rounded > 0 && rounded < 100) ? 0 : 2 - (int)floor(log10(rounded));
     return decimals > 5 ? text_format("%.0e", value) : text_format("%.*f", decimals, value);
 }
 
@@ -54,6 +54,21 @@ char *format_change(double ratio) {
 
 char *format_count(double value) {
     return value == 0 ? text_format("none") : format_number(value);
+}
+
+const char *format_count_cell(double value, double baseline, bool scaled) {
+    if (isnan(value))
+        return "not counted";
+    const char *change = "";
+    if (value > 0 && baseline > 0)
+        change = value >= 10 * baseline
+                     ? text_format(" (x%s)", format_number(value / baseline))
+                     : text_format(" (%+ld%%)", lround(100 * (value / baseline - 1)));
+    return text_format("%s%s%s", format_count(value), scaled ? "*" : "", change);
+}
+
+char *format_fact(double value) {
+    return value == floor(value) ? text_format("%.0f", value) : format_number(value);
 }
 
 char *format_settling(double seconds, bool separate_build) {

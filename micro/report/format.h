@@ -17,6 +17,12 @@ char *format_interval(interval ratio);
 char *format_change(double ratio);
 // A count that was measured as zero is "none", so that no 0 can pass for one that was not measured.
 char *format_count(double value);
+// With its change from `baseline` unless that is NAN, and a star if it is scaled. NAN is "not
+// counted".
+const char *format_count_cell(double value, double baseline, bool scaled);
+// A whole number keeps all its digits.
+char *format_fact(double value);
+#define STALLS_NOTE "rare stalls matter here, so the ratio is of total time"
 // What would settle an unsure verdict. `seconds` may be infinite.
 char *format_settling(double seconds, bool separate_build);
 

@@ -32,7 +32,8 @@ bool get_interval(interval *found, const json_t *object, const char *key) {
     const json_t *held = json_object_get(object, key);
     *found =
         (interval){get_number(held, "value"), get_number(held, "low"), get_number(held, "high")};
-    return is_positive(found->value) && found->low >= 0 && found->high > 0;
+    return is_positive(found->value) && found->low >= 0 && found->low <= found->value &&
+           found->high >= found->value;
 }
 
 bool has_text(const json_t *object, const char *key, const char *text) {
@@ -45,6 +46,26 @@ const char *scalar_text(const json_t *value) {
            : json_is_real(value)    ? text_format("%.9g", json_real_value(value))
            : json_is_boolean(value) ? (json_is_true(value) ? "true" : "false")
                                     : "";
+}
+
+bool is_timed(const json_t *variant) {
+    return has_text(variant, "gate", "pass") && get_number(variant, "ns_per_unit") > 0;
+}
+
+double *get_samples(const json_t *variant) {
+    double *samples = keep(json_array_size(json_object_get(variant, "samples")), sizeof *samples);
+    FOR_EACH (sample, variant, "samples")
+        samples[sample_place] = json_number_value(sample);
+    return samples;
+}
+
+void add_figure_names(text_list *names, const json_t *entry, const char *key) {
+    FOR_EACH (variant, entry, "variants") {
+        const char *name;
+        json_t *value;
+        json_object_foreach (json_object_get(variant, key), name, value)
+            text_list_add_new(names, name);
+    }
 }
 
 const char *case_params(const json_t *entry, const char *except) {
@@ -71,6 +92,18 @@ const char *variant_label(const json_t *entry, size_t place) {
     for (size_t i = 0; i < place; i++)
         earlier += has_text(json_array_get(variants, i), "name", name);
     return earlier ? text_format("%s #%zu", name, earlier + 1) : name;
+}
+
+const json_t *variant_labelled(const json_t *entry, const char *label) {
+    FOR_EACH (variant, entry, "variants") {
+        if (strcmp(variant_label(entry, variant_place), label) == 0)
+            return variant;
+    }
+    return NULL;
+}
+
+const char *counts_source(const json_t *variant) {
+    return *get_text(variant, "counts_source") ? get_text(variant, "counts_source") : "simulated";
 }
 
 json_t *case_baseline(const json_t *entry) {

@@ -21,12 +21,23 @@ bool has_text(const json_t *object, const char *key, const char *text);
 // A string, number or boolean as people write it; "" for anything else.
 const char *scalar_text(const json_t *value);
 
+bool is_timed(const json_t *variant);
+// A copy of the variant's samples, which may be sorted.
+double *get_samples(const json_t *variant);
+// Adds the names that the case's variants have under `key`, such as "phases", unless they are
+// there.
+void add_figure_names(text_list *names, const json_t *entry, const char *key);
+
 // "size=16 min=1", leaving out the parameter `except` unless that is NULL.
 const char *case_params(const json_t *entry, const char *except);
 // Its name, parameters and stage.
 const char *case_title(const json_t *entry);
 // The name of a case's variant, with "#2" and so on if others before it have that name.
 const char *variant_label(const json_t *entry, size_t place);
+// NULL if there is none.
+const json_t *variant_labelled(const json_t *entry, const char *label);
+// Counts that do not say are simulated.
+const char *counts_source(const json_t *variant);
 // The variant whose verdict is `baseline`, or NULL.
 json_t *case_baseline(const json_t *entry);
 

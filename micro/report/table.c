@@ -29,9 +29,7 @@ static void print_figures(const layout *at, const figures *list, bool durations)
     for (size_t i = 0; i < list->count; i++) {
         double value = list->items[i].value;
         text_list_add(&parts, text_format("%s %s", list->items[i].name,
-                                          durations               ? format_duration(value)
-                                          : value == floor(value) ? text_format("%.0f", value)
-                                                                  : format_number(value)));
+                                          durations ? format_duration(value) : format_fact(value)));
     }
     for (size_t first = 0, end; first < parts.count; first = end) {
         int width = at->name_width + 4 + text_width(parts.items[first]);
@@ -58,7 +56,7 @@ static void print_timing(const layout *at, const contender *one) {
     if (one->verdict == VERDICT_UNSURE)
         print_note(at, format_settling(one->settle_seconds, one->separate_build));
     if (one->judged_on_totals)
-        print_note(at, "rare stalls matter here, so the ratio is of total time");
+        print_note(at, STALLS_NOTE);
     if (one->phases.count > (at->whole_programs ? 0 : 1))
         print_figures(at, &one->phases, true);
 }

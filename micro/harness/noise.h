@@ -1,0 +1,17 @@
+// What the kernel says about this machine that bears on its timings.
+#pragma once
+
+#include "harness/text.h"
+
+typedef struct {
+    const char *topic, *state;
+    const char *remedy; // NULL if all is well
+} diagnosis;
+
+enum { NOISE_SOURCES = 6 };
+
+// `root` goes before /proc and /sys, and is "" but in tests.
+void noise_diagnose(diagnosis found[NOISE_SOURCES], const char *root);
+
+// Times a small fixed loop for a quarter of a second.
+diagnosis noise_measure(void);

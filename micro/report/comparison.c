@@ -1,0 +1,177 @@
+#include "report/comparison.h"
+
+#include <math.h>
+#include <string.h>
+
+// Other programs only ever add time, so a run's fast end moves less than its middle.
+static const double FAST_END = 0.1;
+enum { UNMATCHED_SHOWN = 6 };
+
+// As a share of its median; 1 if it has no samples.
+static double fast_end(const json_t *variant) {
+    size_t count = json_array_size(json_object_get(variant, "samples"));
+    double *samples = get_samples(variant);
+    return count ? stats_quantile(samples, count, FAST_END) / stats_median(samples, count) : 1;
+}
+
+static const char *hashes_of(const json_t *variant) {
+    text_list hashes = {0};
+    FOR_EACH (file, variant, "binaries")
+        text_list_add(&hashes, get_text(file, "sha256"));
+    return text_join(&hashes, " ");
+}
+
+static change_kind kind_of(interval ratio, double threshold) {
+    if (ratio.low > 1 + threshold)
+        return CHANGE_REGRESSION;
+    if (ratio.high < 1 / (1 + threshold))
+        return CHANGE_IMPROVEMENT;
+    return ratio.high <= 1 + threshold && ratio.low >= 1 / (1 + threshold) ? CHANGE_WITHIN
+                                                                           : CHANGE_UNSURE;
+}
+
+typedef struct {
+    const json_t *old, *new;
+} counterparts;
+
+static void judge_time(change_row *row, counterparts cases, counterparts variants,
+                       double threshold) {
+    bool rebuilt = strcmp(hashes_of(variants.old), hashes_of(variants.new)) != 0;
+    double value = row->new_figure / row->old_figure, layout = 1 + (rebuilt ? LAYOUT_EFFECT : 0);
+    row->ratio = (interval){value, value * fast_end(variants.new) / layout,
+                            value / fast_end(variants.old) * layout};
+    row->kind = kind_of(row->ratio, threshold);
+
+    interval before, after;
+    row->has_paired =
+        get_interval(&before, variants.old, "ratio") &&
+        get_interval(&after, variants.new, "ratio") && before.low > 0 &&
+        has_text(case_baseline(cases.old), "name", get_text(case_baseline(cases.new), "name"));
+    if (!row->has_paired)
+        return;
+    row->paired = ratio_product(after, ratio_inverse(before));
+    // The machine's drift cancels in this one, but it also moves when only the baseline does.
+    if (row->kind == CHANGE_UNSURE && value > 1 + threshold && row->paired.low > 1 + threshold)
+        row->kind = CHANGE_REGRESSION;
+}
+
+static void add_row(comparison *found, change_row row) {
+    found->rows[found->count++] = row;
+    found->tally[row.kind]++;
+}
+
+static void compare_variant(comparison *found, change_row row, counterparts cases,
+                            counterparts variants) {
+    const char *name = text_format("%s: %s", row.title, row.variant);
+    if (!has_text(variants.old, "gate", "pass") || !has_text(variants.new, "gate", "pass")) {
+        if (!has_text(variants.old, "gate", get_text(variants.new, "gate")))
+            text_list_add(&found->notes, text_format("The gate of %s went from %s to %s.", name,
+                                                     get_text(variants.old, "gate"),
+                                                     get_text(variants.new, "gate")));
+        return;
+    }
+    size_t rows_before = found->count;
+    row.old_figure = get_number(json_object_get(variants.old, "counts"), "instructions");
+    row.new_figure = get_number(json_object_get(variants.new, "counts"), "instructions");
+    if (row.old_figure > 0 && row.new_figure > 0 &&
+        strcmp(counts_source(variants.old), counts_source(variants.new)) == 0) {
+        double value = row.new_figure / row.old_figure;
+        row.ratio = (interval){value, value, value};
+        row.kind = kind_of(row.ratio, found->count_threshold);
+        add_row(found, row);
+    }
+    row.old_figure = get_number(variants.old, "ns_per_unit");
+    row.new_figure = get_number(variants.new, "ns_per_unit");
+    row.is_time = row.old_figure > 0 && row.new_figure > 0;
+    if (row.is_time) {
+        judge_time(&row, cases, variants, found->time_threshold);
+        add_row(found, row);
+    }
+    if (found->count == rows_before)
+        text_list_add_new(&found->notes, "Some variants have neither a time nor the same kind of "
+                                         "instruction count in both files.");
+}
+
+// Parameters may come in any order.
+static const json_t *matching_case(const json_t *results, const json_t *wanted) {
+    FOR_EACH (entry, results, "cases") {
+        const json_t *a = json_object_get(entry, "params"), *b = json_object_get(wanted, "params");
+        if (has_text(entry, "name", get_text(wanted, "name")) &&
+            has_text(entry, "stage", get_text(wanted, "stage")) &&
+            (json_equal(a, b) || json_object_size(a) + json_object_size(b) == 0))
+            return entry;
+    }
+    return NULL;
+}
+
+static void note_unmatched(comparison *found, const json_t *own, const json_t *other,
+                           const char *which) {
+    text_list alone = {0};
+    FOR_EACH (entry, own, "cases") {
+        const json_t *twin = matching_case(other, entry);
+        if (!twin)
+            text_list_add(&alone, case_title(entry));
+        FOR_EACH (variant, twin ? entry : NULL, "variants") {
+            const char *label = variant_label(entry, variant_place);
+            if (!variant_labelled(twin, label))
+                text_list_add(&alone, text_format("%s: %s", case_title(entry), label));
+        }
+    }
+    size_t hidden = alone.count > UNMATCHED_SHOWN ? alone.count - UNMATCHED_SHOWN : 0;
+    alone.count -= hidden;
+    if (alone.count > 0)
+        text_list_add(&found->notes,
+                      text_format("Only in the %s file: %s%s.", which, text_join(&alone, "; "),
+                                  hidden ? text_format("; and %zu more", hidden) : ""));
+    if (json_is_false(json_object_get(own, "complete")))
+        text_list_add(&found->notes, text_format("The %s run stopped early.", which));
+}
+
+static bool note_differences(comparison *found, counterparts results, const char *keys,
+                             const char *meaning) {
+    text_list names = text_split(keys, ' '), parts = {0};
+    for (size_t i = 0; i < names.count; i++) {
+        const char *old =
+            scalar_text(json_object_get(json_object_get(results.old, "context"), names.items[i]));
+        const char *new =
+            scalar_text(json_object_get(json_object_get(results.new, "context"), names.items[i]));
+        if (strcmp(old, new) != 0)
+            text_list_add(&parts, text_format("%s was %s and is %s", names.items[i],
+                                              *old ? old : "none", *new ? new : "none"));
+    }
+    if (parts.count > 0)
+        text_list_add(&found->notes, text_format("%s: %s.", meaning, text_join(&parts, "; ")));
+    return parts.count > 0;
+}
+
+void comparison_make(comparison *found, const json_t *old, const json_t *new) {
+    counterparts results = {old, new};
+    note_differences(found, results, "cpu cores gpu kernel",
+                     "The machines differ, so times say little about the code");
+    bool rebuilt = note_differences(found, results, "commit dirty compiler flags cuda_compiler",
+                                    "The builds differ");
+    note_differences(found, results, "seed simulated_caches", "The inputs differ");
+    note_unmatched(found, old, new, "old");
+    note_unmatched(found, new, old, "new");
+    size_t variant_count = 0;
+    FOR_EACH (entry, new, "cases")
+        variant_count += json_array_size(json_object_get(entry, "variants"));
+    found->rows = keep(2 * variant_count, sizeof *found->rows);
+    bool other_bytes = false;
+    FOR_EACH (entry, new, "cases") {
+        counterparts cases = {matching_case(old, entry), entry};
+        FOR_EACH (variant, entry, "variants") {
+            change_row row = {case_title(entry), variant_label(entry, variant_place), CHANGE_BROKEN,
+                              get_text(variant, "reason")};
+            counterparts variants = {variant_labelled(cases.old, row.variant), variant};
+            if (has_text(variant, "gate", "fail"))
+                add_row(found, row);
+            if (variants.old)
+                compare_variant(found, row, cases, variants);
+            other_bytes |= variants.old && strcmp(hashes_of(variants.old), hashes_of(variant)) != 0;
+        }
+    }
+    if (other_bytes && !rebuilt)
+        text_list_add(&found->notes,
+                      "The builds differ: some of the programs or libraries have other bytes.");
+}

@@ -1,0 +1,69 @@
+#include <math.h>
+#include <string.h>
+
+#include "report/export.h"
+#include "report/read.h"
+
+// A spreadsheet runs a cell that starts like a formula, quoted or not.
+static const char *text_cell(const char *text) {
+    const char *shown = text_replace(text_printable(text), '\t', "\\x09");
+    char first = shown[strspn(shown, " ")];
+    return *shown ? text_format("\"%s%s\"", first && strchr("=+-@", first) ? "'" : "",
+                                text_replace(shown, '"', "\"\""))
+                  : "";
+}
+
+static const char *number_cell(double value) {
+    return isfinite(value) ? text_format("%.12g", value) : "";
+}
+
+static const struct {
+    const char *heading, *object, *key;
+} numbers[] = {
+    {"ns_per_unit", NULL, "ns_per_unit"},  {"ratio", "ratio", "value"},
+    {"ratio_low", "ratio", "low"},         {"ratio_high", "ratio", "high"},
+    {"confidence", "ratio", "confidence"}, {"cpu_ns_per_unit", NULL, "cpu_ns_per_unit"},
+    {"peak_bytes", NULL, "peak_bytes"},    {"page_faults_per_unit", NULL, "page_faults_per_unit"},
+};
+
+// Each name in one of these gets a column.
+static const char *const groups[] = {"phases", "counts", "counts_scaled", "facts"};
+
+static void write_row(FILE *out, const json_t *entry, size_t place, const text_list *names) {
+    const json_t *variant = json_array_get(json_object_get(entry, "variants"), place);
+    const char *texts[] = {get_text(entry, "name"),     case_params(entry, NULL),
+                           get_text(entry, "stage"),    get_text(entry, "unit"),
+                           get_text(variant, "name"),   get_text(variant, "gate"),
+                           get_text(variant, "reason"), get_text(variant, "verdict")};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        fprintf(out, "%s%s", i ? "," : "", text_cell(texts[i]));
+    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
+        const json_t *holder =
+            numbers[i].object ? json_object_get(variant, numbers[i].object) : variant;
+        fprintf(out, ",%s", number_cell(get_number(holder, numbers[i].key)));
+    }
+    for (size_t g = 0; g < COUNT_OF(groups); g++)
+        for (size_t i = 0; i < names[g].count; i++)
+            fprintf(
+                out, ",%s",
+                number_cell(get_number(json_object_get(variant, groups[g]), names[g].items[i])));
+    fputc('\n', out);
+}
+
+void write_csv(FILE *out, const json_t *results) {
+    text_list names[COUNT_OF(groups)] = {0};
+    fputs("case,params,stage,unit,variant,gate,reason,verdict", out);
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        fprintf(out, ",%s", numbers[i].heading);
+    for (size_t g = 0; g < COUNT_OF(groups); g++) {
+        FOR_EACH (entry, results, "cases")
+            add_figure_names(&names[g], entry, groups[g]);
+        for (size_t i = 0; i < names[g].count; i++)
+            fprintf(out, ",%s", text_cell(text_format("%s.%s", groups[g], names[g].items[i])));
+    }
+    fputc('\n', out);
+    FOR_EACH (entry, results, "cases") {
+        FOR_EACH (variant, entry, "variants")
+            write_row(out, entry, variant_place, names);
+    }
+}

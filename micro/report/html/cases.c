@@ -1,0 +1,154 @@
+#include <math.h>
+
+#include "report/html/charts.h"
+#include "report/html/sections.h"
+
+static void put_ratios(FILE *out, const json_t *entry) {
+    ratio_row *rows = keep(json_array_size(json_object_get(entry, "variants")), sizeof *rows);
+    double confidence = NAN;
+    size_t count = 0;
+    FOR_EACH (variant, entry, "variants") {
+        rows[count++] = (ratio_row){
+            variant_label(entry, variant_place),
+            is_timed(variant) ? format_duration(get_number(variant, "ns_per_unit")) : "", variant};
+        confidence = fmin(confidence, get_number(json_object_get(variant, "ratio"), "confidence"));
+    }
+    if (case_baseline(entry))
+        fprintf(out,
+                "<h4>Time per %s <small>and over the baseline's%s; left is faster</small></h4>",
+                escaped(get_text(entry, "unit")),
+                confidence > 0 ? text_format(", with %.4g%% intervals", 100 * confidence) : "");
+    chart_ratios(out, rows, count, get_number(entry, "margin"));
+}
+
+static void put_notes(FILE *out, const json_t *entry) {
+    text_list notes = {0};
+    FOR_EACH (variant, entry, "variants") {
+        const char *label = variant_label(entry, variant_place);
+        double wait = get_number(variant, "settle_seconds");
+        if (*get_text(variant, "reason"))
+            text_list_add(&notes, text_format("%s: %s", label, get_text(variant, "reason")));
+        if (has_text(json_object_get(variant, "ratio"), "basis", "total"))
+            text_list_add(&notes, text_format("%s: " STALLS_NOTE, label));
+        // Early files have no margin, and no estimate either.
+        if (has_text(variant, "verdict", "unsure") && json_object_get(entry, "margin"))
+            text_list_add(&notes, text_format("%s: %s", label,
+                                              format_settling(wait > 0 ? wait : INFINITY,
+                                                              json_is_true(json_object_get(
+                                                                  variant, "separate_build")))));
+        FOR_EACH (warning, variant, "warnings")
+            text_list_add(&notes, text_format("%s: warning: %s", label, scalar_text(warning)));
+    }
+    put_list(out, &notes);
+}
+
+typedef const char *cell_writer(const json_t *entry, const json_t *variant, const char *name);
+
+static const char *count_cell(const json_t *entry, const json_t *variant, const char *name) {
+    const json_t *first = NULL;
+    FOR_EACH (other, entry, "variants")
+        first = first ? first : json_object_get(other, "counts");
+    const json_t *counts = json_object_get(variant, "counts");
+    return format_count_cell(
+        get_number(counts, name), counts == first ? NAN : get_number(first, name),
+        json_object_get(json_object_get(variant, "counts_scaled"), name) != NULL);
+}
+
+static const char *phase_cell(const json_t *entry, const json_t *variant, const char *name) {
+    (void)entry;
+    double time = get_number(json_object_get(variant, "phases"), name);
+    return isnan(time) ? "" : format_duration(time);
+}
+
+static const char *fact_cell(const json_t *entry, const json_t *variant, const char *name) {
+    (void)entry;
+    double value = get_number(json_object_get(variant, "facts"), name);
+    return isnan(value) ? "" : format_fact(value);
+}
+
+// A column for each variant that has figures under `key`, and a row for each name.
+static void put_side_by_side(FILE *out, const json_t *entry, const char *key, cell_writer *cell) {
+    text_list names = {0};
+    add_figure_names(&names, entry, key);
+    grid table = {"l"};
+    grid_add(&table, "%s", key);
+    FOR_EACH (variant, entry, "variants") {
+        if (!json_object_get(variant, key))
+            continue;
+        table.alignment = text_format("%sr", table.alignment);
+        grid_add(&table, "%s", variant_label(entry, variant_place));
+    }
+    for (size_t i = 0; i < names.count; i++) {
+        grid_add(&table, "%s", names.items[i]);
+        FOR_EACH (variant, entry, "variants") {
+            if (json_object_get(variant, key))
+                grid_add(&table, "%s", cell(entry, variant, names.items[i]));
+        }
+    }
+    if (names.count > 0)
+        put_table(out, &table);
+}
+
+static void put_counts(FILE *out, const json_t *entry) {
+    const char *source = NULL;
+    text_list missing = {0}, scaled = {0}, notes = {0};
+    add_figure_names(&scaled, entry, "counts_scaled");
+    FOR_EACH (variant, entry, "variants") {
+        if (json_object_get(variant, "counts"))
+            source = counts_source(variant);
+        FOR_EACH (name, variant, "counts_missing")
+            text_list_add_new(&missing, scalar_text(name));
+    }
+    if (!source)
+        return;
+    fprintf(out, "<h4>Counts per %s <small>%s</small></h4>", escaped(get_text(entry, "unit")),
+            escaped(source));
+    put_side_by_side(out, entry, "counts", count_cell);
+    if (scaled.count > 0)
+        text_list_add(&notes, "* multiplexed: counted for part of the time, and scaled up");
+    if (missing.count > 0)
+        text_list_add(&notes, text_format("not counted: %s", text_join(&missing, ", ")));
+    put_list(out, &notes);
+}
+
+static void put_details(FILE *out, const json_t *entry) {
+    grid table = {"lrrrl", text_split("variant,CPU time,peak MiB,page faults,digest", ',')};
+    FOR_EACH (variant, entry, "variants") {
+        double cpu_ns = get_number(variant, "cpu_ns_per_unit"),
+               peak = get_number(variant, "peak_bytes"),
+               faults = get_number(variant, "page_faults_per_unit");
+        grid_add(&table, "%s", variant_label(entry, variant_place));
+        grid_add(&table, "%s", isnan(cpu_ns) ? "" : format_duration(cpu_ns));
+        grid_add(&table, "%s", isnan(peak) ? "" : format_number(peak / (1 << 20)));
+        grid_add(&table, "%s", isnan(faults) ? "" : format_count(faults));
+        grid_add(&table, "%s", get_text(variant, "digest"));
+    }
+    fputs("<details><summary>Memory, facts and output</summary>", out);
+    put_table(out, &table);
+    put_side_by_side(out, entry, "facts", fact_cell);
+    FOR_EACH (variant, entry, "variants")
+        put_preformatted(out, text_format("%s printed", variant_label(entry, variant_place)),
+                         get_text(variant, "output"));
+    fputs("</details>\n", out);
+}
+
+void section_cases(FILE *out, const json_t *results) {
+    FOR_EACH (entry, results, "cases") {
+        const void *mark = keep_mark();
+        fprintf(out, "%s<section id=\"case-%zu\"><h3>%s</h3>\n",
+                entry_place ? "" : "<h2>Cases</h2>\n", entry_place + 1, escaped(case_title(entry)));
+        put_ratios(out, entry);
+        put_notes(out, entry);
+        chart_distributions(out, entry);
+        chart_phases(out, entry);
+        put_side_by_side(out, entry, "phases", phase_cell);
+        put_counts(out, entry);
+        put_details(out, entry);
+        const char *repeat = get_text(entry, "repeat");
+        put_preformatted(out, "To repeat it",
+                         *repeat ? repeat
+                                 : get_text(json_object_get(results, "context"), "command"));
+        fputs("</section>\n", out);
+        keep_release(mark);
+    }
+}

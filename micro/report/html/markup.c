@@ -1,0 +1,53 @@
+#include "report/html/markup.h"
+
+#include <string.h>
+
+const char *escaped(const char *text) {
+    static const char *const entities[][2] = {
+        {"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}, {"'", "&#39;"}};
+    text = text_printable(text);
+    for (size_t i = 0; i < COUNT_OF(entities); i++)
+        if (strchr(text, entities[i][0][0]))
+            text = text_replace(text, entities[i][0][0], entities[i][1]);
+    return text;
+}
+
+void put_verdict(FILE *out, const char *word) {
+    static const char *const signs[][2] = {{"faster", "▼"}, {"slower", "▲"}, {"same", "="},
+                                           {"unsure", "?"}, {"fail", "✕"},   {"pass", "✓"}};
+    for (size_t i = 0; i < COUNT_OF(signs); i++) {
+        if (strcmp(word, signs[i][0]) == 0) {
+            fprintf(out, "<span class=\"verdict %s\">%s&nbsp;%s</span>", word, signs[i][1], word);
+            return;
+        }
+    }
+    fprintf(out, "<span class=verdict>%s</span>", escaped(word));
+}
+
+void put_preformatted(FILE *out, const char *label, const char *text) {
+    if (!*text)
+        return;
+    text_list lines = text_split(text, '\n');
+    fprintf(out, "<p class=label>%s</p><pre>", escaped(label));
+    for (size_t i = 0; i < lines.count; i++)
+        fprintf(out, "%s%s", i ? "\n" : "", escaped(lines.items[i]));
+    fputs("</pre>\n", out);
+}
+
+void put_list(FILE *out, const text_list *items) {
+    for (size_t i = 0; i < items->count; i++)
+        fprintf(out, "%s<li>%s</li>%s\n", i == 0 ? "<ul>" : "", escaped(items->items[i]),
+                i + 1 == items->count ? "</ul>" : "");
+}
+
+void put_table(FILE *out, const grid *table) {
+    size_t columns = strlen(table->alignment);
+    fputs("<div class=scroll tabindex=0><table>\n", out);
+    for (size_t i = 0; i < table->cells.count; i++) {
+        const char *tag = i < columns ? "th" : "td";
+        fprintf(out, "%s<%s class=%c>%s</%s>%s", i % columns == 0 ? "<tr>" : "", tag,
+                table->alignment[i % columns], escaped(table->cells.items[i]), tag,
+                (i + 1) % columns == 0 ? "</tr>\n" : "");
+    }
+    fputs("</table></div>\n", out);
+}

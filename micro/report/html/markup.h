@@ -1,0 +1,18 @@
+// The pieces that the page is made of. Whatever comes from the result file goes through `escaped`.
+#pragma once
+
+#include "report/format.h"
+#include "report/read.h"
+
+extern const char page_style[];
+
+// Markup and control characters become text.
+const char *escaped(const char *text);
+
+// A word with a sign before it, so that it needs no colour. It may be a gate's too.
+void put_verdict(FILE *out, const char *word);
+// Does nothing if the text is empty.
+void put_preformatted(FILE *out, const char *label, const char *text);
+void put_list(FILE *out, const text_list *items);
+// A wide one scrolls within its own box.
+void put_table(FILE *out, const grid *table);

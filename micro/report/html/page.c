@@ -1,0 +1,58 @@
+#include "report/export.h"
+#include "report/html/charts.h"
+#include "report/html/sections.h"
+
+static void put_calibration(FILE *out, const json_t *calibration) {
+    if (!calibration)
+        return;
+    grid table = {"lrrrrrr", text_split("planted,seconds,trials,faster,slower,same,unsure", ',')};
+    size_t columns = table.cells.count;
+    FOR_EACH (kind, calibration, "kinds") {
+        for (size_t i = 0; i < columns; i++)
+            grid_add(&table, "%s", scalar_text(json_object_get(kind, table.cells.items[i])));
+    }
+    fprintf(out, "<h2>Calibration</h2><section><h3>%s <small>%s against itself</small></h3>",
+            escaped(get_text(calibration, "case")), escaped(get_text(calibration, "variant")));
+    put_table(out, &table);
+    fputs("</section>\n", out);
+}
+
+static void put_machine(FILE *out, const json_t *results) {
+    fputs("<h2>The machine and the build</h2><section id=machine><dl>\n", out);
+    const char *key;
+    json_t *value;
+    json_object_foreach (json_object_get(results, "context"), key, value)
+        fprintf(out, "<dt>%s</dt><dd>%s</dd>\n", escaped(key),
+                *scalar_text(value) ? escaped(scalar_text(value)) : "none");
+    fputs("</dl>", out);
+    text_list files = {0};
+    FOR_EACH (entry, results, "cases") {
+        FOR_EACH (variant, entry, "variants") {
+            FOR_EACH (file, variant, "binaries")
+                text_list_add_new(&files, text_format("%s  %s", get_text(file, "sha256"),
+                                                      get_text(file, "path")));
+        }
+    }
+    put_preformatted(out, "What ran, by SHA-256", text_join(&files, "\n"));
+    fputs("</section>\n", out);
+}
+
+void write_html(FILE *out, const json_t *results) {
+    const json_t *context = json_object_get(results, "context");
+    fprintf(out,
+            "<!doctype html>\n<html lang=en><head><meta charset=utf-8>\n"
+            "<meta name=viewport content=\"width=device-width,initial-scale=1\">\n"
+            "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; style-src "
+            "'unsafe-inline'\">\n"
+            "<title>assay report %s</title>\n<style>\n%s</style></head><body><main>\n"
+            "<header><h1>assay report</h1><p>%s · %s</p></header>\n",
+            escaped(get_text(context, "started")), page_style,
+            escaped(get_text(context, "started")), escaped(get_text(context, "cpu")));
+    section_summary(out, results);
+    section_ablation(out, results);
+    put_calibration(out, json_object_get(results, "calibration"));
+    chart_sweeps(out, results);
+    section_cases(out, results);
+    put_machine(out, results);
+    fputs("</main></body></html>\n", out);
+}

@@ -1,0 +1,9 @@
+// The page's sections. Each is left out if the results have nothing for it.
+#pragma once
+
+#include "report/html/markup.h"
+
+// What failed and what won.
+void section_summary(FILE *out, const json_t *results);
+void section_ablation(FILE *out, const json_t *results);
+void section_cases(FILE *out, const json_t *results);

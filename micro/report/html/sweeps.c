@@ -1,0 +1,202 @@
+// Curves over a parameter, from the cases that differ in nothing else.
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "report/html/axis.h"
+#include "report/html/charts.h"
+
+enum { SERIES_STYLES = 6, X_LABELS_MAX = 6 };
+
+typedef struct {
+    const json_t *entry, *value;
+    double x; // from 0 to 100
+} sweep_point;
+
+typedef struct {
+    const char *param;
+    sweep_point *points;
+    size_t count;
+    text_list series; // the variants' labels
+    bool timed;       // or else it is of instructions
+} sweep;
+
+static const char *family_of(const json_t *entry, const char *param) {
+    return text_format("%s %s", get_text(entry, "name"), case_params(entry, param));
+}
+
+static double figure_of(const sweep *curve, const json_t *variant) {
+    return curve->timed ? get_number(variant, "ns_per_unit")
+                        : get_number(json_object_get(variant, "counts"), "instructions");
+}
+
+static double figure_at(const sweep *curve, size_t point, size_t series) {
+    return figure_of(curve,
+                     variant_labelled(curve->points[point].entry, curve->series.items[series]));
+}
+
+static int by_value(const void *left, const void *right) {
+    double a = json_number_value(((const sweep_point *)left)->value),
+           b = json_number_value(((const sweep_point *)right)->value);
+    return (a > b) - (a < b);
+}
+
+// Numbers lie to scale, and on a logarithmic one if they span a wide range. Words are evenly
+// spaced.
+static void place_points(sweep *curve) {
+    static const double WIDE = 8, INSET = 6;
+    bool numeric = true;
+    for (size_t i = 0; i < curve->count; i++)
+        numeric &= json_is_number(curve->points[i].value);
+    if (numeric)
+        qsort(curve->points, curve->count, sizeof *curve->points, by_value);
+    double first = json_number_value(curve->points[0].value),
+           last = json_number_value(curve->points[curve->count - 1].value);
+    for (size_t i = 0; i < curve->count; i++) {
+        double value = json_number_value(curve->points[i].value);
+        double share = !numeric || last == first          ? (double)i / (double)(curve->count - 1)
+                       : first > 0 && last / first > WIDE ? log(value / first) / log(last / first)
+                                                          : (value - first) / (last - first);
+        curve->points[i].x = INSET + (100 - 2 * INSET) * share;
+    }
+}
+
+static sweep gather(const json_t *results, const char *family, const char *param) {
+    sweep curve = {param,
+                   keep(json_array_size(json_object_get(results, "cases")), sizeof *curve.points)};
+    text_list values = {0};
+    FOR_EACH (entry, results, "cases") {
+        const json_t *value = json_object_get(json_object_get(entry, "params"), param);
+        if (!value || !text_starts_with(family, get_text(entry, "name")) ||
+            strcmp(family_of(entry, param), family) != 0 ||
+            !text_list_add_new(&values, scalar_text(value)))
+            continue;
+        curve.points[curve.count++] = (sweep_point){entry, value};
+        FOR_EACH (variant, entry, "variants")
+            curve.timed |= is_timed(variant);
+    }
+    for (size_t i = 0; i < curve.count; i++) {
+        FOR_EACH (variant, curve.points[i].entry, "variants") {
+            if (figure_of(&curve, variant) > 0)
+                text_list_add_new(&curve.series,
+                                  variant_label(curve.points[i].entry, variant_place));
+        }
+    }
+    return curve;
+}
+
+static void put_marker(FILE *out, size_t series, double x, double y) {
+    static const char *const shapes[] = {"M-4.5 0a4.5 4.5 0 1 0 9 0a4.5 4.5 0 1 0-9 0",
+                                         "M-4-4h8v8h-8z",
+                                         "M0-5.5l5.5 9.5h-11z",
+                                         "M0-6l6 6-6 6-6-6z",
+                                         "M0 5.5l5.5-9.5h-11z",
+                                         "M-2-6h4v4h4v4h-4v4h-4v-4h-4v-4h4z",
+                                         "M-5-5l10 10v-10l-10 10z"};
+    fprintf(out, "<svg x=\"%.2f%%\" y=\"%.2f%%\"><path d=\"%s\"/></svg>", x, y,
+            shapes[series % COUNT_OF(shapes)]);
+}
+
+static void put_series(FILE *out, const sweep *curve, const axis *scale, size_t series) {
+    fprintf(out, "<g class=\"series s%zu\">", series % SERIES_STYLES);
+    for (size_t i = 0; i < curve->count; i++) {
+        if (!(figure_at(curve, i, series) > 0))
+            continue;
+        double y = 100 - axis_place(scale, figure_at(curve, i, series));
+        if (i > 0 && figure_at(curve, i - 1, series) > 0)
+            fprintf(out, "<line x1=\"%.2f%%\" y1=\"%.2f%%\" x2=\"%.2f%%\" y2=\"%.2f%%\"/>",
+                    curve->points[i - 1].x,
+                    100 - axis_place(scale, figure_at(curve, i - 1, series)), curve->points[i].x,
+                    y);
+        put_marker(out, series, curve->points[i].x, y);
+    }
+    fputs("</g>\n", out);
+}
+
+static void put_frame(FILE *out, const sweep *curve, const axis *scale) {
+    for (size_t i = 0; i < scale->tick_count; i++) {
+        double y = 100 - axis_place(scale, scale->ticks[i]);
+        fprintf(out,
+                "<line class=rule x2=\"100%%\" y1=\"%.2f%%\" y2=\"%.2f%%\"/><text x=\"-6\" "
+                "y=\"%.2f%%\" dy=\"4\" text-anchor=\"end\">%s</text>",
+                y, y, y, axis_label(scale->ticks[i], curve->timed));
+    }
+    double labelled = -INFINITY;
+    for (const sweep_point *point = curve->points; point < curve->points + curve->count; point++) {
+        if (point->x - labelled < 100.0 / X_LABELS_MAX)
+            continue;
+        labelled = point->x;
+        fprintf(out, "<text x=\"%.2f%%\" y=\"100%%\" dy=\"18\" text-anchor=\"middle\">%s</text>",
+                point->x, escaped(text_format("%.12s", scalar_text(point->value))));
+    }
+}
+
+static void put_figures(FILE *out, const sweep *curve) {
+    grid table = {"l"};
+    grid_add(&table, "%s", curve->param);
+    for (size_t series = 0; series < curve->series.count; series++) {
+        table.alignment = text_format("%sr", table.alignment);
+        grid_add(&table, "%s", curve->series.items[series]);
+    }
+    for (size_t i = 0; i < curve->count; i++) {
+        grid_add(&table, "%s", scalar_text(curve->points[i].value));
+        for (size_t series = 0; series < curve->series.count; series++) {
+            double figure = figure_at(curve, i, series);
+            grid_add(&table, "%s",
+                     !(figure > 0)  ? ""
+                     : curve->timed ? format_duration(figure)
+                                    : format_number(figure));
+        }
+    }
+    fputs("<details><summary>The figures</summary>", out);
+    put_table(out, &table);
+    fputs("</details>", out);
+}
+
+static void put_sweep(FILE *out, sweep *curve, const char *family) {
+    place_points(curve);
+    axis scale = {0};
+    fprintf(out, "<section class=sweep><h3>%s <small>%s per %s, by %s</small></h3><p class=legend>",
+            escaped(family), curve->timed ? "time" : "instructions",
+            escaped(get_text(curve->points[0].entry, "unit")), escaped(curve->param));
+    for (size_t series = 0; series < curve->series.count; series++) {
+        for (size_t i = 0; i < curve->count; i++)
+            axis_cover(&scale, figure_at(curve, i, series));
+        fprintf(out,
+                "<span><svg class=\"key series s%zu\" aria-hidden=true><line x2=\"100%%\" "
+                "y1=\"50%%\" y2=\"50%%\"/>",
+                series % SERIES_STYLES);
+        put_marker(out, series, 50, 50);
+        fprintf(out, "</svg> %s</span> ", escaped(curve->series.items[series]));
+    }
+    axis_finish(&scale);
+    fputs("</p><div class=curve><svg aria-hidden=true>", out);
+    put_frame(out, curve, &scale);
+    for (size_t series = 0; series < curve->series.count; series++)
+        put_series(out, curve, &scale, series);
+    fputs("</svg></div>\n", out);
+    put_figures(out, curve);
+    fputs("</section>\n", out);
+}
+
+void chart_sweeps(FILE *out, const json_t *results) {
+    text_list seen = {0};
+    const char *heading = "<h2>Sweeps</h2>\n";
+    FOR_EACH (entry, results, "cases") {
+        const char *param;
+        json_t *value;
+        json_object_foreach (json_object_get(entry, "params"), param, value) {
+            const char *family = family_of(entry, param);
+            if (!text_list_add_new(&seen, text_format("%s by %s", family, param)))
+                continue;
+            const void *mark = keep_mark();
+            sweep curve = gather(results, family, param);
+            if (curve.count > 1 && curve.series.count > 0) {
+                fputs(heading, out);
+                heading = "";
+                put_sweep(out, &curve, family);
+            }
+            keep_release(mark);
+        }
+    }
+}
