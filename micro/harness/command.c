@@ -358,5 +358,6 @@ void commands_race(trial *run, const cachegrind_setup *cachegrind) {
     for (size_t i = 0; i < run->contender_count; i++)
         at->through_shell |= at->setup->build || !shell_is_needless(run->contenders[i].command);
     run->cores = threads_available();
-    race_trial(run, &(venue){at, GENERATION_NS, gate, take_turn, begin_generation, NULL, release});
+    race_trial(run, &(venue){at, GENERATION_NS, GENERATION_NS, gate, take_turn, begin_generation,
+                             NULL, release});
 }

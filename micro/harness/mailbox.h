@@ -23,7 +23,7 @@ typedef enum {
 
 typedef enum { GATE_PASS, GATE_FAIL, GATE_SKIPPED } gate_outcome;
 
-enum { FIGURE_NAME_SIZE = 64, FIGURES_MAX = 16, CONTEXT_MAX = 4 };
+enum { FIGURE_NAME_SIZE = 64, FIGURES_MAX = 16, CONTEXT_MAX = 4, STACK_OFFSETS = 4096 };
 
 typedef struct {
     size_t count;
@@ -50,6 +50,7 @@ typedef struct {
 
     order order;
     uint64_t argument;
+    uint32_t stack_offset; // where within a page the loop's stack starts; 0 leaves it alone
 
     // The answer.
     gate_outcome outcome;

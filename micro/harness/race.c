@@ -7,7 +7,7 @@
 #include "harness/progress.h"
 
 // A race that has run out of time still gets five generations, or three if those are slow.
-enum { GENERATIONS_MIN = 5, GENERATIONS_IF_SLOW = 3 };
+enum { GENERATIONS_MIN = 5, GENERATIONS_IF_SLOW = 3, LONG_GENERATION_EVERY = 8 };
 static const double SLOW_GENERATION_SECONDS = 2;
 // Turns as long as this are too dear to be taken twice in a generation.
 static const double LONG_TURN_NS = 1e8;
@@ -52,8 +52,10 @@ static void run_generation(race *heat) {
         heat->place->begin_generation(heat);
     uint64_t born = clock_wall_ns();
     double running = (double)runners(heat);
+    bool is_long = (heat->log.generations + 1) % LONG_GENERATION_EVERY == 0;
+    double each_ns = is_long ? heat->place->long_generation_ns : heat->place->generation_ns;
     // Workers that are slow to set up are timed for longer, so that they are worth it.
-    double length_ns = fmax(heat->place->generation_ns * running, (double)(born - conceived) / 3);
+    double length_ns = fmax(each_ns * running, (double)(born - conceived) / 3);
     do {
         uint64_t start = clock_wall_ns();
         shuffle(heat);

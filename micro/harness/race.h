@@ -10,7 +10,8 @@ typedef struct race race;
 // no more turns.
 typedef struct {
     void *context;
-    double generation_ns; // for each contender
+    // For each contender. Now and then a generation is long, to meet stalls that come late.
+    double generation_ns, long_generation_ns;
     void (*gate)(void *context, contender *one);
     // The rest are optional. With no turns, the gate is all.
     void (*take_turn)(race *heat, size_t member);

@@ -55,7 +55,7 @@ static void open_job(assay_job *job, const char *library) {
     }
 }
 
-static void run_batch(assay_job *job, uint64_t iterations) {
+static NOINLINE void run_batch(assay_job *job, uint64_t iterations) {
     mailbox *box = job->box;
     box->phases.count = 0;
     if (job->declared->reset)
@@ -81,6 +81,15 @@ static void run_batch(assay_job *job, uint64_t iterations) {
     counters_read(&job->counting, box->counted);
 }
 
+// Code slows down when its stack and its other data share their offsets within a page. Moving the
+// stack for every batch spreads that luck over all workers, where it would otherwise stick to one.
+static void run_batch_on_moved_stack(assay_job *job, uint64_t iterations) {
+    uintptr_t here = (uintptr_t)__builtin_frame_address(0), wanted = job->box->stack_offset;
+    char *gap = __builtin_alloca(1 + (wanted ? (here - wanted) % STACK_OFFSETS : 0));
+    run_batch(job, iterations);
+    __asm__ volatile("" : : "r"(gap) : "memory");
+}
+
 static void obey(assay_job *job) {
     const assay_case *declared = job->declared;
     switch (job->box->order) {
@@ -91,7 +100,7 @@ static void obey(assay_job *job) {
         job->state = declared->setup ? declared->setup(job) : NULL;
         break;
     case ORDER_BATCH:
-        run_batch(job, job->box->argument);
+        run_batch_on_moved_stack(job, job->box->argument);
         break;
     case ORDER_CHECK:
         declared->check(job, job->state);

@@ -131,6 +131,9 @@ static void take_turn(race *heat, size_t member) {
     lane *own = member_lane(heat, member);
     uint64_t iterations =
         own->iterations + planted_iterations(own, heat->log.members[member]->planted);
+    // The same for all in a round.
+    if (own->hand.pid)
+        own->hand.box->stack_offset = 1 + (uint32_t)(rng_mix(heat->log.rounds) % STACK_OFFSETS);
     if (run_batch(own, iterations))
         samples_add(&heat->log, member, &own->hand.box->cost, &own->hand.box->phases,
                     (double)own->iterations / (double)iterations);
@@ -189,10 +192,10 @@ static void release(void *context, contender *one, bool stays) {
 void timing_race(crew *team) {
     const assay_case *declared = team->run->declared;
     double batch_seconds = declared->batch_seconds > 0 ? declared->batch_seconds : BATCH_SECONDS;
-    double worker_seconds = declared->worker_seconds > 0
-                                ? declared->worker_seconds
-                                : fmin(WORKER_BATCHES * batch_seconds, WORKER_SECONDS_MAX);
+    bool chosen = declared->worker_seconds > 0;
+    double longest = chosen ? declared->worker_seconds : WORKER_SECONDS_MAX;
+    double worker_seconds = chosen ? longest : fmin(WORKER_BATCHES * batch_seconds, longest);
     track state = {.team = team, .batch_ns = 1e9 * batch_seconds};
-    race_trial(team->run, &(venue){&state, 1e9 * worker_seconds, gate, take_turn, begin_generation,
-                                   end_generation, release});
+    race_trial(team->run, &(venue){&state, 1e9 * worker_seconds, 1e9 * longest, gate, take_turn,
+                                   begin_generation, end_generation, release});
 }

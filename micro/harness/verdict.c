@@ -61,9 +61,9 @@ static interval stall_factor(const generation_ratio *generations, size_t count, 
     double *spent = keep(count, sizeof *spent), *expected = keep(count, sizeof *expected);
     for (size_t i = 0; i < count; i++) {
         const generation_ratio *seen = &generations[i];
-        spent[i] = seen->ours;
-        expected[i] =
-            seen->theirs * (seen->rounds >= ROUNDS_FOR_A_MEDIAN ? exp(seen->typical) : centre);
+        spent[i] = (double)seen->rounds * seen->ours;
+        expected[i] = (double)seen->rounds * seen->theirs *
+                      (seen->rounds >= ROUNDS_FOR_A_MEDIAN ? exp(seen->typical) : centre);
     }
     return ratio_of_logs(stats_log_quotient(spent, expected, count, confidence));
 }
