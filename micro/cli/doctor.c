@@ -30,7 +30,7 @@ static diagnosis hardware_counters(void) {
         text_list_add(&names, events.items[i].name);
     if (events.count == 0)
         return (diagnosis){"counters", "only CPU time, page faults and context switches",
-                           text_format("for the hardware's events, %s", events.advice)};
+                           text_format("hardware events: %s", events.advice)};
     return (diagnosis){
         "counters", text_format("%s (%s)", text_join(&names, ", "), processor_design_name(design)),
         events.missing.count

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "base/rng.h"
 #include "harness/files.h"
 #include "harness/stats.h"
 
@@ -93,23 +92,23 @@ void noise_diagnose(diagnosis found[NOISE_SOURCES], const char *root) {
         found[i] = checks[i](root);
 }
 
-diagnosis noise_measure(void) {
-    enum { BATCHES_MAX = 10000, STEPS = 20000, LENGTH_NS = 250000000 };
-    static const double STEADY = 0.02;
-    double *times = keep(BATCHES_MAX, sizeof *times);
-    rng generator = {0};
-    size_t count = 0;
-    for (uint64_t first = clock_wall_ns(), start = first;
-         count < BATCHES_MAX && start - first < LENGTH_NS;) {
-        volatile uint64_t sink;
-        for (size_t i = 0; i < STEPS; i++)
-            sink = rng_next(&generator);
-        (void)sink;
-        uint64_t end = clock_wall_ns();
-        times[count++] = (double)(end - start);
-        start = end;
+double noise_yardstick_ns(void) {
+    enum { STEPS = 10000 };
+    uint64_t a = 0, b = 0, c = 0, d = 0, e = 0, f = 0, start = clock_wall_ns();
+    for (uint64_t i = 0; i < STEPS; i++) {
+        a += i, b ^= i, c -= i, d += i, e ^= i, f -= i;
+        __asm__ volatile("" : "+r"(a), "+r"(b), "+r"(c), "+r"(d), "+r"(e), "+r"(f));
     }
-    double spread = stats_quantile(times, count, 0.9) / stats_quantile(times, count, 0.1) - 1;
+    return (double)(clock_wall_ns() - start + 1);
+}
+
+diagnosis noise_measure(void) {
+    enum { BATCHES = 30000 };
+    static const double STEADY = 0.02;
+    double *times = keep(BATCHES, sizeof *times);
+    for (size_t i = 0; i < BATCHES; i++)
+        times[i] = noise_yardstick_ns();
+    double spread = stats_quantile(times, BATCHES, 0.9) / stats_quantile(times, BATCHES, 0.1) - 1;
     return (diagnosis){
         "steadiness",
         text_format("a fixed loop's slow tenth took %.1f%% longer than its fast tenth",

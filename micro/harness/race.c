@@ -4,10 +4,11 @@
 
 #include "base/clock.h"
 #include "harness/interrupt.h"
+#include "harness/noise.h"
 #include "harness/progress.h"
 
 // A race that has run out of time still gets five generations, or three if those are slow.
-enum { GENERATIONS_MIN = 5, GENERATIONS_IF_SLOW = 3, LONG_GENERATION_EVERY = 8 };
+enum { GENERATIONS_MIN = 5, GENERATIONS_IF_SLOW = 3, LONG_GENERATION_EVERY = 8, PAIRS_WANTED = 4 };
 static const double SLOW_GENERATION_SECONDS = 2;
 // Turns as long as this are too dear to be taken twice in a generation.
 static const double LONG_TURN_NS = 1e8;
@@ -43,7 +44,21 @@ static void run_round(race *heat, bool mirrored) {
     }
 }
 
-// Rounds go in a random order and then its mirror image, which cancels a steady drift.
+// A random order and then its mirror image, which cancels a steady drift.
+static void run_pair_of_rounds(race *heat) {
+    uint64_t start = clock_wall_ns();
+    bool first = heat->log.rounds == 0;
+    shuffle(heat);
+    run_round(heat, false);
+    bool dear = (double)(clock_wall_ns() - start) >= LONG_TURN_NS * (double)runners(heat);
+    if (!dear)
+        run_round(heat, true);
+    // The very first may be a stall itself, with nothing to tell it by.
+    double spent_ns = (double)(clock_wall_ns() - start);
+    if ((dear || !first) && (heat->quickest_pair_ns == 0 || spent_ns < heat->quickest_pair_ns))
+        heat->quickest_pair_ns = spent_ns;
+}
+
 static void run_generation(race *heat) {
     uint64_t conceived = clock_wall_ns();
     // A process's place in memory depends on when it started.
@@ -56,16 +71,16 @@ static void run_generation(race *heat) {
     double each_ns = is_long ? heat->place->long_generation_ns : heat->place->generation_ns;
     // Workers that are slow to set up are timed for longer, so that they are worth it.
     double length_ns = fmax(each_ns * running, (double)(born - conceived) / 3);
-    do {
-        uint64_t start = clock_wall_ns();
-        shuffle(heat);
-        run_round(heat, false);
-        if ((double)(clock_wall_ns() - start) < LONG_TURN_NS * running)
-            run_round(heat, true);
-    } while ((double)(clock_wall_ns() - born) < length_ns && runners(heat) > 0);
+    // One stall must not use up a generation, whose median would then be that stall.
+    for (size_t pairs = 0; runners(heat) > 0; pairs++) {
+        bool has_room = pairs < PAIRS_WANTED && PAIRS_WANTED * heat->quickest_pair_ns < length_ns;
+        if (pairs > 0 && (double)(clock_wall_ns() - born) >= length_ns && !has_room)
+            break;
+        run_pair_of_rounds(heat);
+    }
+    samples_end_generation(&heat->log, noise_yardstick_ns());
     if (heat->place->end_generation)
         heat->place->end_generation(heat);
-    heat->log.generations++;
 }
 
 // The length is fixed in advance: stopping on a good-looking interval would bias it. Gives the

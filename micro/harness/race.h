@@ -26,6 +26,7 @@ struct race {
     sample_log log;
     size_t order[CONTENDERS_MAX]; // of the members, shuffled anew for each generation and round
     rng shuffler;
+    double quickest_pair_ns; // of rounds; 0 until it is known
 };
 
 // After an interrupt the trial is unfinished.

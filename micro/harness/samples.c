@@ -36,7 +36,14 @@ void samples_add(sample_log *log, size_t member, const batch_cost *cost, const f
     figures_add(&log->totals[member].phases, phases);
 }
 
+void samples_end_generation(sample_log *log, double yardstick_ns) {
+    log->yardsticks = reallocarray(log->yardsticks, log->generations + 1, sizeof *log->yardsticks);
+    CHECK(log->yardsticks);
+    log->yardsticks[log->generations++] = yardstick_ns;
+}
+
 void samples_free(sample_log *log) {
+    free(log->yardsticks);
     free(log->samples);
     free(log->generation_of);
 }
@@ -109,6 +116,7 @@ static void conclude(span all, size_t member, size_t baseline, double seconds) {
     one->cpu_ns = log->totals[member].cpu_ns / one->units;
     one->page_faults = log->totals[member].page_faults / one->units;
     one->phases = mean_phases(all, member);
+    one->yardstick_ns = stats_median(log->yardsticks, log->generations);
     one->verdict = VERDICT_BASELINE;
     if (member == baseline)
         return;

@@ -20,6 +20,7 @@ typedef struct {
     } totals[CONTENDERS_MAX];
     sample *samples;       // round by round, one for each member
     size_t *generation_of; // for each round
+    double *yardsticks;    // for each generation
     size_t rounds, capacity, generations;
 } sample_log;
 
@@ -27,6 +28,8 @@ void samples_next_round(sample_log *log);
 // Adds to the member's turn in this round. It is credited with `credit` of the units.
 void samples_add(sample_log *log, size_t member, const batch_cost *cost, const figures *phases,
                  double credit);
+
+void samples_end_generation(sample_log *log, double yardstick_ns);
 
 // Gives each member that is still passing its time and verdict, against the first of them.
 // `seconds` is how long the race took.

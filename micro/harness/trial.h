@@ -71,6 +71,7 @@ typedef struct {
     figures phases;        // nanoseconds a unit
     figures rival_phases;  // the baseline's, while it raced this one
     double rival_ns;       // likewise its time a unit
+    double yardstick_ns;   // how fast the machine was meanwhile
     double units;          // that were timed
     double cpu_ns;         // a unit
     double page_faults;    // a unit

@@ -5,6 +5,8 @@
 
 // Other programs only ever add time, so a run's fast end moves less than its middle.
 static const double FAST_END = 0.1;
+// Some code suffers more from a slow machine than the yardstick does.
+static const double DRIFT_SENSITIVITY = 1.5;
 enum { UNMATCHED_SHOWN = 6 };
 
 // As a share of its median; 1 if it has no samples.
@@ -40,6 +42,12 @@ static void judge_time(change_row *row, counterparts cases, counterparts variant
     double value = row->new_figure / row->old_figure, layout = 1 + (rebuilt ? LAYOUT_EFFECT : 0);
     row->ratio = (interval){value, value * fast_end(variants.new) / layout,
                             value / fast_end(variants.old) * layout};
+    double drift =
+        get_number(variants.new, "yardstick_ns") / get_number(variants.old, "yardstick_ns");
+    drift = isfinite(drift) && drift > 0 ? pow(drift, DRIFT_SENSITIVITY) : 1;
+    row->ratio.low /= fmax(drift, 1);
+    row->ratio.high /= fmin(drift, 1);
+    row->drift = pow(drift, 1 / DRIFT_SENSITIVITY);
     row->kind = kind_of(row->ratio, threshold);
 
     interval before, after;
@@ -51,7 +59,8 @@ static void judge_time(change_row *row, counterparts cases, counterparts variant
         return;
     row->paired = ratio_product(after, ratio_inverse(before));
     // The machine's drift cancels in this one, but it also moves when only the baseline does.
-    if (row->kind == CHANGE_UNSURE && value > 1 + threshold && row->paired.low > 1 + threshold)
+    if (row->kind == CHANGE_UNSURE && value / fmax(row->drift, 1) > 1 + threshold &&
+        row->paired.low > 1 + threshold)
         row->kind = CHANGE_REGRESSION;
 }
 
@@ -171,6 +180,14 @@ void comparison_make(comparison *found, const json_t *old, const json_t *new) {
             other_bytes |= variants.old && strcmp(hashes_of(variants.old), hashes_of(variant)) != 0;
         }
     }
+    double drift = 1;
+    for (const change_row *row = found->rows; row < found->rows + found->count; row++)
+        if (row->is_time && fabs(log(row->drift)) > fabs(log(drift)))
+            drift = row->drift;
+    if (fabs(drift - 1) > found->time_threshold)
+        text_list_add(&found->notes, text_format("The machine's own speed changed: a fixed loop "
+                                                 "took up to %+.0f%%. The ranges allow for that.",
+                                                 100 * (drift - 1)));
     if (other_bytes && !rebuilt)
         text_list_add(&found->notes,
                       "The builds differ: some of the programs or libraries have other bytes.");

@@ -20,6 +20,7 @@ typedef struct {
     bool is_time; // or else instructions
     double old_figure, new_figure;
     interval ratio;
+    double drift; // of the machine itself, as a ratio; 1 if that is not known
     bool has_paired;
     interval paired; // how its ratio to the case's baseline changed
 } change_row;

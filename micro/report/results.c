@@ -133,6 +133,7 @@ static void set_timing(json_t *variant, const contender *one) {
     json_object_set_new(variant, "ns_per_unit", json_real(one->ns_per_unit));
     set_judgement(variant, one);
     json_object_set_new(variant, "cpu_ns_per_unit", json_real(one->cpu_ns));
+    json_object_set_new(variant, "yardstick_ns", json_real(one->yardstick_ns));
     json_object_set_new(variant, "units", json_integer((json_int_t)one->units));
     json_object_set_new(variant, "page_faults_per_unit", json_real(one->page_faults));
     if (one->peak_bytes > 0)
