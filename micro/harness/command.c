@@ -221,8 +221,8 @@ static void identify(const stage *at, const program *own) {
     const binary *first = at->run->contenders[0].program;
     if (at->setup->build && one != at->run->contenders && first &&
         binary_equal(first, one->program))
-        text_list_add(&one->warnings, "its program has the same bytes as the baseline's; does "
-                                      "--build rebuild when only a variable has changed?");
+        text_list_add(&one->warnings, "its program has the same bytes as the baseline's: the "
+                                      "variable did nothing, or --build did not rebuild");
 }
 
 static void note_output(stage *at, const program *own) {

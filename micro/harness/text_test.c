@@ -4,6 +4,7 @@
 
 Test(text, only_what_could_harm_is_escaped) {
     cr_assert_str_eq(text_printable("é\033[2J\n\xc2\x9b\xff"), "é\\x1b[2J\\x0a\\xc2\\x9b\\xff");
+    cr_assert_str_eq(text_printable("a\xe2\x80\xa8"), "a\\xe2\\x80\\xa8");
     cr_assert_str_eq(text_as_utf8("a\n\0\xed\xa0\x80\xc0\xaf\xe2\x82", 10),
                      "a\n\\x00\\xed\\xa0\\x80\\xc0\\xaf\\xe2\\x82");
 }

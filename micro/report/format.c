@@ -74,10 +74,10 @@ char *format_fact(double value) {
 char *format_settling(double seconds, bool separate_build) {
     if (isinf(seconds))
         return text_format(
-            separate_build ? "no --time is likely to settle it: link layout alone moves separate "
-                             "builds by up to %g%%"
-                           : "no --time is likely to settle it; try a wider --margin",
-            100 * LAYOUT_EFFECT);
+            "no --time is likely to settle it; try a wider --margin%s",
+            separate_build
+                ? text_format(" (link layout alone can move a build by %g%%)", 100 * LAYOUT_EFFECT)
+                : "");
     // It is a rough figure, so it gets two digits.
     double rounded = strtod(text_format("%.1e", ceil(seconds)), NULL);
     return text_format("about %.0f s more --time would settle it", rounded);

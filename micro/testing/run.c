@@ -11,14 +11,15 @@ static json_t *results;
 // NOLINTBEGIN(cert-env33-c): the shell is the point
 
 void scratch_open(void) {
-    char bin[PATH_MAX], fixtures[PATH_MAX];
+    char bin[PATH_MAX], fixtures[PATH_MAX], kept[PATH_MAX];
     cr_assert(mkdtemp(folder) && realpath(BIN_DIR, bin) &&
-                  realpath(FLAVOUR_DIR "/testing", fixtures),
+                  realpath(FLAVOUR_DIR "/testing", fixtures) && realpath("micro/testing", kept),
               "tests run from the top of the checkout");
     setenv("DIR", folder, 1);
     setenv("BIN", bin, 1);
     setenv("ASSAY", text_format("%s/assay", bin), 1);
     setenv("FIXTURES", fixtures, 1);
+    setenv("KEPT", kept, 1);
 }
 
 void scratch_close(void) {
@@ -56,6 +57,24 @@ void write_scratch_file(const char *name, const void *bytes, size_t size) {
     cr_assert(file && fwrite(bytes, 1, size, file) == size && fclose(file) == 0);
 }
 
+void write_scratch_json(const char *name, const char *text) {
+    text = text_replace(text, '\'', "\"");
+    write_scratch_file(name, text, strlen(text));
+}
+
+json_t *json_at(json_t *value, const char *path) {
+    text_list steps = text_split(path, '/');
+    for (size_t i = 0; i < steps.count; i++)
+        value = json_is_array(value) ? json_array_get(value, strtoul(steps.items[i], NULL, 10))
+                                     : json_object_get(value, steps.items[i]);
+    return value;
+}
+
+double number_at(json_t *value, const char *path) {
+    cr_assert(json_is_number(json_at(value, path)), "there is no number at %s", path);
+    return json_number_value(json_at(value, path));
+}
+
 json_t *variant_at(outcome ran, size_t case_index, size_t variant_index) {
     json_t *one_case = json_array_get(json_object_get(ran.results, "cases"), case_index);
     json_t *variant = json_array_get(json_object_get(one_case, "variants"), variant_index);
@@ -63,7 +82,7 @@ json_t *variant_at(outcome ran, size_t case_index, size_t variant_index) {
     return variant;
 }
 
-const char *text_at(const json_t *object, const char *key) {
-    const char *text = json_string_value(json_object_get(object, key));
+const char *text_at(json_t *value, const char *path) {
+    const char *text = json_string_value(json_at(value, path));
     return text ? text : "";
 }

@@ -22,7 +22,7 @@ static void put_ratios(FILE *out, const json_t *entry) {
 }
 
 static void put_notes(FILE *out, const json_t *entry) {
-    text_list notes = {0};
+    text_list notes = {0}, warnings = {0};
     FOR_EACH (variant, entry, "variants") {
         const char *label = variant_label(entry, variant_place);
         double wait = get_number(variant, "settle_seconds");
@@ -37,9 +37,14 @@ static void put_notes(FILE *out, const json_t *entry) {
                                                               json_is_true(json_object_get(
                                                                   variant, "separate_build")))));
         FOR_EACH (warning, variant, "warnings")
-            text_list_add(&notes, text_format("%s: warning: %s", label, scalar_text(warning)));
+            text_list_add(&warnings, text_format("%s: %s", label, scalar_text(warning)));
     }
     put_list(out, &notes);
+    if (warnings.count == 0)
+        return;
+    fprintf(out, "<details><summary>Warnings: %zu</summary>", warnings.count);
+    put_list(out, &warnings);
+    fputs("</details>\n", out);
 }
 
 typedef const char *cell_writer(const json_t *entry, const json_t *variant, const char *name);

@@ -120,7 +120,7 @@ void chart_distributions(FILE *out, const json_t *entry) {
             continue;
         double *samples = get_samples(variant), median = stats_median(samples, count);
         open_row(out, variant_label(entry, variant_place));
-        fprintf(out, "<span>%zu, from %s to %s</span>", count, format_duration(samples[0]),
+        fprintf(out, "<span>%zu samples, from %s to %s</span>", count, format_duration(samples[0]),
                 format_duration(samples[count - 1]));
         open_plot(out, &scale);
         put_histogram(out, &scale, samples, count);
