@@ -340,8 +340,10 @@ static status read_option(arguments *given, char **words, int *at, reason *why) 
                         options[id].value);
         return take_option(given, id, value, why);
     }
+    bool unquoted = given->command == COMMAND_CMD && word[1] != '-';
     return FAIL(why, STATUS_BAD_INPUT, "%s has no option %s; %s", words[1], name,
-                text_suggest(name, &valid));
+                unquoted ? "each command goes in quotes, with its arguments"
+                         : text_suggest(name, &valid));
 }
 
 static status read_command(arguments *given, const char *word, reason *why) {

@@ -1,4 +1,5 @@
 // `assay doctor`: what can be measured here, and what adds noise.
+#include <string.h>
 #include <unistd.h>
 
 #include "base/threads.h"
@@ -13,7 +14,9 @@ enum { INDENT = 23 };
 
 static void print_diagnosis(diagnosis found) {
     printf("  %s  %-15s%s\n",
-           found.remedy ? styled(stdout, YELLOW, "note") : styled(stdout, GREEN, "ok  "),
+           found.remedy                             ? styled(stdout, YELLOW, "note")
+           : strcmp(found.state, NOISE_UNSEEN) == 0 ? "?   "
+                                                    : styled(stdout, GREEN, "ok  "),
            found.topic, text_printable(found.state));
     if (found.remedy)
         print_wrapped(stdout, INDENT, text_format("-> %s", found.remedy));

@@ -37,6 +37,7 @@ Test(usage, mistakes_are_named_and_cost_nothing) {
         {"ablate alloc/fixed --variants slab,slab:cache=0512", "differ in no switch"},
         {"ablate alloc --variants slab,slab:cache=0", "one case"},
         {"cmd true", "2 to 32 commands"},
+        {"cmd ls -l", "each command goes in quotes"},
         {"cmd true ''", "command 2 is empty"},
         {"cmd true true --phase '('", "not a regular expression"},
         {"cmd true true --phase-unit days", "ns, us, ms or s"},

@@ -2,7 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <math.h>
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -87,8 +87,8 @@ static int create(const char *path) {
 }
 
 // `input` and `errors` may be NULL, and the errors then go with the output.
-static launch_result launch_with(const stage *at, process_spec *spec, const char *input,
-                                 const char *output, const char *errors) {
+static launch_result launch_with(process_spec *spec, const char *input, const char *output,
+                                 const char *errors, double timeout_seconds) {
     int *ends = spec->descriptors;
     ends[STDIN_FILENO] = input ? open(input, O_RDONLY | O_CLOEXEC) : 0;
     ends[STDOUT_FILENO] = create(output);
@@ -97,7 +97,7 @@ static launch_result launch_with(const stage *at, process_spec *spec, const char
     launch_result ran =
         ends[STDIN_FILENO] < 0 || ends[STDOUT_FILENO] < 0 || ends[STDERR_FILENO] < 0
             ? (launch_result){text_format("had no file for its output: %s", strerror(errno))}
-            : launch(spec, at->run->asked->timeout_seconds);
+            : launch(spec, timeout_seconds);
     for (int i = 0; i <= STDERR_FILENO; i++)
         if (ends[i] > 0)
             close(ends[i]);
@@ -108,7 +108,7 @@ static launch_result launch_with(const stage *at, process_spec *spec, const char
 static bool assist(const stage *at, const program *own, process_spec *spec, const char *option,
                    const char *input) {
     const char *trouble =
-        spec->program ? launch_with(at, spec, input, at->chatter, NULL).trouble : NULL;
+        spec->program ? launch_with(spec, input, at->chatter, NULL, 0).trouble : NULL;
     return !trouble || fail(at, own->one, text_format("%s %s", option, trouble), at->chatter);
 }
 
@@ -143,7 +143,8 @@ static bool run_as(stage *at, program *own, process_spec *spec) {
         counters_read(own->counting, readings);
         events_begin(&own->tally, readings);
     }
-    own->last = launch_with(at, spec, NULL, at->output, at->errors);
+    double limit = at->run->asked->timeout_seconds * (spec == &own->command ? 1 : WRAPPED_SLOWDOWN);
+    own->last = launch_with(spec, NULL, at->output, at->errors, limit);
     if (own->counting) {
         counters_read(own->counting, readings);
         events_add(&own->tally, readings, &own->last.cost);
@@ -289,7 +290,10 @@ static void take_turn(race *heat, size_t member) {
     uint64_t start = clock_wall_ns();
     while (!at->run->refused && run_once(at, own)) {
         samples_add(&heat->log, member, &own->last.cost, &own->printed.phases, 1);
-        own->one->peak_bytes = fmax(own->one->peak_bytes, own->last.peak_bytes);
+        if (own->last.peak_bytes > own->one->peak_bytes) {
+            own->one->peak_bytes = own->last.peak_bytes;
+            own->one->peak_is_a_bound = own->last.peak_is_a_bound;
+        }
         if ((double)(clock_wall_ns() - start) >= least_ns)
             return;
     }

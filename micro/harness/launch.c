@@ -66,7 +66,7 @@ launch_result launch(process_spec *spec, double timeout_seconds) {
 
     const struct rusage *before = &at_exec->used;
     enum { INHERITED_SLACK_KIB = 256 }; // the kernel's count lags by a few pages a core
-    bool own_peak = used.ru_maxrss > before->ru_maxrss + INHERITED_SLACK_KIB;
+
     return (launch_result){
         .trouble = late          ? text_format("did not end in %g s (--timeout)", timeout_seconds)
                    : wait_status ? process_describe_end(wait_status)
@@ -78,6 +78,7 @@ launch_result launch(process_spec *spec, double timeout_seconds) {
                                        (uint64_t)before->ru_minflt),
                  .waits = (uint64_t)used.ru_nvcsw,
                  .preemptions = (uint64_t)used.ru_nivcsw},
-        .peak_bytes = own_peak ? 1024 * (double)used.ru_maxrss : 0,
+        .peak_bytes = 1024 * (double)used.ru_maxrss,
+        .peak_is_a_bound = used.ru_maxrss <= before->ru_maxrss + INHERITED_SLACK_KIB,
     };
 }

@@ -7,9 +7,9 @@
 typedef struct {
     const char *trouble; // such as "exited with status 1", or NULL
     batch_cost cost;
-    // Of the largest process. It is 0 if that stayed below what a child inherits from assay before
-    // its exec, which the kernel counts too.
-    double peak_bytes;
+    double peak_bytes; // of the largest process
+    // The kernel also counts what the child held of assay's before its exec, and that was as much.
+    bool peak_is_a_bound;
 } launch_result;
 
 // A timeout of 0 is none. Whatever the program leaves running in its process group is killed.

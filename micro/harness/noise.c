@@ -39,14 +39,13 @@ static diagnosis boost(const char *root) {
                                text_format("the clock follows the heat: echo %s | sudo tee %s",
                                            controls[i][1], controls[i][0])};
     }
-    return (diagnosis){"boost", "cannot be seen from here"};
+    return (diagnosis){"boost", NOISE_UNSEEN};
 }
 
 static diagnosis smt(const char *root) {
     const char *active = setting(root, CPUS "/smt/active");
     if (strcmp(active, "1") != 0)
-        return (diagnosis){"SMT", *active ? "off, as far as this system can see"
-                                          : "cannot be seen from here"};
+        return (diagnosis){"SMT", *active ? "off, as far as this system can see" : NOISE_UNSEEN};
     return (diagnosis){"SMT", "on",
                        "a busy sibling slows a core: keep it idle and choose the core with --cpus, "
                        "or echo off | sudo tee " CPUS "/smt/control"};
@@ -66,7 +65,7 @@ static diagnosis load(const char *root) {
     static const double BUSY = 0.5;
     const char *line = setting(root, "/proc/loadavg");
     if (!*line)
-        return (diagnosis){"load", "cannot be seen from here"};
+        return (diagnosis){"load", NOISE_UNSEEN};
     double average = strtod(line, NULL);
     return (diagnosis){
         "load", text_format("%.2f over the last minute", average),
@@ -79,7 +78,7 @@ static diagnosis clock_source(const char *root) {
         setting(root, "/sys/devices/system/clocksource/clocksource0/current_clocksource");
     text_list slow = text_split("hpet acpi_pm jiffies xen", ' ');
     return (diagnosis){
-        "clock", *source ? source : "cannot be seen from here",
+        "clock", *source ? source : NOISE_UNSEEN,
         text_list_has(&slow, source)
             ? "it is slow to read, which dilutes short batches: boot with clocksource=tsc"
             : NULL};

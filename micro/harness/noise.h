@@ -8,6 +8,8 @@ typedef struct {
     const char *remedy; // NULL if all is well
 } diagnosis;
 
+#define NOISE_UNSEEN "cannot be seen from here"
+
 enum { NOISE_SOURCES = 6 };
 
 // `root` goes before /proc and /sys, and is "" but in tests.

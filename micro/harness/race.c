@@ -7,7 +7,8 @@
 #include "harness/noise.h"
 #include "harness/progress.h"
 
-// A race that has run out of time still gets five generations, or three if those are slow.
+// A race that has run out of time still gets five generations, or three if those are slow and the
+// user chose the time.
 enum { GENERATIONS_MIN = 5, GENERATIONS_IF_SLOW = 3, LONG_GENERATION_EVERY = 8, PAIRS_WANTED = 4 };
 static const double SLOW_GENERATION_SECONDS = 2;
 // Turns as long as this are too dear to be taken twice in a generation.
@@ -91,7 +92,8 @@ static double run_generations(race *heat, double seconds, double heats_after) {
     for (double more = 1; more >= 1 && runners(heat) > 0;) {
         run_generation(heat);
         double done = (double)heat->log.generations, each = seconds_since(start) / done;
-        double least = each > SLOW_GENERATION_SECONDS ? GENERATIONS_IF_SLOW : GENERATIONS_MIN;
+        bool hurried = each > SLOW_GENERATION_SECONDS && heat->log.run->asked->seconds > 0;
+        double least = hurried ? GENERATIONS_IF_SLOW : GENERATIONS_MIN;
         more = fmax(seconds / each, least) - done;
         progress_expect(each * (more + (done + more) * heats_after));
     }

@@ -76,6 +76,7 @@ typedef struct {
     double cpu_ns;         // a unit
     double page_faults;    // a unit
     double peak_bytes;     // of its largest worker; 0 if not known
+    bool peak_is_a_bound;  // it was that or less
     double *generation_ns; // each generation's median time a unit
     size_t generations;
 

@@ -19,7 +19,7 @@
 #include "harness/progress.h"
 #include "harness/replay.h"
 
-static const double TIMEOUT_SECONDS = 15, WRAPPED_SLOWDOWN = 100;
+static const double TIMEOUT_SECONDS = 15;
 enum { POLL_MS = 250, READS_A_TURN = 64 };
 
 void crew_dismiss(const crew *team, contender *one, gate_outcome outcome, const char *why) {

@@ -5,6 +5,9 @@
 
 #include "harness/trial.h"
 
+// How much longer everything may take under a simulator.
+enum { WRAPPED_SLOWDOWN = 100 };
+
 // What the workers of one trial share.
 typedef struct {
     trial *run;

@@ -67,6 +67,11 @@ const char *format_count_cell(double value, double baseline, bool scaled) {
     return text_format("%s%s%s", format_count(value), scaled ? "*" : "", change);
 }
 
+const char *format_peak(double bytes, bool is_a_bound) {
+    return bytes > 0 ? text_format("%s%s", is_a_bound ? "<=" : "", format_number(bytes / (1 << 20)))
+                     : "";
+}
+
 char *format_fact(double value) {
     return value == floor(value) ? text_format("%.0f", value) : format_number(value);
 }

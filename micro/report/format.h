@@ -20,6 +20,8 @@ char *format_count(double value);
 // With its change from `baseline` unless that is NAN, and a star if it is scaled. NAN is "not
 // counted".
 const char *format_count_cell(double value, double baseline, bool scaled);
+// In MiB; "" unless it is above 0.
+const char *format_peak(double bytes, bool is_a_bound);
 // A whole number keeps all its digits.
 char *format_fact(double value);
 #define STALLS_NOTE "rare stalls matter here, so the ratio is of total time"

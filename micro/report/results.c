@@ -138,6 +138,8 @@ static void set_timing(json_t *variant, const contender *one) {
     json_object_set_new(variant, "page_faults_per_unit", json_real(one->page_faults));
     if (one->peak_bytes > 0)
         json_object_set_new(variant, "peak_bytes", json_integer((json_int_t)one->peak_bytes));
+    if (one->peak_is_a_bound)
+        json_object_set_new(variant, "peak_is_a_bound", json_true());
     set_figures(variant, "phases", &one->phases);
     set_text(variant, "workers", contender_is_resident(one) ? "resident" : "fresh");
     json_t *samples = json_array();

@@ -50,8 +50,7 @@ static void print_timing(const layout *at, const contender *one) {
     fprintf(at->out, "%*s  %-24s  %s %9s %9s%s\n", at->time_width,
             format_duration(one->ns_per_unit), ratio,
             styled(at->out, how, text_format("%-8s", judged)),
-            one->peak_bytes > 0 ? format_number(one->peak_bytes / (1 << 20)) : "",
-            format_number(one->page_faults),
+            format_peak(one->peak_bytes, one->peak_is_a_bound), format_number(one->page_faults),
             at->whole_programs ? text_format(" %9s", format_duration(one->cpu_ns)) : "");
     if (one->verdict == VERDICT_UNSURE)
         print_note(at, format_settling(one->settle_seconds, one->separate_build));

@@ -124,7 +124,8 @@ static void put_details(FILE *out, const json_t *entry) {
                faults = get_number(variant, "page_faults_per_unit");
         grid_add(&table, "%s", variant_label(entry, variant_place));
         grid_add(&table, "%s", isnan(cpu_ns) ? "" : format_duration(cpu_ns));
-        grid_add(&table, "%s", isnan(peak) ? "" : format_number(peak / (1 << 20)));
+        grid_add(&table, "%s",
+                 format_peak(peak, json_is_true(json_object_get(variant, "peak_is_a_bound"))));
         grid_add(&table, "%s", isnan(faults) ? "" : format_count(faults));
         grid_add(&table, "%s", get_text(variant, "digest"));
     }
