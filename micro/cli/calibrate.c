@@ -137,16 +137,17 @@ int command_calibrate(const arguments *given) {
     if (plan_model(&made, &asked, &why) != STATUS_OK ||
         session_open(&sitting, given, MEASURE_TIME, made.warnings, &why) != STATUS_OK)
         return complain(why.text);
-    size_t count = COUNT_OF(cycle) * (given->trials ? given->trials : USUAL_TRIALS);
+    size_t length = COUNT_OF(cycle),
+           count = length * (given->trials ? given->trials : USUAL_TRIALS);
     double each = 0;
-    for (size_t i = 0; i < COUNT_OF(cycle); i++)
-        each += seconds_of(&asked, cycle[i]) / (double)COUNT_OF(cycle);
+    for (size_t i = 0; i < length; i++)
+        each += seconds_of(&asked, cycle[i]) / (double)length;
     fprintf(stderr, "%zu trials take about %.0f min. Ctrl-C gives the rates so far.\n", count,
             ceil(each * (double)count / 60));
     progress_plan(count, each);
     outcomes seen[KINDS] = {0};
     for (size_t i = 0; i < count; i++) {
-        kind which = cycle[i % COUNT_OF(cycle)];
+        kind which = cycle[i % length];
         if (!try_once(&sitting, made.trials, which, &seen[which]))
             break;
         record(&sitting, made.trials, seen);

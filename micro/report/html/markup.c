@@ -43,11 +43,13 @@ void put_list(FILE *out, const text_list *items) {
 void put_table(FILE *out, const grid *table) {
     size_t columns = strlen(table->alignment);
     fputs("<div class=scroll tabindex=0><table>\n", out);
-    for (size_t i = 0; i < table->cells.count; i++) {
-        const char *tag = i < columns ? "th" : "td";
-        fprintf(out, "%s<%s class=%c>%s</%s>%s", i % columns == 0 ? "<tr>" : "", tag,
-                table->alignment[i % columns], escaped(table->cells.items[i]), tag,
-                (i + 1) % columns == 0 ? "</tr>\n" : "");
+    for (size_t first = 0; first < table->cells.count; first += columns) {
+        const char *tag = first == 0 ? "th" : "td";
+        fputs("<tr>", out);
+        for (size_t i = 0; i < columns; i++)
+            fprintf(out, "<%s class=%c>%s</%s>", tag, table->alignment[i],
+                    escaped(table->cells.items[first + i]), tag);
+        fputs("</tr>\n", out);
     }
     fputs("</table></div>\n", out);
 }
