@@ -1,3 +1,4 @@
+#include "base/check.h"
 #include "testing/run.h"
 
 USER_SUITE(cmd);
@@ -115,6 +116,8 @@ Test(cmd, a_variable_that_changes_the_output_or_breaks_the_build_fails) {
     ASSERT_HAS(ran.out, "| no rule");
 }
 
+// Valgrind is slow to start, so one flavour does this.
+#if !CHECKED
 Test(cmd, cachegrind_covers_the_children) {
     outcome ran =
         cmd("'seq 1 | cat >/dev/null' 'seq 300000 | cat >/dev/null' --cachegrind --out raw");
@@ -122,3 +125,4 @@ Test(cmd, cachegrind_covers_the_children) {
     cr_assert_gt(number_at(variant_at(ran, 0, 1), "counts/instructions"),
                  number_at(variant_at(ran, 0, 0), "counts/instructions") + 3e6);
 }
+#endif

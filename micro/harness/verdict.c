@@ -13,7 +13,7 @@ static const double STALLS_SHARE_MIN = 0.2;
 static const double ROOM_TO_SETTLE = 1.4;
 static const double GROWTH_MAX = 1000;
 // With fewer rounds a generation's median may itself be a stall.
-enum { ROUNDS_FOR_A_MEDIAN = 8, DEGREES_MAX = 1000 };
+enum { ROUNDS_FOR_A_MEDIAN = 8, DEGREES_MAX = 100 };
 
 const char *verdict_name(verdict judged) {
     return (const char *const[]){"", "baseline", "faster", "slower", "same", "unsure"}[judged];
