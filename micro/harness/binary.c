@@ -27,12 +27,16 @@ static bool hash_file(char *hex, int descriptor) {
     return length == 0;
 }
 
+static const binary *latest;
+
 status binary_open(const binary **file, const char *path, reason *why) {
-    static const binary *latest;
     for (*file = latest; *file; *file = (*file)->earlier)
         if (strcmp((*file)->path, path) == 0)
             return STATUS_OK;
+    return binary_open_anew(file, path, why);
+}
 
+status binary_open_anew(const binary **file, const char *path, reason *why) {
     binary *opened = keep(1, sizeof *opened);
     const char *trouble = NULL;
     int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
@@ -60,6 +64,10 @@ bool binary_changed(const binary *file) {
            now.st_mtim.tv_nsec != then->st_mtim.tv_nsec;
 }
 
+bool binary_equal(const binary *a, const binary *b) {
+    return a && b ? strcmp(a->sha256, b->sha256) == 0 : a == b;
+}
+
 const char *executable_path(void) {
     static char path[PATH_MAX];
     if (!path[0])
@@ -84,7 +92,7 @@ static char *find_in(const char *search, const char *name, int permission) {
 }
 
 // By path and not by dlopen, which would run a second malloc's constructors in this process.
-char *find_library(const char *name) {
+static char *find_one_library(const char *name) {
     char *ours = beside_executable(name);
     struct utsname system;
     if (access(ours, R_OK) == 0 || uname(&system) != 0)
@@ -95,6 +103,14 @@ char *find_library(const char *name) {
                  : find_in(text_format("/usr/local/lib:/usr/lib/%s-linux-gnu:/usr/lib64:/usr/lib",
                                        system.machine),
                            name, R_OK);
+}
+
+char *find_library(const char *names) {
+    text_list choices = text_split(names, '|');
+    char *path = NULL;
+    for (size_t i = 0; i < choices.count && !path; i++)
+        path = find_one_library(choices.items[i]);
+    return path;
 }
 
 char *find_program(const char *name) {

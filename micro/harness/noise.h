@@ -1,0 +1,22 @@
+// What the kernel says about this machine that bears on its timings.
+#pragma once
+
+#include "harness/text.h"
+
+typedef struct {
+    const char *topic, *state;
+    const char *remedy; // NULL if all is well
+} diagnosis;
+
+#define NOISE_UNSEEN "cannot be seen from here"
+
+enum { NOISE_SOURCES = 6 };
+
+// `root` goes before /proc and /sys, and is "" but in tests.
+void noise_diagnose(diagnosis found[NOISE_SOURCES], const char *root);
+
+// The time of a small fixed loop, which shows how fast the machine is just now. It fills the core's
+// pipeline, so a busy sibling slows it as much as it slows anything.
+double noise_yardstick_ns(void);
+// Times that loop for a quarter of a second.
+diagnosis noise_measure(void);
