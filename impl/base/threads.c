@@ -13,11 +13,17 @@ typedef struct {
     atomic_size_t next_index, next_thread;
 } queue;
 
+static size_t cap = THREADS_MAX;
+
+void threads_cap(size_t most) {
+    cap = min_size(most, cap);
+}
+
 size_t threads_available(void) {
     cpu_set_t allowed;
     if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
         return 1;
-    return min_size((size_t)CPU_COUNT(&allowed), THREADS_MAX);
+    return min_size((size_t)CPU_COUNT(&allowed), cap);
 }
 
 static void *drain(void *shared) {

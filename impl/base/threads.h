@@ -11,6 +11,8 @@ enum { THREADS_MAX = 256 };
 
 // The cores that this thread may run on, at most THREADS_MAX.
 size_t threads_available(void);
+// Lowers that for the whole process. Call it before any threads run.
+void threads_cap(size_t most);
 
 // `thread` is below the `threads` given to threads_run, for indexing scratch space.
 typedef void thread_task(void *context, size_t index, size_t thread);

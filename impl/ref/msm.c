@@ -194,14 +194,40 @@ typedef struct {
 
 typedef enum { EDGES_MIXED, EDGES_EQUAL, EDGES_ZERO, EDGES_BITS, EDGES_KINDS } edge_scalars;
 
-static status check_edge_scalars(const ref_group *group, const msm_table *table, void *plan,
-                                 edge_input *input, edge_scalars kind, rng *generator,
-                                 reason *why) {
-    static const char *const names[] = {"edge", "all-equal", "all-zero", "zero or one"};
+status ref_msm_check_plan(const ref_group *group, const msm_table *table, void *plan, bool split,
+                          const long *multiples, const scalar *scalars, size_t count, reason *why) {
     tally total;
     mpz_t multiple;
     tally_init(&total);
     mpz_init(multiple);
+    for (size_t i = 0; i < count; i++) {
+        mpz_set_si(multiple, multiples[i]);
+        tally_add(&total, multiple, &scalars[i]);
+    }
+    ref_msm_claim expected = tally_claim(group, &total), got;
+    mpz_clear(multiple);
+
+    memset(&got, 0xa5, sizeof got);
+    size_t bytes = ref_point_bytes(group);
+    status outcome = table->load(plan, scalars, why);
+    if (outcome == STATUS_OK)
+        outcome = table->run(plan, &got.sum, &(readings){0}, why);
+    if (outcome == STATUS_OK && split)
+        outcome = table->sum_ones(plan, &got.ones, &got.wide, &(readings){0}, why);
+    if (outcome != STATUS_OK)
+        return outcome;
+    bool right_sum = memcmp(&got.sum, &expected.sum, bytes) == 0;
+    if (right_sum &&
+        (!split || (memcmp(&got.ones, &expected.ones, bytes) == 0 && got.wide == expected.wide)))
+        return STATUS_OK;
+    return FAIL(why, STATUS_FAULT, "wrong %s of %zu equal, opposite and infinite points",
+                right_sum ? "split" : "sum", count);
+}
+
+static status check_edge_scalars(const ref_group *group, const msm_table *table, void *plan,
+                                 edge_input *input, edge_scalars kind, rng *generator,
+                                 reason *why) {
+    static const char *const names[] = {"edge", "all-equal", "all-zero", "zero or one"};
     for (size_t i = 0; i < input->count; i++) {
         if (kind == EDGES_ZERO || kind == EDGES_BITS)
             input->scalars[i] = (scalar){{kind == EDGES_BITS && rng_below(generator, 4) > 0}};
@@ -211,28 +237,12 @@ static status check_edge_scalars(const ref_group *group, const msm_table *table,
             ref_random_limbs(group->scalars, input->scalars[i].limbs, generator);
         else
             input->scalars[i] = input->scalars[0];
-        mpz_set_si(multiple, input->multiples[i]);
-        tally_add(&total, multiple, &input->scalars[i]);
     }
-    ref_msm_claim expected = tally_claim(group, &total), got;
-    mpz_clear(multiple);
-
-    memset(&got, 0xa5, sizeof got);
-    size_t bytes = ref_point_bytes(group);
-    status outcome = table->load(plan, input->scalars, why);
-    if (outcome == STATUS_OK)
-        outcome = table->run(plan, &got.sum, &(readings){0}, why);
-    if (outcome == STATUS_OK && input->split)
-        outcome = table->sum_ones(plan, &got.ones, &got.wide, &(readings){0}, why);
-    if (outcome != STATUS_OK)
-        return outcome;
-    bool right_sum = memcmp(&got.sum, &expected.sum, bytes) == 0;
-    if (right_sum && (!input->split ||
-                      (memcmp(&got.ones, &expected.ones, bytes) == 0 && got.wide == expected.wide)))
-        return STATUS_OK;
-    return FAIL(why, STATUS_FAULT,
-                "wrong %s of %zu equal, opposite and infinite points with %s scalars",
-                right_sum ? "split" : "sum", input->count, names[kind]);
+    reason cause;
+    status outcome = ref_msm_check_plan(group, table, plan, input->split, input->multiples,
+                                        input->scalars, input->count, &cause);
+    return outcome == STATUS_OK ? outcome
+                                : FAIL(why, outcome, "%s with %s scalars", cause.text, names[kind]);
 }
 
 status ref_msm_check_edges(const ref_group *group, const msm_table *table,

@@ -21,8 +21,12 @@ typedef struct {
 void ref_msm_make(const ref_group *group, ref_msm_claim *claim, void *points, scalar *scalars,
                   size_t count, scalar_mix mix, uint64_t seed);
 
+// Runs a plan whose points are these small multiples of the generator, and if it splits,
+// `sum_ones`.
+status ref_msm_check_plan(const ref_group *group, const msm_table *table, void *plan, bool split,
+                          const long *multiples, const scalar *scalars, size_t count, reason *why);
+
 // Runs a table on small inputs that are full of special cases: no points, one point, sizes that
 // are no power of two, equal, opposite and infinite points, and scalars from the field's edges.
-// If the options split, it runs `sum_ones` too.
 status ref_msm_check_edges(const ref_group *group, const msm_table *table,
                            const msm_options *options, uint64_t seed, reason *why);

@@ -49,11 +49,8 @@ status ref_ntt_check(const ref_field *field, const ref_ntt_claim *claim, const s
     return STATUS_OK;
 }
 
-static status check_edge_size(const ref_field *field, const ntt_table *table, scalar *vector,
-                              unsigned log_n, ntt_kind kind, uint64_t seed, reason *why) {
-    rng generator = rng_stream(seed, log_n + 1);
-    for (size_t i = 0; i < (size_t)1 << log_n; i++)
-        ref_edge_limbs(field, vector[i].limbs, &generator);
+status ref_ntt_check_table(const ref_field *field, const ntt_table *table, scalar *vector,
+                           unsigned log_n, ntt_kind kind, uint64_t seed, reason *why) {
     ref_ntt_claim claim = ref_ntt_expect(field, vector, log_n, kind, seed);
     void *plan;
     status outcome = table->open(&plan, log_n, kind, why);
@@ -75,8 +72,12 @@ status ref_ntt_check_edges(const ref_field *field, const ntt_table *table, unsig
     if (!vector)
         return FAIL(why, STATUS_NO_MEMORY, "no memory for the NTT's edge cases");
     status outcome = STATUS_OK;
-    for (unsigned log_n = 0; log_n <= log_max && outcome == STATUS_OK; log_n++)
-        outcome = check_edge_size(field, table, vector, log_n, kind, seed, why);
+    for (unsigned log_n = 0; log_n <= log_max && outcome == STATUS_OK; log_n++) {
+        rng generator = rng_stream(seed, log_n + 1);
+        for (size_t i = 0; i < (size_t)1 << log_n; i++)
+            ref_edge_limbs(field, vector[i].limbs, &generator);
+        outcome = ref_ntt_check_table(field, table, vector, log_n, kind, seed, why);
+    }
     free(vector);
     return outcome;
 }

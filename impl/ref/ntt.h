@@ -19,6 +19,10 @@ ref_ntt_claim ref_ntt_expect(const ref_field *field, const scalar *input, unsign
 status ref_ntt_check(const ref_field *field, const ref_ntt_claim *claim, const scalar *output,
                      reason *why);
 
-// Runs a table at every size up to 2^log_max, on inputs from the field's edges.
+// Runs a table on a vector, which it overwrites.
+status ref_ntt_check_table(const ref_field *field, const ntt_table *table, scalar *vector,
+                           unsigned log_n, ntt_kind kind, uint64_t seed, reason *why);
+
+// The same at every size up to 2^log_max, on inputs from the field's edges.
 status ref_ntt_check_edges(const ref_field *field, const ntt_table *table, unsigned log_max,
                            ntt_kind kind, uint64_t seed, reason *why);

@@ -79,6 +79,19 @@ status ref_quotient_check(const ref_field *field, const ref_quotient_claim *clai
                         claim->log_n);
 }
 
+status ref_quotient_check_plan(const ref_field *field, const quotient_table *table, void *plan,
+                               scalar *h, const row_values *values, unsigned log_n, uint64_t seed,
+                               reason *why) {
+    ref_quotient_claim claim = ref_quotient_expect(field, values, log_n, seed);
+    const scalar *resident;
+    status outcome = table->load(plan, values, &(readings){0}, why);
+    if (outcome == STATUS_OK)
+        outcome = table->run(plan, &resident, &(readings){0}, why);
+    if (outcome == STATUS_OK)
+        outcome = table->read(plan, h, why);
+    return outcome == STATUS_OK ? ref_quotient_check(field, &claim, h, why) : outcome;
+}
+
 // `room` has four vectors. One plan serves several inputs, so leftovers from a run would show.
 static status check_edge_size(const ref_field *field, const quotient_table *table, void *plan,
                               scalar *room, unsigned log_n, rng *generator, reason *why) {
@@ -88,14 +101,7 @@ static status check_edge_size(const ref_field *field, const quotient_table *tabl
         ref_edge_limbs(field, value->limbs, generator);
     ref_complete_rows(field, c, a, b, rows);
     row_values values = {{a, b, c}, rows, b + rows, rng_below(generator, size - rows + 1)};
-    ref_quotient_claim claim = ref_quotient_expect(field, &values, log_n, rng_next(generator));
-    const scalar *resident;
-    status outcome = table->load(plan, &values, &(readings){0}, why);
-    if (outcome == STATUS_OK)
-        outcome = table->run(plan, &resident, &(readings){0}, why);
-    if (outcome == STATUS_OK)
-        outcome = table->read(plan, h, why);
-    return outcome == STATUS_OK ? ref_quotient_check(field, &claim, h, why) : outcome;
+    return ref_quotient_check_plan(field, table, plan, h, &values, log_n, rng_next(generator), why);
 }
 
 status ref_quotient_check_edges(const ref_field *field, const quotient_table *table,

@@ -25,6 +25,11 @@ ref_quotient_claim ref_quotient_expect(const ref_field *field, const row_values 
 status ref_quotient_check(const ref_field *field, const ref_quotient_claim *claim, const scalar *h,
                           reason *why);
 
+// Runs a plan, with room for its result in `h`.
+status ref_quotient_check_plan(const ref_field *field, const quotient_table *table, void *plan,
+                               scalar *h, const row_values *values, unsigned log_n, uint64_t seed,
+                               reason *why);
+
 // Runs a table at every size up to 2^log_max, on values from the field's edges that fill only a
 // part of the domain.
 status ref_quotient_check_edges(const ref_field *field, const quotient_table *table,

@@ -44,6 +44,11 @@ static void multiply_range(void *context, size_t first, size_t end) {
     ref_element_clear(&value);
 }
 
+void ref_products_expect(const ref_field *field, void *expected, const void *inputs, size_t count) {
+    threads_share(threads_available(), multiply_range,
+                  &(chains){field, NULL, expected, inputs, count}, count, SHARE);
+}
+
 void ref_products_make(const ref_field *field, void *expected, void *inputs, size_t count,
                        uint64_t seed) {
     ref_fill_uniform(field, inputs, 2 * count, seed);
@@ -53,8 +58,7 @@ void ref_products_make(const ref_field *field, void *expected, void *inputs, siz
             ref_edge_limbs(field,
                            (uint64_t *)inputs + (half * count * field->degree + i) * field->limbs,
                            &generator);
-    threads_share(threads_available(), multiply_range,
-                  &(chains){field, NULL, expected, inputs, count}, count, SHARE);
+    ref_products_expect(field, expected, inputs, count);
 }
 
 static void add_range(void *context, size_t first, size_t end) {

@@ -5,6 +5,8 @@
 
 const ref_field *ref_field_of(curve_id curve, field_id field);
 
+void ref_products_expect(const ref_field *field, void *expected, const void *inputs, size_t count);
+
 // The first chains start from the field's edges.
 void ref_products_make(const ref_field *field, void *expected, void *inputs, size_t count,
                        uint64_t seed);

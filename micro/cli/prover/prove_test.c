@@ -251,3 +251,12 @@ Test(prove, the_case_takes_a_users_key_and_gates_its_witness) {
     ASSERT_STATUS(ran, 2);
     ASSERT_HAS(ran.err, "a key and a witness go together");
 }
+
+Test(prove, the_scoreboard_gives_no_time_without_a_gpu) {
+    outcome ran = run_shell("cp \"$ASSAY\" . && ./assay scoreboard --json r.json");
+    ASSERT_STATUS(ran, 0);
+    ASSERT_HAS(ran.out, "Gate: 0 passed, 0 failed, 10 skipped");
+    ASSERT_HAS(ran.out, "skipped        93.1");
+    ASSERT_HAS(ran.out, "Not measured in this run");
+    cr_assert_str_eq(text_at(variant_at(ran, 9, 0), "gate"), "skipped");
+}
