@@ -11,10 +11,10 @@ namespace {
 
 // A core copies at a seventh of the bus's speed on some hosts, and at a fifteenth on others.
 constexpr size_t THREADS = 16;
-// Threads fill a slot together, a piece each, and the last one sends it. A copy of under 4 MiB does
-// not keep the bus busy, but larger slots take longer to pin.
-constexpr size_t SLOTS = 8, PIECE_BYTES = 256 << 10;
-constexpr size_t SLOT_BYTES_MIN = 1 << 20, SLOT_BYTES_MAX = 8 << 20, TURNS_AN_UPLOAD = 32;
+// Threads fill a slot together, a piece each, and the last one sends it. Smaller slots do not keep
+// the bus busy, and a larger ring falls out of the host's cache, which costs a third of its speed.
+constexpr size_t SLOTS = 4, PIECE_BYTES = 256 << 10;
+constexpr size_t SLOT_BYTES_MIN = 1 << 20, SLOT_BYTES_MAX = 8 << 20, TURNS_AN_UPLOAD = 16;
 // Below this, pinning the ring costs more than it saves.
 constexpr size_t RING_FROM_BYTES = 16 << 20;
 
