@@ -15,8 +15,8 @@ constexpr size_t THREADS = 16;
 // the bus busy, and a larger ring falls out of the host's cache, which costs a third of its speed.
 constexpr size_t SLOTS = 4, PIECE_BYTES = 256 << 10;
 constexpr size_t SLOT_BYTES_MIN = 1 << 20, SLOT_BYTES_MAX = 8 << 20, TURNS_AN_UPLOAD = 16;
-// Below this, pinning the ring costs more than it saves.
-constexpr size_t RING_FROM_BYTES = 16 << 20;
+// Below the first a ring saves nothing, and below the second not enough to pin it for one upload.
+constexpr size_t RING_FROM_BYTES = 2 << 20, RING_FOR_ONE_FROM_BYTES = 16 << 20;
 
 // Turn t of an upload goes through slot t mod SLOTS.
 struct Slot {
@@ -75,8 +75,9 @@ void touch_pages(void *start, size_t first, size_t end) {
         static_cast<volatile char *>(start)[byte] = 0;
 }
 
-size_t upload_threads() {
-    return min_size(threads_available(), THREADS);
+// Starting a thread costs as much as a piece or two.
+size_t threads_for(size_t bytes) {
+    return min_size(min_size(threads_available(), THREADS), divide_up(bytes, 4 * PIECE_BYTES));
 }
 
 } // namespace
@@ -106,7 +107,8 @@ void Device::reserve_ring(size_t upload_bytes) {
     if (!start)
         return;
     ring_ = new Ring{start, slot_bytes};
-    threads_share(upload_threads(), touch_pages, start, SLOTS * slot_bytes, HUGE_PAGE_BYTES);
+    threads_share(threads_for(SLOTS * slot_bytes), touch_pages, start, SLOTS * slot_bytes,
+                  HUGE_PAGE_BYTES);
     status_ = pin(start, SLOTS * slot_bytes, &why_);
     ring_->pinned = status_ == STATUS_OK;
     for (Slot &slot : ring_->slots)
@@ -134,7 +136,7 @@ void Device::upload(void *to, const void *from, size_t bytes) {
     bool staged = bytes >= RING_FROM_BYTES &&
                   check(cudaPointerGetAttributes(&source, from), "asking about host memory") &&
                   source.type == cudaMemoryTypeUnregistered;
-    if (staged)
+    if (staged && bytes >= RING_FOR_ONE_FROM_BYTES)
         reserve_ring(bytes);
     if (!staged || !ring_ || status_ != STATUS_OK) {
         copy(to, from, bytes);
@@ -151,6 +153,6 @@ void Device::upload(void *to, const void *from, size_t bytes) {
                ring_->start,
                ring_->slots,
                static_cast<cudaStream_t>(stream())};
-    threads_share(upload_threads(), stage_piece, &job, bytes, PIECE_BYTES);
+    threads_share(threads_for(bytes), stage_piece, &job, bytes, PIECE_BYTES);
     check(job.error, "uploading");
 }
