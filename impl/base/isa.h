@@ -23,14 +23,15 @@ extern __attribute__((visibility("hidden"))) cpu_isa isa_in_use;
 
 END_C
 
+#define PRAGMA(...) _Pragma(#__VA_ARGS__)
+
 // Between these, functions are compiled for ISA_IFMA.
 #ifdef __clang__
 #define BEGIN_IFMA                                                                                 \
-    _Pragma("clang attribute push(__attribute__((target(\"avx512f,avx512dq,avx512ifma\"))), "      \
-            "apply_to = function)")
-#define END_IFMA _Pragma("clang attribute pop")
+    PRAGMA(                                                                                        \
+        clang attribute push(__attribute__((target("avx512dq,avx512ifma"))), apply_to = function))
+#define END_IFMA PRAGMA(clang attribute pop)
 #else
-#define BEGIN_IFMA                                                                                 \
-    _Pragma("GCC push_options") _Pragma("GCC target(\"avx512f,avx512dq,avx512ifma\")")
-#define END_IFMA _Pragma("GCC pop_options")
+#define BEGIN_IFMA PRAGMA(GCC push_options) PRAGMA(GCC target("avx512dq,avx512ifma"))
+#define END_IFMA PRAGMA(GCC pop_options)
 #endif

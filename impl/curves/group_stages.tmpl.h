@@ -11,7 +11,7 @@
 
 static void JOIN(NAME, add_pairs)(const point_pair *pairs, size_t count, void *scratch) {
     // A few pairs are not worth filling and emptying the lanes for.
-    (count < LANES_MAX / 2 ? &KERNELS : kernels())->add_pairs[ID](pairs, count, scratch);
+    (count < WIDEST_LANES / 2 ? &KERNELS : kernels())->add_pairs[ID](pairs, count, scratch);
 }
 
 static status JOIN(NAME, msm_open)(void **plan, const void *points, size_t count,

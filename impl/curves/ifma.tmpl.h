@@ -24,7 +24,7 @@ BEGIN_IFMA
 #define BASE wide_fp
 #include "field/fp2.tmpl.h"
 
-#define LANES LANES_MAX
+#define LANES WIDEST_LANES
 #define WIDE wide
 #define KERNELS JOIN(CURVE, ifma)
 #include "curves/kernels.tmpl.h"

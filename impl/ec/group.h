@@ -31,7 +31,7 @@ typedef struct {
     } __attribute__((packed)) note; // the caller's
 } point_pair;
 
-// Of scratch space, for each pair of a batch that is a multiple of LANES_MAX.
+// Of scratch space, for each pair of a batch that is a multiple of WIDEST_LANES.
 static inline size_t pair_scratch_bytes(size_t point_bytes) {
     return 3 * point_bytes;
 }

@@ -94,17 +94,17 @@ static inline void FE(mul_sub)(FIELD *out, const FIELD *a, const FIELD *b, const
 
 // No lane may be zero, since they share one inversion.
 static inline void FE(invert)(FIELD *out, const FIELD *a) {
-    ELEMENT values[LANES_MAX], before[LANES_MAX], product = ONE(one);
-    char *at[LANES_MAX];
-    for (size_t i = 0; i < LANES_MAX; i++)
+    ELEMENT values[WIDEST_LANES], before[WIDEST_LANES], product = ONE(one);
+    char *at[WIDEST_LANES];
+    for (size_t i = 0; i < WIDEST_LANES; i++)
         at[i] = (char *)&values[i];
     FE(store)(at, 0, a);
-    for (size_t i = 0; i < LANES_MAX; i++) {
+    for (size_t i = 0; i < WIDEST_LANES; i++) {
         before[i] = product;
         ONE(mul)(&product, &product, &values[i]);
     }
     ONE(invert)(&product, &product);
-    for (size_t i = LANES_MAX; i-- > 0;) {
+    for (size_t i = WIDEST_LANES; i-- > 0;) {
         ONE(mul)(&before[i], &before[i], &product);
         ONE(mul)(&product, &product, &values[i]);
         at[i] = (char *)&before[i];

@@ -16,7 +16,7 @@
 // A bit for each lane.
 typedef uint8_t lane_mask;
 
-enum { LANES_MAX = 8 };
+enum { WIDEST_LANES = 8 };
 
 // out[i] = a[i] * b[i * b_step]^times, over elements in Montgomery form. `out` may be `a`.
 typedef void products_function(void *out, const void *a, const void *b, size_t b_step, size_t count,
