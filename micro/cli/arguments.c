@@ -31,7 +31,7 @@ static const struct {
     {COMMAND_CACHEGRIND, "cachegrind", "[PATTERN]", "gate, then simulated counts",
      "assay cachegrind lc/sha256 --variants vec,inline2"},
     {COMMAND_ABLATE, "ablate", "CASE --variants A,B", "which switch made the difference",
-     "assay ablate alloc/burst --variants slab,slab:cache=16:direct_refill=0:drain=8"},
+     "assay ablate alloc/random_mixed --variants slab,slab:cache=4:direct_refill=0"},
     {COMMAND_CMD, "cmd", "'COMMAND' 'COMMAND'...", "race whole programs, gated on equal output",
      "assay cmd './old in.txt' './new in.txt' --phase '^(\\w+) took'\n"
      "         assay cmd ./prog --ablate SIMD=0,1 --ablate POOL=0,1 --build 'make -B'"},

@@ -15,8 +15,8 @@ enum { NOISE_SOURCES = 6 };
 // `root` goes before /proc and /sys, and is "" but in tests.
 void noise_diagnose(diagnosis found[NOISE_SOURCES], const char *root);
 
-// The time of a small fixed loop, which shows how fast the machine is just now. It fills the core's
-// pipeline, so a busy sibling slows it as much as it slows anything.
+// The time of a small fixed loop, which shows how fast the machine is just now. It keeps the core's
+// pipeline full, so a busy sibling slows it too.
 double noise_yardstick_ns(void);
 // Times that loop for a quarter of a second.
 diagnosis noise_measure(void);

@@ -5,15 +5,17 @@
 
 // Other programs only ever add time, so a run's fast end moves less than its middle.
 static const double FAST_END = 0.1;
-// Some code suffers more from a slow machine than the yardstick does.
-static const double DRIFT_SENSITIVITY = 1.5;
+// Some code suffers far more from a busy machine than the yardstick does.
+static const double DRIFT_SENSITIVITY = 2.5;
 enum { UNMATCHED_SHOWN = 6 };
 
-// As a share of its median; 1 if it has no samples.
+// As a share of its time; 1 if it has no samples.
 static double fast_end(const json_t *variant) {
     size_t count = json_array_size(json_object_get(variant, "samples"));
-    double *samples = get_samples(variant);
-    return count ? stats_quantile(samples, count, FAST_END) / stats_median(samples, count) : 1;
+    if (count == 0)
+        return 1;
+    double *samples = get_samples(variant), fast = stats_quantile(samples, count, FAST_END);
+    return fmin(fast / fmin(get_number(variant, "ns_per_unit"), samples[count - 1]), 1);
 }
 
 static const char *hashes_of(const json_t *variant) {
