@@ -3,19 +3,22 @@
 #include <math.h>
 #include <string.h>
 
-// Other programs only ever add time, so a run's fast end moves less than its middle.
-static const double FAST_END = 0.1;
+// A run may spend most of its time in a state that the other only visits, so their tails are
+// compared.
+static const double TAIL = 0.1;
 // Some code suffers far more from a busy machine than the yardstick does.
 static const double DRIFT_SENSITIVITY = 2.5;
 enum { UNMATCHED_SHOWN = 6 };
 
-// As a share of its time; 1 if it has no samples.
-static double fast_end(const json_t *variant) {
+// Its samples' fast and slow ends, as shares of its time.
+static interval spread_of(const json_t *variant) {
     size_t count = json_array_size(json_object_get(variant, "samples"));
     if (count == 0)
-        return 1;
-    double *samples = get_samples(variant), fast = stats_quantile(samples, count, FAST_END);
-    return fmin(fast / fmin(get_number(variant, "ns_per_unit"), samples[count - 1]), 1);
+        return (interval){1, 1, 1};
+    double *samples = get_samples(variant), fast = stats_quantile(samples, count, TAIL);
+    double middle = fmin(fmax(get_number(variant, "ns_per_unit"), samples[0]), samples[count - 1]);
+    return (interval){1, fmin(fast / middle, 1),
+                      fmax(stats_quantile(samples, count, 1 - TAIL) / middle, 1)};
 }
 
 static const char *hashes_of(const json_t *variant) {
@@ -42,8 +45,9 @@ static void judge_time(change_row *row, counterparts cases, counterparts variant
                        double threshold) {
     bool rebuilt = strcmp(hashes_of(variants.old), hashes_of(variants.new)) != 0;
     double value = row->new_figure / row->old_figure, layout = 1 + (rebuilt ? LAYOUT_EFFECT : 0);
-    row->ratio = (interval){value, value * fast_end(variants.new) / layout,
-                            value / fast_end(variants.old) * layout};
+    interval old = spread_of(variants.old), new = spread_of(variants.new);
+    row->ratio =
+        (interval){value, value * new.low / old.high / layout, value *new.high / old.low *layout};
     double drift =
         get_number(variants.new, "yardstick_ns") / get_number(variants.old, "yardstick_ns");
     drift = isfinite(drift) && drift > 0 ? pow(drift, DRIFT_SENSITIVITY) : 1;
