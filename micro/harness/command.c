@@ -33,7 +33,7 @@ typedef struct {
     process_spec command, prepare, check, build;
     const char *build_folder;
     double build_ns;
-    counter_set *counting; // while its runs are counted
+    bool counted; // whether its runs now are
     event_tally tally;
     launch_result last;
     output_summary printed;
@@ -138,16 +138,19 @@ static bool judge_output(stage *at, program *own) {
 static bool run_as(stage *at, program *own, process_spec *spec) {
     if (!assist(at, own, &own->prepare, "--prepare", NULL))
         return false;
-    event_reading readings[EVENTS_MAX] = {0};
-    if (own->counting) {
-        counters_read(own->counting, readings);
-        events_begin(&own->tally, readings);
-    }
+    // Anew for each run, since the kernel may hand our own counters to a child, and they end with
+    // it.
+    counter_set counting = {0};
+    if (own->counted)
+        counters_open(&counting, at->run->events, true);
     double limit = at->run->asked->timeout_seconds * (spec == &own->command ? 1 : WRAPPED_SLOWDOWN);
     own->last = launch_with(spec, NULL, at->output, at->errors, limit);
-    if (own->counting) {
-        counters_read(own->counting, readings);
+    if (own->counted) {
+        event_reading readings[EVENTS_MAX] = {0};
+        events_begin(&own->tally, readings);
+        counters_read(&counting, readings);
         events_add(&own->tally, readings, &own->last.cost);
+        counters_close(&counting);
     }
     if (own->last.trouble)
         return fail(at, own->one, own->last.trouble,
@@ -300,15 +303,12 @@ static void take_turn(race *heat, size_t member) {
 }
 
 static void count_events(stage *at, program *own) {
-    counter_set counting;
     progress_step("counting %s", own->one->name);
-    counters_open(&counting, at->run->events, true);
-    own->counting = &counting;
+    own->counted = true;
     uint64_t start = clock_wall_ns();
     while (run_once(at, own) && (double)(clock_wall_ns() - start) < COUNTED_NS) {
     }
-    own->counting = NULL;
-    counters_close(&counting);
+    own->counted = false;
     if (own->tally.units > 0)
         events_conclude(&own->one->counts, at->run->events, &own->tally);
 }

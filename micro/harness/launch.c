@@ -79,6 +79,6 @@ launch_result launch(process_spec *spec, double timeout_seconds) {
                  .waits = (uint64_t)used.ru_nvcsw,
                  .preemptions = (uint64_t)used.ru_nivcsw},
         .peak_bytes = 1024 * (double)used.ru_maxrss,
-        .peak_is_a_bound = used.ru_maxrss <= before->ru_maxrss + INHERITED_SLACK_KIB,
+        .peak_is_a_bound = used.ru_maxrss <= before->ru_maxrss * 5 / 4 + INHERITED_SLACK_KIB,
     };
 }
