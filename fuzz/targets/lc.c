@@ -25,7 +25,8 @@ static script_step choose_step(choices *input, const ref_field *field, size_t va
     static const char *const names[STEP_KINDS] = {"add term", "add",   "subtract", "add scaled",
                                                   "copy",     "clear", "enforce"};
     uint64_t head = choose(input, STEP_KINDS * SCRIPT_REGISTERS * 2);
-    script_step step = {.kind = head % STEP_KINDS, .target = head / STEP_KINDS % SCRIPT_REGISTERS};
+    script_step step = {.kind = (uint8_t)(head % STEP_KINDS),
+                        .target = head / STEP_KINDS % SCRIPT_REGISTERS};
     step.source =
         (uint32_t)choose(input, step.kind == STEP_ADD_TERM ? variables : SCRIPT_REGISTERS);
     if (step.kind == STEP_ADD_TERM || step.kind == STEP_ADD_SCALED)

@@ -33,7 +33,8 @@ static status open_reader(reader *from, cursor file, json_kind wanted) {
     if (what)
         return FAIL(from->why, STATUS_BAD_INPUT, "%s should be %s in JSON, but it is %s",
                     from->name, kind_names[wanted], what);
-    if (json_text_parse(&from->whole, from->name, file.at, file.left, from->why) != STATUS_OK)
+    if (json_text_parse(&from->whole, from->name, kind_names[wanted], file.at, file.left,
+                        from->why) != STATUS_OK)
         return STATUS_BAD_INPUT;
     const char *protocol = json_string_value(json_object_get(from->whole, "protocol"));
     if (protocol && strcasecmp(protocol, "groth16") != 0)

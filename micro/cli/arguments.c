@@ -202,7 +202,8 @@ void arguments_print_help(FILE *out, command which) {
     if (which == COMMAND_NONE)
         fputs(
             "\nPATTERN is a case, a subject or a glob. `assay COMMAND --help` lists the options.\n"
-            "Exit status: 0 fine, 1 a gate failed or a fault was found, 2 bad usage, 3 slower.\n",
+            "Exit status: 0 fine, 1 a failed gate, fault or invalid proof, 2 bad usage, 3 "
+            "slower.\n",
             out);
 }
 

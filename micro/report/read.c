@@ -1,13 +1,12 @@
 #include "report/read.h"
 
 #include <errno.h>
-#include <iconv.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/check.h"
-#include "base/numbers.h"
+#include "base/json_text.h"
 #include "report/results.h"
 
 enum { FILE_MIB_MAX = 256 };
@@ -135,48 +134,6 @@ static status read_bytes(char **bytes, size_t *size, const char *path, reason *w
     return STATUS_OK;
 }
 
-// Editors and shells on Windows add a byte-order mark, and some of them write UTF-16.
-static char *as_utf8(char *bytes, size_t *size) {
-    if (text_starts_with(bytes, "\xef\xbb\xbf")) {
-        *size -= 3;
-        return bytes + 3;
-    }
-    if (!text_starts_with(bytes, "\xff\xfe") && !text_starts_with(bytes, "\xfe\xff"))
-        return bytes;
-    size_t room = 2 * *size;
-    char *text = keep(room + 1, 1), *end = text;
-    iconv_t converter = iconv_open("UTF-8", "UTF-16");
-    if ((intptr_t)converter != -1) {
-        iconv(converter, &bytes, size, &end, &room);
-        iconv_close(converter);
-    }
-    *size = (size_t)(end - text);
-    return text;
-}
-
-static status parse(json_t **results, const char *text, size_t size, const char *path,
-                    reason *why) {
-    size_t first = strspn(text, " \t\r\n");
-    if (first == size)
-        return FAIL(why, STATUS_BAD_INPUT, "%s is empty", path);
-    if (text[first] != '{')
-        return FAIL(why, STATUS_BAD_INPUT, "%s is not a result file: it is not a JSON object",
-                    path);
-    json_error_t error;
-    *results = json_loadb(text, size, JSON_REJECT_DUPLICATES, &error);
-    if (*results)
-        return STATUS_OK;
-    // A cut within a word, number or character looks like a bad one, with nothing closed after it.
-    size_t at = min_size((size_t)error.position, size);
-    if (json_error_code(&error) == json_error_premature_end_of_input ||
-        (json_error_code(&error) != json_error_end_of_input_expected && text[at - 1] != '}' &&
-         !memchr(text + at, '}', size - at)))
-        return FAIL(why, STATUS_BAD_INPUT, "%s is cut short: it ends at line %d, within its JSON",
-                    path, error.line);
-    return FAIL(why, STATUS_BAD_INPUT, "%s is not valid JSON: line %d: %s", path, error.line,
-                error.text);
-}
-
 static bool all_within(json_t *named, double least) {
     const char *name;
     json_t *value;
@@ -241,10 +198,8 @@ status results_load(json_t **results, const char *path, reason *why) {
     size_t size = 0;
     *results = NULL;
     status outcome = read_bytes(&bytes, &size, path, why);
-    if (outcome == STATUS_OK) {
-        const char *text = as_utf8(bytes, &size);
-        outcome = parse(results, text, size, path, why);
-    }
+    if (outcome == STATUS_OK)
+        outcome = json_text_parse(results, path, "a result file", bytes, size, why);
     free(bytes);
     if (outcome == STATUS_OK)
         outcome = check_shape(*results, path, why);

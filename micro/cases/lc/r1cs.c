@@ -28,11 +28,7 @@ static void prepare(assay_job *job) {
     if (!*file)
         assay_skip(job, "it needs a circuit: --set file=CIRCUIT.r1cs");
     const char *witness = witness_path(job, file);
-    known_fields known = {.count = CURVE_COUNT};
-    for (curve_id curve = 0; curve < CURVE_COUNT; curve++) {
-        known.fields[curve] = &cpu_curve_of(curve)->scalars;
-        known.names[curve] = ref_curve_of(curve)->name;
-    }
+    known_fields known = known_fields_of(cpu_curves);
     cursor r1cs, wtns;
     circom_circuit read;
     reason why;

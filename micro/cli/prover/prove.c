@@ -4,7 +4,6 @@
 #include "base/isa.h"
 #include "base/threads.h"
 #include "cli/prover/outcome.h"
-#include "cli/prover/output.h"
 #include "cuda/module.h"
 #include "groth16/circom.h"
 #include "groth16/json.h"
@@ -12,6 +11,7 @@
 #include "groth16/verifier.h"
 #include "groth16/zkey.h"
 #include "harness/binary.h"
+#include "report/save.h"
 #include "stamp/cuda_sources.h"
 
 enum { KEY, WITNESS, PROOF, PUBLICS };

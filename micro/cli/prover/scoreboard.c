@@ -77,9 +77,6 @@ static void print_rows(FILE *out, const plan *all) {
 int command_scoreboard(const arguments *given) {
     plan all;
     reason why;
-    if (given->asked.pattern)
-        return complain(
-            text_format("scoreboard takes no name, but got '%s'", given->asked.pattern));
     if (plan_rows(&all, given, &why) != STATUS_OK)
         return complain(why.text);
     int exit_status = conduct_plan(given, &all, MEASURE_TIME);

@@ -2,11 +2,11 @@
 #include <stdlib.h>
 
 #include "cli/prover/outcome.h"
-#include "cli/prover/output.h"
 #include "curves/curves.h"
 #include "groth16/circom.h"
 #include "groth16/json.h"
 #include "groth16/setup.h"
+#include "report/save.h"
 
 enum { CIRCUIT, KEY, VERIFICATION_KEY };
 
