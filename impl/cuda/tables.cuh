@@ -17,6 +17,6 @@ struct GroupTables {
 };
 
 template <class Plan>
-constexpr rate_table rate_table_of() {
+constexpr rate_table rate_table_of() noexcept {
     return {open_plan<Plan>, on_plan<&Plan::run>, on_plan<&Plan::read>, close_plan<Plan>};
 }

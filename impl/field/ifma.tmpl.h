@@ -73,7 +73,9 @@ static inline bool FE(is_zero)(const FIELD *a) {
 }
 
 static inline bool FE(equal)(const FIELD *a, const FIELD *b) {
-    return memcmp(a, b, sizeof *a) == 0;
+    FIELD difference;
+    FE(sub)(&difference, a, b);
+    return FE(is_zero)(&difference);
 }
 
 static NOINLINE void FE(mul)(FIELD *out, const FIELD *a, const FIELD *b) {

@@ -16,8 +16,8 @@ Test(prover, blinding_from_the_system_differs_each_time) {
     reason why;
     ASSERT_OK(blinding_draw(&first, &bn254_cpu.scalars, &why));
     ASSERT_OK(blinding_draw(&second, &bn254_cpu.scalars, &why));
-    cr_assert(memcmp(&first.s, &second.s, sizeof first.s) &&
-              memcmp(&first.t, &second.t, sizeof first.t));
+    cr_assert_arr_neq(&first.s, &second.s, sizeof first.s);
+    cr_assert_arr_neq(&first.t, &second.t, sizeof first.t);
     cr_assert_eq(ref_first_unreduced(&ref_curve_of(CURVE_BN254)->scalars, &first.s, 1), 1);
 }
 
