@@ -28,8 +28,9 @@ static ALWAYS_INLINE void modular_sub(uint64_t *out, const uint64_t *a, const ui
     UNROLLED
     for (int i = 0; i < count; i++) {
         wrap[i] = modulus[i] & mask;
-        // Or GCC moves each `and` into the chain of additions, and saves the carry around it.
-        __asm__ volatile("" : "+r"(wrap[i]));
+        // Or GCC moves a constant's `and` into the chain of additions, saving the carry around it.
+        if (__builtin_constant_p(modulus[0]))
+            __asm__ volatile("" : "+r"(wrap[i]));
     }
     limbs_add(out, rest, wrap, count);
     ASSERT(limbs_below(out, modulus, count));

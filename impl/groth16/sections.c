@@ -88,6 +88,9 @@ status sections_index(section_index *index, const char *name, cursor file,
     for (uint32_t i = 0; i < count && !file.overrun; i++) {
         uint32_t id = cursor_u32(&file);
         uint64_t length = cursor_u64(&file);
+        if (!file.overrun && id == 0 && length == 0)
+            return FAIL(why, STATUS_BAD_INPUT,
+                        "%s is damaged: it has only zeros where a section should start", name);
         if (!file.overrun && length > file.left)
             return FAIL(why, STATUS_BAD_INPUT,
                         "%s is cut short: section %" PRIu32 " (%s) needs %" PRIu64

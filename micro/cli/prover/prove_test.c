@@ -112,6 +112,9 @@ Test(prove, files_that_do_not_belong_are_named) {
          "k should be a .zkey file, but it is a Git LFS pointer"},
         {"head -c 2000 chain.zkey > k; " PROVE "k chain.wtns p.json i.json",
          "k is cut short: section 4 (the coefficients)"},
+        {"{ head -c 12 chain.wtns; head -c 99 /dev/zero; } > w; " PROVE
+         "chain.zkey w p.json i.json",
+         "w is damaged: it has only zeros where a section should start"},
         {"head -c 200 chain.wtns > w; " PROVE "chain.zkey w p.json i.json",
          "w is cut short: section 2 (the values)"},
         {"cp chain.zkey k; printf '\\377' | dd of=k bs=1 seek=115 conv=notrunc 2>/dev/null; " PROVE
