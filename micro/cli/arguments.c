@@ -53,7 +53,7 @@ static const struct {
      "check a Groth16 proof", "assay verify verification_key.json public.json proof.json", 3},
     {COMMAND_UNSAFE_SETUP, "unsafe-setup", "CIRCUIT.r1cs KEY.zkey VERIFICATION_KEY.json",
      "keys for benchmarks only: anyone can forge their proofs",
-     "assay unsafe-setup circuit.r1cs circuit.zkey verification_key.json", 3},
+     "assay unsafe-setup circuit.r1cs unsafe.zkey unsafe_key.json", 3},
     {COMMAND_SCOREBOARD, "scoreboard", "", "the GPU's headline times, beside the peers'",
      "assay scoreboard --json h100.json"},
 };

@@ -194,6 +194,16 @@ Test(prove, a_circuit_may_have_no_public_values_and_its_key_is_marked_unsafe) {
     ASSERT_HAS(ran.err, "s.json is UNSAFE");
 }
 
+Test(prove, setup_overwrites_its_own_keys_and_no_others) {
+    assert_refused("\"$ASSAY\" unsafe-setup chain.r1cs chain.zkey p.json", 2,
+                   "chain.zkey exists, and unsafe-setup overwrites only its own keys");
+    assert_refused("\"$ASSAY\" unsafe-setup chain.r1cs p.json key.json", 2, "key.json exists");
+    outcome ran = run_shell("for seed in 1 2; do \"$ASSAY\" unsafe-setup secret.r1cs s.zkey s.json "
+                            "--seed $seed && cp s.zkey $seed || exit; done; ! cmp -s 1 2 && "
+                            "cmp chain.zkey \"$CIRCUITS/bn254/chain.zkey\"");
+    ASSERT_STATUS(ran, 0);
+}
+
 // Writes a section, whose body is a hole if there are no bytes for it.
 static void put_section(int file, uint32_t id, const void *bytes, uint64_t size) {
     cr_assert(write(file, &id, sizeof id) == sizeof id &&

@@ -10,6 +10,31 @@
 
 enum { CIRCUIT, KEY, VERIFICATION_KEY };
 
+static bool is_unsafe_key(cursor file) {
+    proving_key key = {0};
+    verifying_key verifier;
+    reason ignored;
+    bool unsafe = zkey_read(&key, "", file, cpu_curves, KEY_VERIFIER, &ignored) == STATUS_OK &&
+                  key.verifier.unsafe;
+    unsafe |=
+        json_read_key(&verifier, "", file, cpu_curves, &ignored) == STATUS_OK && verifier.unsafe;
+    free((void *)verifier.bases);
+    zkey_free(&key);
+    return unsafe;
+}
+
+// A ceremony's key cannot be made again, and snarkjs's setup has its .ptau in this place.
+static status check_replaceable(const char *path, reason *why) {
+    cursor file;
+    if (results_path_is_stream(path) || file_map(&file, path, why) != STATUS_OK)
+        return STATUS_OK;
+    bool replaceable = file.left == 0 || is_unsafe_key(file);
+    file_unmap(file);
+    return replaceable ? STATUS_OK
+                       : FAIL(why, STATUS_BAD_INPUT,
+                              "%s exists, and unsafe-setup overwrites only its own keys", path);
+}
+
 static status make_key(cursor *key_bytes, const char *path, uint64_t seed, reason *why) {
     known_fields known = known_fields_of(cpu_curves);
     circom_circuit read;
@@ -46,6 +71,8 @@ int command_unsafe_setup(const arguments *given) {
     cursor key_bytes = {0};
     reason why;
     status outcome = outputs_check(&given->operands, KEY, &why);
+    for (size_t i = KEY; i <= VERIFICATION_KEY && outcome == STATUS_OK; i++)
+        outcome = check_replaceable(given->operands.items[i], &why);
     if (outcome == STATUS_OK)
         outcome = make_key(&key_bytes, given->operands.items[CIRCUIT], given->asked.seed, &why);
     if (outcome == STATUS_OK)
