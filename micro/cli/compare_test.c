@@ -96,3 +96,16 @@ Test(compare, reads_the_files_of_the_first_release_beside_todays) {
     ASSERT_STATUS(ran, 0);
     ASSERT_HAS(ran.out, "instructions  809  809  +0.0%");
 }
+
+// Files from before prover/ntt had `transform` are of its default.
+Test(compare, a_parameter_that_one_file_lacks_is_at_its_default) {
+    outcome ran = run_shell(
+        "\"$ASSAY\" run prover/ntt --variants cpu --set log_n=2 --time 0.05 --json new.json >&2 && "
+        "sed -z 's/,\\s*\"transform\": \"forward\"//' new.json > old.json && "
+        "! cmp -s old.json new.json && \"$ASSAY\" compare old.json new.json");
+    ASSERT_STATUS(ran, 0);
+    cr_assert_null(strstr(ran.out, "Only in"), "%s", ran.out);
+    ran = run_shell("sed 's/\"forward\"/\"coset\"/' new.json > coset.json; "
+                    "\"$ASSAY\" compare old.json coset.json 2>&1");
+    ASSERT_HAS(ran.out, "in common");
+}

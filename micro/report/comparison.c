@@ -3,6 +3,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "harness/option.h"
+#include "harness/registry.h"
+
 // A run may spend most of its time in a state that the other only visits, so their tails are
 // compared.
 static const double TAIL = 0.1;
@@ -108,12 +111,27 @@ static void compare_variant(comparison *found, change_row row, counterparts case
 }
 
 // Parameters may come in any order.
+// A parameter that `other` lacks was added since, with a default that does what the case did then.
+static bool params_within(const char *case_name, json_t *params, const json_t *other) {
+    const assay_case *declared = registry_find(case_name);
+    const char *name;
+    json_t *value;
+    json_object_foreach (params, name, value) {
+        const json_t *twin = json_object_get(other, name);
+        const assay_option *option = declared ? option_find(declared->params, name) : NULL;
+        if (twin ? !json_equal(value, twin)
+                 : !option || strcmp(scalar_text(value), option->fallback) != 0)
+            return false;
+    }
+    return true;
+}
+
 static const json_t *matching_case(const json_t *results, const json_t *wanted) {
     FOR_EACH (entry, results, "cases") {
-        const json_t *a = json_object_get(entry, "params"), *b = json_object_get(wanted, "params");
-        if (has_text(entry, "name", get_text(wanted, "name")) &&
-            has_text(entry, "stage", get_text(wanted, "stage")) &&
-            (json_equal(a, b) || json_object_size(a) + json_object_size(b) == 0))
+        json_t *a = json_object_get(entry, "params"), *b = json_object_get(wanted, "params");
+        const char *name = get_text(wanted, "name");
+        if (has_text(entry, "name", name) && has_text(entry, "stage", get_text(wanted, "stage")) &&
+            params_within(name, a, b) && params_within(name, b, a))
             return entry;
     }
     return NULL;
