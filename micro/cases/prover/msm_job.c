@@ -11,10 +11,6 @@ typedef struct {
     scalar scalars[];
 } msm_input;
 
-static const ref_group *job_oracle(assay_job *job) {
-    return &ref_curve_of(job_curve(job))->groups[job_group(job)];
-}
-
 static size_t job_count(assay_job *job) {
     size_t count = (size_t)1 << assay_number(job, "log_n");
     // Time for the points on one slow core, and for the widest window's buckets.
@@ -32,10 +28,10 @@ static msm_options job_options(assay_job *job) {
 }
 
 void msm_job_prepare(assay_job *job) {
-    size_t count = job_count(job), point_bytes = ref_point_bytes(job_oracle(job));
+    size_t count = job_count(job), point_bytes = ref_point_bytes(job_ref_group(job));
     msm_input *input =
         assay_input_create(job, sizeof *input + count * (sizeof(scalar) + point_bytes));
-    ref_msm_make(job_oracle(job), &input->claim, input->scalars + count, input->scalars, count,
+    ref_msm_make(job_ref_group(job), &input->claim, input->scalars + count, input->scalars, count,
                  (scalar_mix)assay_word(job, "scalars"), assay_seed(job));
 }
 
@@ -61,7 +57,7 @@ void msm_job_reset(assay_job *job, void *state) {
 }
 
 void msm_job_check_point(assay_job *job, const any_point *got, const any_point *expected) {
-    size_t bytes = ref_point_bytes(job_oracle(job));
+    size_t bytes = ref_point_bytes(job_ref_group(job));
     if (memcmp(got, expected, bytes) != 0)
         assay_fail(
             job, "the sum is not the point that the scalars and the points' known multiples give");
@@ -78,7 +74,7 @@ void msm_job_check_edges(assay_job *job) {
     reason why;
     for (size_t i = 0; i < COUNT_OF(both); i++)
         require(job,
-                ref_msm_check_edges(job_oracle(job), job_stages(job)->msm[job_group(job)], &both[i],
-                                    assay_seed(job), &why),
+                ref_msm_check_edges(job_ref_group(job), job_stages(job)->msm[job_group(job)],
+                                    &both[i], assay_seed(job), &why),
                 &why);
 }

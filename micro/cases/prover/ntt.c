@@ -1,7 +1,6 @@
 #include "ref/ntt.h"
 #include "base/digest.h"
 #include "cases/prover/stages.h"
-#include "ref/curve.h"
 
 enum { EDGES_LOG_MAX = 13 };
 static const double SECONDS_AN_ELEMENT = 1e-5;
@@ -18,10 +17,6 @@ typedef struct {
     scalar *output;
 } ntt_state;
 
-static const ref_field *job_field(assay_job *job) {
-    return &ref_curve_of(job_curve(job))->scalars;
-}
-
 static ntt_kind job_kind(assay_job *job) {
     return (ntt_kind)assay_word(job, "transform");
 }
@@ -31,9 +26,9 @@ static void prepare(assay_job *job) {
     reason why;
     require(job, ntt_validate(log_n, job_kind(job) == NTT_COSET, &why), &why);
     ntt_input *input = assay_input_create(job, sizeof *input + (sizeof(scalar) << log_n));
-    ref_fill_uniform(job_field(job), input->vector, (size_t)1 << log_n, assay_seed(job));
+    ref_fill_uniform(job_ref_scalars(job), input->vector, (size_t)1 << log_n, assay_seed(job));
     input->claim =
-        ref_ntt_expect(job_field(job), input->vector, log_n, job_kind(job), assay_seed(job));
+        ref_ntt_expect(job_ref_scalars(job), input->vector, log_n, job_kind(job), assay_seed(job));
 }
 
 static void *setup(assay_job *job) {
@@ -68,15 +63,15 @@ static void check(assay_job *job, void *opaque) {
     const ref_ntt_claim *claim = &state->input->claim;
     reason why;
     require(job, state->table->read(state->plan, state->output, &why), &why);
-    require(job, ref_ntt_check(job_field(job), claim, state->output, &why), &why);
+    require(job, ref_ntt_check(job_ref_scalars(job), claim, state->output, &why), &why);
     assay_digest(job, digest_bytes(DIGEST_START, &claim->sum, sizeof claim->sum));
 }
 
 static void check_edges(assay_job *job) {
     reason why;
     require(job,
-            ref_ntt_check_edges(job_field(job), job_stages(job)->ntt, EDGES_LOG_MAX, job_kind(job),
-                                assay_seed(job), &why),
+            ref_ntt_check_edges(job_ref_scalars(job), job_stages(job)->ntt, EDGES_LOG_MAX,
+                                job_kind(job), assay_seed(job), &why),
             &why);
 }
 

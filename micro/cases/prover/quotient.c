@@ -1,7 +1,6 @@
 #include "ref/quotient.h"
 #include "base/digest.h"
 #include "cases/prover/stages.h"
-#include "ref/curve.h"
 
 enum { EDGES_LOG_MAX = 12 };
 static const double SECONDS_A_ROW = 5e-5;
@@ -18,10 +17,6 @@ typedef struct {
     scalar *h;
 } quotient_state;
 
-static const ref_field *job_field(assay_job *job) {
-    return &ref_curve_of(job_curve(job))->scalars;
-}
-
 static row_values values_of(const quotient_input *input, unsigned log_n) {
     size_t rows = (size_t)1 << log_n;
     return (row_values){{input->sides, input->sides + rows, input->sides + 2 * rows}, rows};
@@ -32,10 +27,10 @@ static void prepare(assay_job *job) {
     quotient_input *input =
         assay_input_create(job, sizeof *input + (SIDES * sizeof(scalar) << log_n));
     row_values values = values_of(input, log_n);
-    ref_fill_uniform(job_field(job), input->sides, 2 * values.rows, assay_seed(job));
-    ref_complete_rows(job_field(job), input->sides + 2 * values.rows, values.sides[SIDE_A],
+    ref_fill_uniform(job_ref_scalars(job), input->sides, 2 * values.rows, assay_seed(job));
+    ref_complete_rows(job_ref_scalars(job), input->sides + 2 * values.rows, values.sides[SIDE_A],
                       values.sides[SIDE_B], values.rows);
-    input->claim = ref_quotient_expect(job_field(job), &values, log_n, assay_seed(job));
+    input->claim = ref_quotient_expect(job_ref_scalars(job), &values, log_n, assay_seed(job));
 }
 
 static void *setup(assay_job *job) {
@@ -70,14 +65,14 @@ static void check(assay_job *job, void *opaque) {
     const ref_quotient_claim *claim = &state->input->claim;
     reason why;
     require(job, state->table->read(state->plan, state->h, &why), &why);
-    require(job, ref_quotient_check(job_field(job), claim, state->h, &why), &why);
+    require(job, ref_quotient_check(job_ref_scalars(job), claim, state->h, &why), &why);
     assay_digest(job, digest_bytes(DIGEST_START, &claim->value, sizeof claim->value));
 }
 
 static void check_edges(assay_job *job) {
     reason why;
     require(job,
-            ref_quotient_check_edges(job_field(job), job_stages(job)->quotient, EDGES_LOG_MAX,
+            ref_quotient_check_edges(job_ref_scalars(job), job_stages(job)->quotient, EDGES_LOG_MAX,
                                      assay_seed(job), &why),
             &why);
 }

@@ -22,10 +22,6 @@ static const ref_field *job_field(assay_job *job) {
     return ref_field_of(job_curve(job), (field_id)assay_word(job, "field"));
 }
 
-static const ref_group *job_oracle(assay_job *job) {
-    return &ref_curve_of(job_curve(job))->groups[job_group(job)];
-}
-
 static void prepare_field(assay_job *job) {
     size_t count = job_chains(job), bytes = ref_element_bytes(job_field(job));
     char *input = assay_input_create(job, 3 * count * bytes);
@@ -33,9 +29,9 @@ static void prepare_field(assay_job *job) {
 }
 
 static void prepare_point(assay_job *job) {
-    size_t count = job_chains(job), bytes = ref_point_bytes(job_oracle(job));
+    size_t count = job_chains(job), bytes = ref_point_bytes(job_ref_group(job));
     char *input = assay_input_create(job, (2 * count + CHAIN_ADDITIONS) * bytes);
-    ref_additions_make(job_oracle(job), input, input + count * bytes, count, assay_seed(job));
+    ref_additions_make(job_ref_group(job), input, input + count * bytes, count, assay_seed(job));
 }
 
 static void *setup(assay_job *job, const rate_table *table, size_t bytes, size_t operations,
@@ -57,8 +53,9 @@ static void *setup_field(assay_job *job) {
 }
 
 static void *setup_point(assay_job *job) {
-    return setup(job, job_stages(job)->additions[job_group(job)], ref_point_bytes(job_oracle(job)),
-                 CHAIN_ADDITIONS, assay_word(job, "form") == 0);
+    return setup(job, job_stages(job)->additions[job_group(job)],
+                 ref_point_bytes(job_ref_group(job)), CHAIN_ADDITIONS,
+                 assay_word(job, "form") == 0);
 }
 
 static uint64_t loop(assay_job *job, void *opaque, uint64_t iterations) {

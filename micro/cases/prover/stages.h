@@ -3,6 +3,7 @@
 
 #include "cases/require.h"
 #include "cuda/module.h"
+#include "ref/curve.h"
 
 // In the order of curve_id and of group_id.
 #define CURVE_WORDS "bls12_381|bn254"
@@ -43,6 +44,14 @@ static inline curve_id job_curve(assay_job *job) {
 
 static inline group_id job_group(assay_job *job) {
     return (group_id)assay_word(job, "group");
+}
+
+static inline const ref_field *job_ref_scalars(assay_job *job) {
+    return &ref_curve_of(job_curve(job))->scalars;
+}
+
+static inline const ref_group *job_ref_group(assay_job *job) {
+    return &ref_curve_of(job_curve(job))->groups[job_group(job)];
 }
 
 static inline const stage_tables *job_stages_of(const assay_job *job, curve_id curve) {
