@@ -12,4 +12,8 @@ EXPORTED const char *__ubsan_default_options(void) {
     return "print_stacktrace=1";
 }
 
+EXPORTED const char *__tsan_default_options(void) {
+    return "halt_on_error=1:allocator_may_return_null=1";
+}
+
 // NOLINTEND(bugprone-reserved-identifier)

@@ -1,44 +1,142 @@
-// Runs a fuzz target on files and folders of inputs, with no fuzzing engine.
+// Runs a fuzz target with no fuzzing engine. It names each input of a folder on stdout as it
+// starts.
 #include <errno.h>
+#include <fcntl.h>
 #include <ftw.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
-#include "support/target.h"
+#include "base/clock.h"
+#include "base/rng.h"
+#include "support/minimise.h"
 
+#define USAGE                                                                                      \
+    "usage: %1$s FILE-OR-FOLDER...        with at least one input\n"                               \
+    "       %1$s --random SECONDS SEED FILE    each input is written to FILE before it runs\n"     \
+    "       %1$s --minimise SECONDS FROM TO\n"                                                     \
+    "With ASSAY_FUZZ_TIMEOUT=SECONDS, an input that takes longer is a fault.\n"
+
+enum { RANDOM_BYTES_LOG_MAX = 10 };
+
+static uint8_t input[SPELLING_MAX];
 static size_t replayed;
+static unsigned hang_seconds;
 
-// The buffer has the input's exact size, so that ASan sees a read beyond it.
-static int replay(const char *path, const struct stat *facts, int kind) {
+// For a library that was instrumented for AFL++.
+// NOLINTBEGIN(bugprone-reserved-identifier)
+static uint8_t unread_coverage[1 << 16];
+EXPORTED uint8_t *__afl_area_ptr = unread_coverage;
+EXPORTED _Thread_local uint32_t __afl_prev_loc;
+EXPORTED void __sanitizer_cov_trace_pc_guard_init(const uint32_t *start, const uint32_t *end) {
+    (void)start, (void)end;
+}
+// NOLINTEND(bugprone-reserved-identifier)
+
+static void report_hang(int number) {
+    static const char text[] = "fault: it does not end\n";
+    (void)number, (void)!write(STDERR_FILENO, text, sizeof text - 1);
+    abort();
+}
+
+// Under ASan the buffer has the input's exact size, so that a read beyond it is seen. Otherwise
+// malloc is left alone, since it may be the thing under test.
+static void run(size_t size) {
+    uint8_t *exact = HAVE_ASAN ? memcpy(malloc(size + !size), input, size) : NULL;
+    alarm(hang_seconds);
+    LLVMFuzzerTestOneInput(exact ? exact : input, size);
+    alarm(0);
+    if (HAVE_ASAN)
+        free(exact);
+}
+
+// Ends this process as the child ended, unless that went well.
+static void run_in_child(size_t size) {
+    int ending = 0;
+    pid_t child = fork();
+    if (child == 0) {
+        run(size);
+        exit(0);
+    }
+    if (child > 0 && waitpid(child, &ending, 0) == child && ending == 0)
+        return;
+    if (WIFSIGNALED(ending))
+        raise(WTERMSIG(ending));
+    _exit(1);
+}
+
+static size_t read_input(const char *path) {
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    ssize_t size = file < 0 ? -1 : read(file, input, sizeof input);
+    reason why;
+    if (size < 0 || size == sizeof input)
+        insist(FAIL(&why, STATUS_BAD_INPUT, "cannot read %s: %s", path,
+                    size < 0 ? strerror(errno) : "an input is below 1 MiB"),
+               &why);
+    close(file);
+    return (size_t)size;
+}
+
+static void write_input(const char *path, size_t size) {
+    int file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    reason why;
+    if (file < 0 || write(file, input, size) != (ssize_t)size || close(file) != 0)
+        insist(FAIL(&why, STATUS_BAD_INPUT, "cannot write %s: %s", path, strerror(errno)), &why);
+}
+
+// AFL++ keeps its own notes in hidden folders.
+static int replay(const char *path, const struct stat *facts, int kind, struct FTW *place) {
+    (void)facts;
+    if (place->level > 0 && path[place->base] == '.')
+        return kind == FTW_D ? FTW_SKIP_SUBTREE : FTW_CONTINUE;
     if (kind == FTW_D)
-        return 0;
-    size_t size = (size_t)facts->st_size;
-    FILE *file = fopen(path, "rbe");
-    uint8_t *bytes = malloc(size + !size);
-    bool whole = file && bytes && fread(bytes, 1, size, file) == size;
-    if (whole) {
-        trace("input %s", path);
-        LLVMFuzzerTestOneInput(bytes, size);
+        return FTW_CONTINUE;
+    size_t size = read_input(path);
+    if (place->level > 0)
+        printf("input %s\n", path);
+    (needs_fresh_process && place->level > 0 ? run_in_child : run)(size);
+    replayed++;
+    return FTW_CONTINUE;
+}
+
+static void run_at_random(double seconds, uint64_t seed, const char *path) {
+    rng generator = rng_stream(seed, 0);
+    for (uint64_t start = clock_wall_ns(); (double)(clock_wall_ns() - start) < 1e9 * seconds;) {
+        size_t size = rng_below(&generator, 2U << rng_below(&generator, RANDOM_BYTES_LOG_MAX));
+        for (size_t i = 0; i < size; i++)
+            input[i] = (uint8_t)rng_next(&generator);
+        write_input(path, size);
+        (needs_fresh_process ? run_in_child : run)(size);
         replayed++;
     }
-    free(bytes);
-    if (file)
-        fclose(file);
-    return whole ? 0 : -1;
+    unlink(path);
 }
 
 int main(int count, char **words) {
-    for (int i = 1; i < count; i++) {
-        if (ftw(words[i], replay, 8) != 0) {
-            fprintf(stderr, "cannot read %s: %s\n", words[i], strerror(errno));
-            return 2;
-        }
+    const char *limit = getenv("ASSAY_FUZZ_TIMEOUT");
+    hang_seconds = limit ? (unsigned)strtoul(limit, NULL, 10) : 0;
+    signal(SIGALRM, report_hang);
+    setvbuf(stdout, NULL, _IONBF, 0);
+    if (count == 5 && strcmp(words[1], "--minimise") == 0) {
+        size_t size = read_input(words[3]);
+        write_input(words[4], minimise(input, size, strtod(words[2], NULL), hang_seconds));
+        return 0;
     }
+    bool at_random = count == 5 && strcmp(words[1], "--random") == 0;
+    if (at_random)
+        run_at_random(strtod(words[2], NULL), strtoull(words[3], NULL, 10), words[4]);
+    reason why;
+    for (int i = 1; i < count && !at_random; i++)
+        if (nftw(words[i], replay, 8, FTW_ACTIONRETVAL) != 0)
+            insist(FAIL(&why, STATUS_BAD_INPUT, "cannot read %s: %s", words[i], strerror(errno)),
+                   &why);
     if (replayed == 0) {
-        fprintf(stderr, "usage: %s FILE-OR-FOLDER..., with at least one input\n", words[0]);
+        fprintf(stderr, USAGE, words[0]);
         return 2;
     }
-    printf("%s: %zu inputs replayed\n", words[0], replayed);
+    printf("%s: %zu inputs passed\n", words[0], replayed);
     return 0;
 }

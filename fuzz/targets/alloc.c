@@ -5,7 +5,6 @@
 #include "alloc/audit.h"
 #include "alloc/slab.h"
 #include "ref/ledger.h"
-#include "support/choices.h"
 #include "support/pages.h"
 #include "support/target.h"
 

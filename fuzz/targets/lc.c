@@ -4,22 +4,10 @@
 // Input format 1: a header, the witness, then steps. corpus/lc depends on it.
 #include "ref/curve.h"
 #include "ref/lc_script.h"
+#include "support/containers.h"
 #include "support/elements.h"
-#include "support/target.h"
 
 enum { STEPS_MAX = 200, VARIABLES_MAX = 128, REPEATS_MAX = 16, MESSAGE_BYTES_MAX = 55 };
-
-static const struct {
-    const char *name;
-    const lc_table *table;
-} containers[] = {
-    {"vec", &vec_by_value},         {"vec:moves=place", &vec_in_place},
-    {"inline1", &inline1_by_value}, {"inline1:moves=place", &inline1_in_place},
-    {"inline2", &inline2_by_value}, {"inline2:moves=place", &inline2_in_place},
-    {"inline4", &inline4_by_value}, {"inline4:moves=place", &inline4_in_place},
-    {"pooled", &pooled_table},      {"arena", &arena_table},
-    {"compiled", &compiled_table},
-};
 
 static script_step choose_step(choices *input, const ref_field *field, size_t variables) {
     static const char *const names[STEP_KINDS] = {"add term", "add",   "subtract", "add scaled",
@@ -61,7 +49,7 @@ static status run_script(choices *input, const lc_table *table, curve_id curve, 
     looped = looped < count ? looped : count;
     for (int target = 0; target < SCRIPT_REGISTERS; target++)
         steps[count++] = (script_step){.kind = STEP_ENFORCE, .target = (uint8_t)target};
-    wanted.script = (script){steps, count, 0, looped, repeats};
+    wanted.script = (step_script){steps, count, 0, looped, repeats};
     if (failing > 0) {
         trace("allocation %zu fails", failing - 1);
         return ref_lc_starve(table, &wanted, failing - 1, SIZE_MAX / 2, why);
@@ -89,18 +77,21 @@ static status run_sha256(choices *input, const lc_table *table, curve_id curve, 
 }
 
 // Before main, so that the first input takes no path of its own.
-__attribute__((constructor)) static void read_curves(void) {
+__attribute__((constructor)) static void prepare(void) {
     ref_curve_of(CURVE_BN254);
+    use_given_container();
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
-    choices input = {bytes, size};
-    size_t which = choose(&input, COUNT_OF(containers));
+static void run(choices input) {
+    const lc_table *table = choose_container(&input);
     curve_id curve = (curve_id)choose(&input, CURVE_COUNT);
-    trace("%s on %s", containers[which].name, cpu_curve_of(curve)->name);
+    trace("the curve is %s", cpu_curve_of(curve)->name);
     // A hash costs as much as a thousand scripts.
     bool hashes = choose(&input, 256) == 'H';
     reason why;
-    expect((hashes ? run_sha256 : run_script)(&input, containers[which].table, curve, &why), &why);
-    return 0;
+    expect((hashes ? run_sha256 : run_script)(&input, table, curve, &why), &why);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
+    return run_input(run, bytes, size);
 }

@@ -1,11 +1,12 @@
 // The prover's stages and small whole proofs, on the CPU with each set of instructions and through
-// the CUDA kernels' steps on the emulator. The oracles in GMP judge them.
+// the CUDA kernels' steps on the emulator. The oracles in GMP judge them. A user's MSM
+// or NTT may take their place.
 //
 // Input format 1: the subject, curve and processor, then the subject's own. corpus/prover depends
 // on it.
-#include "base/isa.h"
-#include "base/threads.h"
-#include "cuda/module.h"
+#include <stdlib.h>
+
+#include "library/library.h"
 #include "ref/groth16.h"
 #include "ref/msm.h"
 #include "ref/ntt.h"
@@ -13,38 +14,23 @@
 #include "ref/random_circuit.h"
 #include "ref/rates.h"
 #include "support/elements.h"
-#include "support/target.h"
+#include "support/processors.h"
 
-enum { ITEMS_MAX = 64, LOG_MAX = 7, MULTIPLE_MAX = 7, MULTIPLES = 2 * MULTIPLE_MAX + 1 };
-enum { WINDOW_MAX = 8 };
+enum { ITEMS_MAX = 64, LOG_MAX = 7, SMALL_MAX = 7, WINDOW_MAX = 8 };
 
-typedef struct {
-    choices input;
-    curve_id curve;
-    const ref_curve *oracle;
-    const stage_tables *stages;
-    reason why;
-} subject;
-
-// From -7 to 7 times the generator: sums of these keep meeting and cancelling.
-static any_point small_points[CURVE_COUNT][GROUP_COUNT][MULTIPLES];
-
-// Before main, so that the first input takes no path of its own. Threads would vary the paths too.
-__attribute__((constructor)) static void prepare(void) {
-    threads_cap(1);
-    assay_cuda_module();
-    mpz_t multiple;
-    mpz_init(multiple);
-    for (curve_id curve = 0; curve < CURVE_COUNT; curve++) {
-        for (group_id group = 0; group < GROUP_COUNT; group++) {
-            for (long k = 0; k < MULTIPLES; k++) {
-                mpz_set_si(multiple, k - MULTIPLE_MAX);
-                ref_multiple_store(&ref_curve_of(curve)->groups[group],
-                                   &small_points[curve][group][k], multiple);
-            }
-        }
+// A user's library need not support everything, but must run something.
+static bool was_run(subject *on, status outcome) {
+    enum { TRIES_MAX = 200 };
+    static size_t refusals, runs;
+    if (!given_library() || outcome != STATUS_UNAVAILABLE) {
+        expect(outcome, &on->why);
+        runs++;
+        return true;
     }
-    mpz_clear(multiple);
+    trace("skipped: %s", on->why.text);
+    if (runs == 0 && ++refusals == TRIES_MAX)
+        insist(outcome, &on->why);
+    return false;
 }
 
 static void choose_values(subject *on, const ref_field *field, void *values, size_t count) {
@@ -53,11 +39,6 @@ static void choose_values(subject *on, const ref_field *field, void *values, siz
         choose_limbs(&on->input, field, limbs);
         trace("  %s", limbs_text(limbs, field->limbs));
     }
-}
-
-static void expect_bytes(subject *on, const void *got, const void *expected, size_t bytes) {
-    if (memcmp(got, expected, bytes) != 0)
-        expect(FAIL(&on->why, STATUS_FAULT, "the result is not GMP's"), &on->why);
 }
 
 static void fuzz_products(subject *on) {
@@ -85,7 +66,7 @@ static void fuzz_ntt(subject *on) {
     scalar vector[1 << LOG_MAX];
     trace("an NTT of kind %d, over 2^%u values:", kind, log_n);
     choose_values(on, field, vector, (size_t)1 << log_n);
-    expect(ref_ntt_check_table(field, on->stages->ntt, vector, log_n, kind, 1, &on->why), &on->why);
+    was_run(on, ref_ntt_check_table(field, on->stages->ntt, vector, log_n, kind, 1, &on->why));
 }
 
 static void fuzz_quotient(subject *on) {
@@ -111,26 +92,21 @@ static void fuzz_msm(subject *on) {
     group_id id = (group_id)choose(&on->input, GROUP_COUNT);
     const ref_group *group = &on->oracle->groups[id];
     const msm_table *table = on->stages->msm[id];
-    msm_options options = {.memory_mib = MSM_AUTO};
-    options.window = MSM_WINDOW_MIN + (int)choose(&on->input, WINDOW_MAX - MSM_WINDOW_MIN + 1);
-    options.tables = (int)choose(&on->input, 2);
-    options.affine_rounds = (int)choose(&on->input, MSM_AFFINE_ROUNDS_MAX + 2) - 1;
-    options.split = choose(&on->input, 2);
-    trace("an MSM in G%d: window %d, tables %d, affine rounds %d, split %d", id + 1, options.window,
-          options.tables, options.affine_rounds, options.split);
+    int window = MSM_WINDOW_MIN + (int)choose(&on->input, WINDOW_MAX - MSM_WINDOW_MIN + 1);
+    msm_options options = choose_msm_options(&on->input, id, window);
     size_t bytes = ref_point_bytes(group), count = 0;
     any_point points[ITEMS_MAX];
     scalar scalars[ITEMS_MAX];
     long multiples[ITEMS_MAX];
     for (; on->input.left > 0 && count < ITEMS_MAX; count++) {
-        size_t pick = choose(&on->input, MULTIPLES);
-        multiples[count] = (long)pick - MULTIPLE_MAX;
-        memcpy((char *)points + count * bytes, &small_points[on->curve][id][pick], bytes);
+        multiples[count] = (long)choose(&on->input, 2 * SMALL_MAX + 1) - SMALL_MAX;
+        memcpy((char *)points + count * bytes, small_point(on->curve, id, multiples[count]), bytes);
         choose_limbs(&on->input, group->scalars, scalars[count].limbs);
         trace("  %ld G times %s", multiples[count], limbs_text(scalars[count].limbs, 4));
     }
     void *plan;
-    expect(table->open(&plan, points, count, &options, &on->why), &on->why);
+    if (!was_run(on, table->open(&plan, points, count, &options, &on->why)))
+        return;
     expect(
         ref_msm_check_plan(group, table, plan, options.split, multiples, scalars, count, &on->why),
         &on->why);
@@ -156,19 +132,39 @@ static void fuzz_proof(subject *on) {
     ref_random_circuit_free(&system);
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
-    static void (*const stages[])(subject *) = {fuzz_products, fuzz_ntt, fuzz_quotient, fuzz_msm};
-    subject on = {{bytes, size}};
+typedef void fuzzer(subject *on);
+
+// Those for the library's NTT and MSM are where they are for ours.
+static fuzzer *fuzzers[] = {fuzz_products, fuzz_ntt, fuzz_quotient, fuzz_msm};
+static stage_tables their_stages[CURVE_COUNT];
+
+__attribute__((constructor)) static void load_library(void) {
+    if (!given_library())
+        return;
+    bool msm_on_gpu = false, ntt_on_gpu = false;
+    reason why;
+    status msm = library_stages(their_stages, &msm_on_gpu, given_library(), EXPORT_MSM, &why);
+    if (msm != STATUS_UNAVAILABLE)
+        insist(msm, &why);
+    status ntt = library_stages(their_stages, &ntt_on_gpu, given_library(), EXPORT_NTT, &why);
+    if (ntt != STATUS_UNAVAILABLE || msm != STATUS_OK)
+        insist(ntt, &why);
+    if ((msm_on_gpu || ntt_on_gpu) && !getenv("ASSAY_FUZZ_CUDA"))
+        insist(FAIL(&why, STATUS_BAD_INPUT, "%s runs on a GPU, so it needs --device cuda",
+                    given_library()),
+               &why);
+    fuzzers[0] = fuzzers[1] = ntt == STATUS_OK ? fuzz_ntt : fuzz_msm;
+    fuzzers[2] = fuzzers[3] = msm == STATUS_OK ? fuzz_msm : fuzz_ntt;
+}
+
+static void run(choices input) {
+    subject on = {input};
     uint64_t which = choose(&on.input, 256);
-    on.curve = (curve_id)choose(&on.input, CURVE_COUNT);
-    on.oracle = ref_curve_of(on.curve);
-    // Instructions that this processor lacks give way to the best that it has.
-    cpu_isa isa = (cpu_isa)choose(&on.input, ISA_COUNT + 1);
-    isa_in_use = isa < isa_best() ? isa : isa_best();
-    on.stages =
-        isa == ISA_COUNT ? &assay_cuda_module()->curves[on.curve] : &cpu_curve_of(on.curve)->stages;
-    trace("%s, with %s", on.oracle->name, isa == ISA_COUNT ? "CUDA's steps" : isa_name(isa_in_use));
+    choose_processor(&on, given_library() ? their_stages : NULL);
     // A proof costs as much as a hundred of the others.
-    (which == 'P' ? fuzz_proof : stages[which % COUNT_OF(stages)])(&on);
-    return 0;
+    (which == 'P' && !given_library() ? fuzz_proof : fuzzers[which % COUNT_OF(fuzzers)])(&on);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
+    return run_input(run, bytes, size);
 }

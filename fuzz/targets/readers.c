@@ -4,25 +4,23 @@
 //
 // Input format 1: a byte for the reader and a byte for the curve, then the file. corpus/readers
 // depends on it.
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "alloc/trace/reader.h"
-#include "base/threads.h"
 #include "curves/curves.h"
 #include "groth16/circom.h"
 #include "groth16/json.h"
 #include "groth16/zkey.h"
 #include "ref/curve.h"
-#include "support/choices.h"
 #include "support/target.h"
 
 static known_fields known;
 
-// Before main, so that the first input takes no path of its own. Threads would vary the paths too.
+// Before main, so that the first input takes no path of its own.
 __attribute__((constructor)) static void prepare(void) {
-    threads_cap(1);
     ref_curve_of(CURVE_BN254);
     known = known_fields_of(cpu_curves);
 }
@@ -46,16 +44,41 @@ static cursor cursor_of(const char *text) {
     return (cursor){(const uint8_t *)text, strlen(text)};
 }
 
+// Ones, as a .wtns of the circuit's field.
+static cursor witness_for(const circuit *system) {
+    enum { WIRES_MAX = 8 };
+    static struct __attribute__((packed)) {
+        char magic[4];
+        uint32_t version, sections, header_id;
+        uint64_t header_bytes;
+        uint32_t element_bytes;
+        scalar prime;
+        uint32_t count, body_id;
+        uint64_t body_bytes;
+        scalar values[WIRES_MAX];
+    } file = {{'w', 't', 'n', 's'}, 2, 2, 1, sizeof(scalar) + 8, sizeof(scalar), .body_id = 2};
+    file.prime = system->field->modulus;
+    file.count = (uint32_t)min_size(system->variables, WIRES_MAX);
+    file.body_bytes = file.count * sizeof(scalar);
+    for (size_t i = 0; i < WIRES_MAX; i++)
+        file.values[i] = (scalar){{1}};
+    return (cursor){(const uint8_t *)&file, sizeof file - sizeof file.values + file.body_bytes};
+}
+
 static status read_r1cs(cursor file, const cpu_curve *curve, reason *why) {
     (void)curve;
-    circom_circuit read;
+    circom_circuit read, whole;
     status outcome = circom_read_r1cs(&read, "it", file, &known, why);
     if (outcome != STATUS_OK)
         return outcome;
     CHECK(read.loaded.inputs >= 1 && read.loaded.inputs <= read.loaded.variables);
     check_rows(read.field, &read.loaded.rows, read.loaded.variables);
+    outcome = circom_read(&whole, "it", file, "ones", witness_for(&read.loaded), &known, why);
+    for (size_t i = 0; i < read.loaded.variables && outcome == STATUS_OK; i++)
+        CHECK(memcmp(&whole.loaded.witness[i], &read.loaded.field->one, sizeof(scalar)) == 0);
+    circom_free(&whole);
     circom_free(&read);
-    return STATUS_OK;
+    return outcome;
 }
 
 static status read_wtns(cursor file, const cpu_curve *curve, reason *why) {
@@ -86,7 +109,12 @@ static void check_points(const ref_group *group, const char *points, size_t coun
 
 static status read_zkey(cursor file, const cpu_curve *curve, reason *why) {
     proving_key key;
-    status outcome = zkey_read(&key, "it", file, cpu_curves, KEY_ROWS, why);
+    key_file opened;
+    status outcome = zkey_open(&opened, "it", file, cpu_curves, why);
+    // A short file may have a large domain only if it also has that many points.
+    CHECK(outcome != STATUS_OK ||
+          zkey_loaded_bytes(&opened.shape, KEY_ROWS) < 4096 + 4 * file.left);
+    outcome = zkey_read(&key, "it", file, cpu_curves, KEY_ROWS, why);
     if (outcome != STATUS_OK)
         return outcome;
     curve = key.verifier.curve;
@@ -148,10 +176,17 @@ static status read_publics(cursor file, const cpu_curve *curve, reason *why) {
     return STATUS_OK;
 }
 
+// It needs a real file, which also serves to try file_map.
 static status read_recording(cursor file, const cpu_curve *curve, reason *why) {
     (void)curve;
     int descriptor = memfd_create("recording", 0);
     CHECK(write(descriptor, file.at, file.left) == (ssize_t)file.left);
+    char path[32];
+    snprintf(path, sizeof path, "/proc/self/fd/%d", descriptor);
+    cursor mapped;
+    expect(file_map(&mapped, path, why), why);
+    CHECK(mapped.left == file.left && (!file.left || !memcmp(mapped.at, file.at, file.left)));
+    file_unmap(mapped);
     recording_summary summary;
     status outcome = recording_validate(&summary, descriptor, "it", why);
     CHECK(outcome != STATUS_OK || summary.calls <= file.left);
@@ -159,7 +194,7 @@ static status read_recording(cursor file, const cpu_curve *curve, reason *why) {
     return outcome;
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
+static void run(choices input) {
     static const struct {
         const char *name;
         status (*read)(cursor file, const cpu_curve *curve, reason *why);
@@ -167,7 +202,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
                    {".zkey", read_zkey},         {"verification key", read_key},
                    {"proof", read_proof},        {"public values", read_publics},
                    {"recording", read_recording}};
-    choices input = {bytes, size};
     size_t which = choose(&input, COUNT_OF(readers));
     const cpu_curve *curve = cpu_curve_of((curve_id)choose(&input, CURVE_COUNT));
     trace("%zu bytes as a %s, for %s", input.left, readers[which].name, curve->name);
@@ -176,5 +210,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
         trace("refused: %s", why.text);
         CHECK(why.text[0]);
     }
-    return 0;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
+    return run_input(run, bytes, size);
 }

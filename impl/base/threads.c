@@ -13,17 +13,21 @@ typedef struct {
     atomic_size_t next_index, next_thread;
 } queue;
 
-static size_t cap = THREADS_MAX;
+static size_t pretended_cores;
+static bool taking_turns;
 
-void threads_cap(size_t most) {
-    cap = min_size(most, cap);
+void threads_pretend(size_t cores, bool in_turn) {
+    pretended_cores = min_size(cores, THREADS_MAX);
+    taking_turns = in_turn;
 }
 
 size_t threads_available(void) {
     cpu_set_t allowed;
+    if (pretended_cores > 0)
+        return pretended_cores;
     if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
         return 1;
-    return min_size((size_t)CPU_COUNT(&allowed), cap);
+    return min_size((size_t)CPU_COUNT(&allowed), THREADS_MAX);
 }
 
 static void *drain(void *shared) {
@@ -38,6 +42,11 @@ void threads_run(size_t threads, thread_task *task, void *context, size_t count)
     queue work = {.task = task, .context = context, .count = count};
     pthread_t helpers[THREADS_MAX];
     size_t wanted = min_size(min_size(threads, count), THREADS_MAX), started = 0;
+    if (taking_turns) {
+        for (size_t index = 0; index < count; index++)
+            task(context, index, index % max_size(wanted, 1));
+        return;
+    }
     while (started + 1 < wanted && pthread_create(&helpers[started], NULL, drain, &work) == 0)
         started++;
     drain(&work);

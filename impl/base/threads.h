@@ -1,6 +1,7 @@
 // Sharing work among the cores.
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
 #include "base/status.h"
@@ -11,8 +12,9 @@ enum { THREADS_MAX = 256 };
 
 // The cores that this thread may run on, at most THREADS_MAX.
 size_t threads_available(void);
-// Lowers that for the whole process. Call it before any threads run.
-void threads_cap(size_t most);
+// For fuzzers: makes that `cores` for the whole process. With `in_turn` no thread is started, and
+// tasks take each thread's number in turn, so a run repeats exactly. Call it while no threads run.
+void threads_pretend(size_t cores, bool in_turn);
 
 // `thread` is below the `threads` given to threads_run, for indexing scratch space.
 typedef void thread_task(void *context, size_t index, size_t thread);

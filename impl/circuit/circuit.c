@@ -1,5 +1,11 @@
 #include "circuit/circuit.h"
 
+void circuit_begin(builder *work, const circuit *wanted, bool noted,
+                   const builder_options *options) {
+    builder_open(work, wanted->field, wanted->kind == CIRCUIT_SHA256 ? 1 : wanted->inputs, noted,
+                 options);
+}
+
 status circuit_finish(builder *work, synthesis_report *report, reason *why) {
     builder_close(work);
     size_t rows = work->out.rows;

@@ -28,7 +28,7 @@ typedef struct {
 typedef struct {
     const script_step *steps;
     size_t count, loop_start, loop_end, repeats;
-} script;
+} step_script;
 
 typedef enum { CIRCUIT_SHA256, CIRCUIT_ROWS, CIRCUIT_SCRIPT } circuit_kind;
 
@@ -43,7 +43,7 @@ typedef struct {
     const scalar *witness;
     size_t variables, inputs;
     given_rows rows;
-    script script;
+    step_script script;
 } circuit;
 
 typedef struct {
@@ -63,7 +63,10 @@ typedef struct {
 // Writes any circuit as one of kind CIRCUIT_ROWS, without a witness. Free its rows.
 status rows_of_circuit(circuit *written, const circuit *shape, reason *why);
 
-// Closes a builder, and hands over what it made.
+// Opens a builder for the circuit.
+void circuit_begin(builder *work, const circuit *wanted, bool noted,
+                   const builder_options *options);
+// Closes it, and hands over what it made.
 status circuit_finish(builder *work, synthesis_report *report, reason *why);
 
 extern const lc_table vec_by_value, vec_in_place, inline1_by_value, inline1_in_place,

@@ -13,10 +13,8 @@
 #include "circuit/given.tmpl.h"
 #include "circuit/sha256.tmpl.h"
 
-// Opens `work`, and leaves it for circuit_finish.
-static void build_circuit(builder *work, const circuit *wanted, const builder_options *options) {
-    builder_open(work, wanted->field, wanted->kind == CIRCUIT_SHA256 ? 1 : wanted->inputs, LC_NOTED,
-                 options);
+// `work` is from circuit_begin, and is left for circuit_finish.
+static void build_circuit(builder *work, const circuit *wanted) {
     if (work->failed)
         return;
     backend state;
@@ -36,7 +34,8 @@ static status synthesize(const void *plan, synthesis_report *report, const circu
                          const builder_options *options, reason *why) {
     (void)plan;
     builder work;
-    build_circuit(&work, wanted, options);
+    circuit_begin(&work, wanted, LC_NOTED, options);
+    build_circuit(&work, wanted);
     return circuit_finish(&work, report, why);
 }
 

@@ -31,6 +31,16 @@ static ALWAYS_INLINE coefficient step_amount(builder *work, const script_step *s
     return amount;
 }
 
+static ALWAYS_INLINE void add_register(builder *work, lc *target, const lc *source,
+                                       const script_step *step) {
+    if (step->kind == STEP_ADD_SCALED) {
+        coefficient amount = step_amount(work, step);
+        ADD_SCALED(work, target, source, &amount);
+    } else {
+        ADD_LIST(work, target, source, step->kind == STEP_ADD ? PLUS : MINUS);
+    }
+}
+
 static void run_steps(builder *work, lc *registers, const script_step *step,
                       const script_step *end) {
     for (; step < end; step++) {
@@ -39,11 +49,15 @@ static void run_steps(builder *work, lc *registers, const script_step *step,
         if (step->kind == STEP_ADD_TERM) {
             coefficient amount = step_amount(work, step);
             ADD_TERM(work, target, step->source, &amount);
-        } else if (step->kind == STEP_ADD_SCALED) {
-            coefficient amount = step_amount(work, step);
-            ADD_SCALED(work, target, source, &amount);
-        } else if (step->kind == STEP_ADD || step->kind == STEP_SUBTRACT) {
-            ADD_LIST(work, target, source, step->kind == STEP_ADD ? PLUS : MINUS);
+#ifdef LC_UNALIASED
+        } else if (step->kind <= STEP_ADD_SCALED && source == target) {
+            lc copy;
+            lc_clone(work, &copy, source);
+            add_register(work, target, &copy, step);
+            lc_drop(work, &copy);
+#endif
+        } else if (step->kind <= STEP_ADD_SCALED) {
+            add_register(work, target, source, step);
         } else if (step->kind == STEP_ENFORCE) {
             enforce(work, target, &registers[(step->target + 1) % SCRIPT_REGISTERS],
                     &registers[(step->target + 2) % SCRIPT_REGISTERS]);
@@ -61,7 +75,7 @@ static void synthesize_script(builder *work, const circuit *wanted) {
     allocate_witness(work, wanted);
     if (work->failed)
         return;
-    const script *plan = &wanted->script;
+    const step_script *plan = &wanted->script;
     lc registers[SCRIPT_REGISTERS];
     for (int i = 0; i < SCRIPT_REGISTERS; i++)
         lc_init(work, &registers[i]);

@@ -15,12 +15,17 @@ static const uint32_t round_constants[ROUNDS] = {
     0x19a4c116, 0x1e376c08, 0x2748774c, 0x34b0bcb5, 0x391c0cb3, 0x4ed8aa4a, 0x5b9cca4f, 0x682e6ff3,
     0x748f82ee, 0x78a5636f, 0x84c87814, 0x8cc70208, 0x90befffa, 0xa4506ceb, 0xbef9a3f7, 0xc67178f2};
 
+// For word_mix: the standard's two small sigmas, and its two large ones.
+static const unsigned mix_low[] = {7, 18, 3}, mix_high[] = {17, 19, 10}, mix_a[] = {2, 13, 22},
+                      mix_e[] = {6, 11, 25};
+
 static void extend_schedule(builder *work, equalities *all, word *schedule) {
     for (word *next = schedule + BLOCK_WORDS; next < schedule + ROUNDS; next++) {
         word low, high;
-        word_mix(work, &low, next - 15, (const unsigned[]){7, 18, 3}, true);
-        word_mix(work, &high, next - 2, (const unsigned[]){17, 19, 10}, true);
-        word_sum(work, all, next, (const word *const[]){next - 16, &low, next - 7, &high}, 4);
+        word_mix(work, &low, next - 15, mix_low, true);
+        word_mix(work, &high, next - 2, mix_high, true);
+        const word *addends[] = {next - 16, &low, next - 7, &high};
+        word_sum(work, all, next, addends, COUNT_OF(addends));
     }
 }
 
@@ -61,14 +66,14 @@ static void compress(builder *work, word *state, word *schedule) {
         round_words *now = &rounds[i & 1], *before = &rounds[~i & 1];
         if (i > 0)
             sum_for_e(work, &all, &e[i], before, &a[i - 1], &e[i - 1], &schedule[i - 1], NULL);
-        word_mix(work, &now->e_mixed, &e[i], (const unsigned[]){6, 11, 25}, false);
+        word_mix(work, &now->e_mixed, &e[i], mix_e, false);
         for (unsigned k = 0; k < WORD_BITS; k++)
             now->chosen.bits[k] =
                 boolean_choose(work, e[i].bits[k], e[i - 1].bits[k], e[i - 2].bits[k]);
         word_constant(&now->constant, round_constants[i]);
         if (i > 0)
             sum_for_a(work, &all, &a[i], before, &e[i - 1], &schedule[i - 1], NULL);
-        word_mix(work, &now->a_mixed, &a[i], (const unsigned[]){2, 13, 22}, false);
+        word_mix(work, &now->a_mixed, &a[i], mix_a, false);
         for (unsigned k = 0; k < WORD_BITS; k++)
             now->majority.bits[k] =
                 boolean_majority(work, a[i].bits[k], a[i - 1].bits[k], a[i - 2].bits[k]);
@@ -76,15 +81,16 @@ static void compress(builder *work, word *state, word *schedule) {
 
     enum { LAST = ROUNDS - 1 };
     for (int i = 0; i < STATE_WORDS; i++) {
-        if (i == 0)
+        if (i == 0) {
             sum_for_a(work, &all, &state[i], &rounds[LAST & 1], &e[LAST], &schedule[LAST],
                       &state[i]);
-        else if (i == 4)
+        } else if (i == 4) {
             sum_for_e(work, &all, &state[i], &rounds[LAST & 1], &a[LAST], &e[LAST], &schedule[LAST],
                       &state[i]);
-        else
-            word_sum(work, &all, &state[i],
-                     (const word *const[]){&state[i], &(i < 4 ? a : e)[ROUNDS - i % 4]}, 2);
+        } else {
+            const word *addends[] = {&state[i], &(i < 4 ? a : e)[ROUNDS - i % 4]};
+            word_sum(work, &all, &state[i], addends, COUNT_OF(addends));
+        }
     }
     equalities_end(work, &all);
 }
@@ -94,7 +100,7 @@ static boolean padded_bit(const circuit *wanted, variable first, size_t index, s
     size_t bits = 8 * wanted->message_bytes, from_end = padded_bits - 1 - index;
     if (index < bits)
         return (boolean){(variable)(first + index), false,
-                         wanted->message[index / 8] >> (7 - index % 8) & 1};
+                         (wanted->message[index / 8] >> (7 - index % 8) & 1) != 0};
     return boolean_constant(index == bits || (from_end < 64 && bits >> from_end & 1));
 }
 

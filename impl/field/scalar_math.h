@@ -41,7 +41,8 @@ static inline void scalar_sub(const scalar_field *field, scalar *out, const scal
 }
 
 static inline void scalar_neg(const scalar_field *field, scalar *out, const scalar *a) {
-    scalar_sub(field, out, &(const scalar){{0}}, a);
+    const scalar zero = {{0}};
+    scalar_sub(field, out, &zero, a);
 }
 
 void scalar_mul(const scalar_field *field, scalar *out, const scalar *a, const scalar *b);
@@ -52,7 +53,8 @@ static inline void scalar_from_plain(const scalar_field *field, scalar *out, con
 }
 
 static inline void scalar_to_plain(const scalar_field *field, scalar *plain, const scalar *a) {
-    scalar_mul(field, plain, a, &(const scalar){{1}});
+    const scalar one = {{1}};
+    scalar_mul(field, plain, a, &one);
 }
 
 static inline scalar scalar_of(const scalar_field *field, uint64_t number) {

@@ -1,6 +1,6 @@
 #include "groth16/pipeline.h"
 #include "ref/groth16.h"
-#include "ref/lc.h"
+#include "ref/lc_script.h"
 #include "ref/random_circuit.h"
 #include "ref/stages_testing.h"
 
@@ -62,19 +62,17 @@ static void workload_open(workload *all) {
     circuit system = ref_random_circuit(&ref_curve_of(CURVE_BN254)->scalars, &bn254_cpu.scalars,
                                         &(circuit_size){6, 5, 2, 50, 0}, &generator);
     trapdoor secret = trapdoor_of(system.field, 1);
-    synthesis_report model;
     cursor file;
     reason why;
     ASSERT_OK(setup_file(&file, &bn254_cpu, "circuit", &system, &secret, &why));
     ASSERT_OK(zkey_read(&all->key, "key", file, cpu_curves, KEY_POINTS, &why));
-    ASSERT_OK(ref_lc_model.synthesize(NULL, &model, &system,
-                                      &(builder_options){.memory = &system_allocator}, &why));
+    synthesis model = ref_lc_synthesize(&system);
     for (size_t i = 0; i < PROOFS; i++) {
         all->circuits[i] = system;
         all->hiding[i] = blinding_of(system.field, i);
-        all->expected[i] = ref_proof_expect(&all->key, &secret, &model.made, &all->hiding[i]);
+        all->expected[i] = ref_proof_expect(&all->key, &secret, &model, &all->hiding[i]);
     }
-    synthesis_free(&model.made, &system_allocator);
+    synthesis_free(&model, &system_allocator);
     free((void *)file.at);
 }
 

@@ -94,6 +94,10 @@ static bool is_zero(const coefficient *value) {
     return value->code == 0 || (value->code == CODE_WIDE && scalar_is_zero(&value->wide));
 }
 
+static void poison_slack(const lc *spilled) {
+    poison(spilled->end, (size_t)(spilled->limit - spilled->end) * sizeof(cell));
+}
+
 // Without this, a list that is added to itself, as in a recurrence, would double every time.
 static void squeeze(builder *work, lc *sum) {
     const backend *state = work->backend;
@@ -107,6 +111,7 @@ static void squeeze(builder *work, lc *sum) {
         if (value.code & CODE_WIDE)
             sum->end = mempcpy(sum->end, &value.wide, sizeof value.wide);
     }
+    poison_slack(sum);
 }
 
 // Counts with the notes alone, so that a list with few repeats pays for no field arithmetic.
@@ -142,6 +147,7 @@ bool arena_grow(builder *work, lc *sum, size_t cells) {
     sum->start = moved;
     sum->end = moved + count;
     sum->limit = moved + ((size_t)1 << log_capacity);
+    poison_slack(sum);
     return true;
 }
 
@@ -169,6 +175,7 @@ static void append_scaled(builder *work, lc *sum, const lc *other, const coeffic
     if ((size_t)(sum->limit - sum->end) < cells && !arena_grow(work, sum, cells))
         return;
     if (factor->code == CODE_ONE) {
+        unpoison(sum->end, cells * sizeof(cell));
         sum->end = mempcpy(sum->end, other->start, cells * sizeof(cell));
         return;
     }

@@ -21,7 +21,8 @@ typedef struct {
     scalar wide; // set only for CODE_WIDE
 } coefficient;
 
-// The cells are [start, end), at first in `local`, so the struct must not be moved.
+// The cells are [start, end), at first in `local`, so the struct must not be moved. Once
+// they have spilled, [end, limit) is poisoned.
 typedef struct {
     cell *start, *end, *limit;
     cell local[LOCAL_CELLS];
@@ -107,6 +108,7 @@ static ALWAYS_INLINE void lc_add_term(builder *work, lc *sum, variable which,
     if (UNLIKELY(sum->limit - sum->end < cells) && !arena_grow(work, sum, (size_t)cells))
         return;
     cell *added = sum->end;
+    unpoison(added, (size_t)cells * sizeof *added);
     sum->end = added + cells;
     *added = (cell){which, code};
     if (code & CODE_WIDE)

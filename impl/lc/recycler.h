@@ -29,6 +29,7 @@ static inline void *recycler_take(recycler *pool, builder *work, unsigned log_co
 // `count` is the power of two that the buffer was taken with.
 static inline void recycler_give(recycler *pool, void *buffer, size_t count) {
     void **spare = &pool->spare[__builtin_ctzll(count)];
+    unpoison(buffer, sizeof *spare);
     *(void **)buffer = *spare;
     *spare = buffer;
     poison(buffer, pool->element_bytes * count);

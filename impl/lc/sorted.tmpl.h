@@ -101,6 +101,8 @@ static bool set_capacity(builder *work, term_list *list, size_t capacity) {
         memcpy(moved, terms_of(list), list->count * sizeof(term));
     if (!in_place)
         release_terms(work, list);
+    if (LC_POOLED)
+        poison(moved + list->count, (capacity - list->count) * sizeof(term));
     list->heap = moved;
     list->capacity = capacity;
     return true;
@@ -139,6 +141,8 @@ static void list_add(builder *work, term_list *list, uint64_t index, const coeff
         if (!make_room(work, list))
             return;
         terms = terms_of(list);
+        if (LC_POOLED)
+            unpoison(terms + list->count, sizeof(term));
         if (place < list->count)
             memmove(terms + place + 1, terms + place, (list->count - place) * sizeof(term));
         terms[place] = (term){index, *amount};
@@ -177,6 +181,8 @@ static inline void lc_clone(builder *work, lc *copy, const lc *sum) {
              !set_capacity(work, to,
                            LC_INLINE || LC_POOLED ? power_of_two_from(from->count) : from->count)))
             continue;
+        if (LC_POOLED)
+            unpoison(terms_of(to), from->count * sizeof(term));
         memcpy(terms_of(to), terms_of(from), from->count * sizeof(term));
         to->count = from->count;
         to->has_last = from->has_last;

@@ -1,21 +1,13 @@
 #include "lc/terms.h"
 
-#include "field/scalar_math.h"
-
 static ALWAYS_INLINE scalar evaluate(builder *work, const lc_view *view, row_side side) {
     scalar sum = {{0}};
     for (lc_part part = PART_INPUTS; part < PARTS; part++) {
         size_t offset = part == PART_AUX ? work->out.inputs : 0;
         for (size_t i = 0; i < view->counts[part]; i++) {
             const term *next = &view->terms[part][i];
-            if (side != SIDE_C && scalar_is_zero(&next->coefficient))
-                continue;
-            scalar value = work->out.assignment[offset + next->index];
-            if (side == SIDE_B || (side == SIDE_A && part == PART_AUX))
-                density_set(work->out.density[side], offset + next->index);
-            if (!scalar_equal(&next->coefficient, &work->field.one))
-                scalar_mul(&work->field, &value, &value, &next->coefficient);
-            scalar_add(&work->field, &sum, &sum, &value);
+            term_evaluate(work, &sum, side, offset + next->index, part == PART_AUX,
+                          &next->coefficient);
         }
     }
     return sum;

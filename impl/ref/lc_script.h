@@ -3,7 +3,7 @@
 
 #include "ref/lc.h"
 
-// By the model, over the system's allocator.
+// By the model, over the system's allocator. It aborts if there is no memory.
 synthesis ref_lc_synthesize(const circuit *wanted);
 
 // Synthesises with the table and compares. A table that compiles does so on `shape`, whose witness

@@ -209,6 +209,7 @@ status ref_msm_check_plan(const ref_group *group, const msm_table *table, void *
 
     memset(&got, 0xa5, sizeof got);
     size_t bytes = ref_point_bytes(group);
+    split &= table->sum_ones != NULL;
     status outcome = table->load(plan, scalars, why);
     if (outcome == STATUS_OK)
         outcome = table->run(plan, &got.sum, &(readings){0}, why);

@@ -21,8 +21,8 @@ typedef struct {
 void ref_msm_make(const ref_group *group, ref_msm_claim *claim, void *points, scalar *scalars,
                   size_t count, scalar_mix mix, uint64_t seed);
 
-// Runs a plan whose points are these small multiples of the generator, and if it splits,
-// `sum_ones`.
+// Runs a plan whose points are these small multiples of the generator, and if it splits, any
+// `sum_ones` that the table has.
 status ref_msm_check_plan(const ref_group *group, const msm_table *table, void *plan, bool split,
                           const long *multiples, const scalar *scalars, size_t count, reason *why);
 

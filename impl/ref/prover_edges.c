@@ -1,27 +1,24 @@
 #include <stdlib.h>
 
 #include "ref/groth16.h"
-#include "ref/lc.h"
+#include "ref/lc_script.h"
 #include "ref/random_circuit.h"
 
 static status check_both_ways(prover *work, const proving_key *key, const trapdoor *secret,
                               const circuit *system, uint64_t seed, reason *why) {
     const ref_field *field = &ref_curve_of(key->verifier.curve->id)->scalars;
-    synthesis_report model;
-    status outcome = ref_lc_model.synthesize(NULL, &model, system,
-                                             &(builder_options){.memory = &system_allocator}, why);
-    if (outcome != STATUS_OK)
-        return outcome;
+    synthesis model = ref_lc_synthesize(system);
+    status outcome = STATUS_OK;
     scalar *witness = calloc(system->variables, sizeof *witness);
     CHECK(witness);
     ref_plain_copy(field, witness, system->witness, system->variables);
     blinding hiding = blinding_of(system->field, seed);
-    proof expected = ref_proof_expect(key, secret, &model.made, &hiding);
+    proof expected = ref_proof_expect(key, secret, &model, &hiding);
     for (int way = 0; way < 2 && outcome == STATUS_OK; way++) {
         proof_sums sums;
         memset(&sums, 0xa5, sizeof sums);
         outcome = way == 0 ? prover_sum_witness(work, &sums, witness, &(readings){0}, why)
-                           : prover_sum_synthesis(work, &sums, &model.made, &(readings){0}, why);
+                           : prover_sum_synthesis(work, &sums, &model, &(readings){0}, why);
         if (outcome != STATUS_OK)
             break;
         proof made = proof_assemble(key, &sums, &hiding);
@@ -32,7 +29,7 @@ static status check_both_ways(prover *work, const proving_key *key, const trapdo
                            cause.text);
     }
     free(witness);
-    synthesis_free(&model.made, &system_allocator);
+    synthesis_free(&model, &system_allocator);
     return outcome;
 }
 

@@ -1,9 +1,9 @@
 // Turns the status of a call into the gate's outcome.
 #pragma once
 
+#include "assay.h"
 #include "base/readings.h"
 #include "base/status.h"
-#include "harness/assay.h"
 
 // Returns only for STATUS_OK.
 static inline void require(assay_job *job, status outcome, const reason *why) {

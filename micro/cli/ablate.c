@@ -20,12 +20,13 @@ static status enter_variant(const study *work, contender *one, combination chose
 // NULL for a library's variable that is not set.
 static const char *value_in(const contender *one, const char *name) {
     const char *given = settings_get(&one->switches, name);
-    return given || !one->declared ? given : option_find(one->declared->switches, name)->fallback;
+    const assay_option *option = option_find(one->declared ? one->declared->switches : NULL, name);
+    return given || !option ? given : option->fallback;
 }
 
-static bool same_value(const contender *one, const char *a, const char *b) {
+static bool same_value(const contender *one, const char *name, const char *a, const char *b) {
     int64_t x, y;
-    if (one->declared && option_number(&x, a) && option_number(&y, b))
+    if (a && b && !contender_passes_on(one, name) && option_number(&x, a) && option_number(&y, b))
         return x == y;
     return a && b ? strcmp(a, b) == 0 : a == b;
 }
@@ -47,7 +48,7 @@ static status find_switches(study *work, const contender *before, const contende
     for (size_t i = 0; i < names.count; i++) {
         const char *name = names.items[i], *old = value_in(before, name),
                    *new = value_in(after, name);
-        if (same_value(before, old, new))
+        if (same_value(before, name, old, new))
             work->stem = text_format("%s:%s=%s", work->stem, name, old);
         else if (work->found.count == ABLATED_MAX)
             return FAIL(why, STATUS_BAD_INPUT, "at most %d switches may differ", ABLATED_MAX);

@@ -24,6 +24,7 @@ typedef enum {
     COMMAND_REPORT = 1 << 13,
     COMMAND_CALIBRATE = 1 << 14,
     COMMAND_DOCTOR = 1 << 15,
+    COMMAND_TRIAGE = 1 << 16,
 } command;
 
 typedef struct {
@@ -32,7 +33,7 @@ typedef struct {
     request asked;    // its pattern is also fuzz's target
     text_list libraries;
     text_list operands; // as many as the command takes
-    const char *json, *cache, *folder, *replay, *output, *device;
+    const char *json, *cache, *folder, *replay, *output, *device, *library, *under;
     char **command_words; // those after "--"
     size_t jobs, trials;
     bool help, version, verbose, allow_stale, fail_if_slower;
@@ -43,11 +44,14 @@ typedef struct {
     int warm_ups; // -1 if not given
     bool cachegrind;
 
+    // For triage.
+    const char *program;
+    text_list variables;
+    bool once;
+
     // For compare and report. A threshold is a fraction, and negative if it was not given.
     const char *markdown, *format;
     double threshold, count_threshold;
 } arguments;
 
 status arguments_parse(arguments *given, int count, char **words, reason *why);
-// For COMMAND_NONE, the overview.
-void arguments_print_help(FILE *out, command which);

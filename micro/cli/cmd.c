@@ -1,9 +1,9 @@
 // `assay cmd`: whole programs, raced against each other or ablated.
-#include <ctype.h>
 #include <string.h>
 
 #include "cli/study.h"
 #include "harness/command.h"
+#include "harness/shell.h"
 
 static status enter_program(const study *work, contender *one, combination chosen, reason *why) {
     text_list parts = {0};
@@ -20,16 +20,9 @@ static status enter_program(const study *work, contender *one, combination chose
     return STATUS_OK;
 }
 
-static bool is_variable(const char *name) {
-    bool plain = *name && !isdigit((uint8_t)*name);
-    for (; *name; name++)
-        plain &= isalnum((uint8_t)*name) || *name == '_';
-    return plain;
-}
-
 static status add_variable(ablation *found, const char *name, const char *before, const char *after,
                            reason *why) {
-    if (!is_variable(name))
+    if (!shell_is_variable(name))
         return FAIL(why, STATUS_BAD_INPUT, "'%s' is not the name of an environment variable", name);
     if (strcmp(before, after) == 0)
         return FAIL(why, STATUS_BAD_INPUT, "%s is the same before and after", name);
@@ -93,12 +86,26 @@ static const char *mistake_in(const arguments *given) {
         return "--build is for --ablate; build these programs first";
     if (given->cachegrind && given->asked.counters)
         return "choose one of --counters and --cachegrind";
+    if (given->under && given->ablated.count > 0)
+        return "--under is for plain commands; set the variables in the command itself";
     return NULL;
+}
+
+static int run_each_under(const arguments *given) {
+    int exit_status = EXIT_FINE;
+    for (size_t i = 0; i < given->operands.count && exit_status == EXIT_FINE; i++) {
+        const char *line = given->operands.items[i];
+        exit_status = attached_status(
+            process_run_attached(shell_process(line, !shell_is_needless(line)), given->under));
+    }
+    return exit_status;
 }
 
 int command_cmd(const arguments *given) {
     if (mistake_in(given))
         return complain(mistake_in(given));
+    if (given->under)
+        return run_each_under(given);
     command_setup setup = {.line = given->line,
                            .prepare = given->prepare,
                            .check = given->check,

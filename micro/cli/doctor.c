@@ -8,16 +8,16 @@
 #include "harness/files.h"
 #include "harness/noise.h"
 #include "harness/pfm.h"
+#include "harness/places.h"
 #include "report/format.h"
 
 enum { INDENT = 23 };
 
 static void print_diagnosis(diagnosis found) {
-    printf("  %s  %-15s%s\n",
-           found.remedy                             ? styled(stdout, YELLOW, "note")
-           : strcmp(found.state, NOISE_UNSEEN) == 0 ? "?   "
-                                                    : styled(stdout, GREEN, "ok  "),
-           found.topic, text_printable(found.state));
+    printf("  %s", found.remedy                             ? styled(stdout, YELLOW, "note")
+                   : strcmp(found.state, NOISE_UNSEEN) == 0 ? "?   "
+                                                            : styled(stdout, GREEN, "ok  "));
+    print_continued(stdout, 6, INDENT, text_format("  %-15s%s", found.topic, found.state));
     if (found.remedy)
         print_wrapped(stdout, INDENT, text_format("-> %s", found.remedy));
 }
@@ -55,7 +55,7 @@ static diagnosis gpu(void) {
     text_list cards = matching_paths("/proc/driver/nvidia/gpus", "*/information"), models = {0};
     for (size_t i = 0; i < cards.count; i++)
         text_list_add(&models, read_field(cards.items[i], "Model"));
-    if (models.count == 0 && access("/dev/nvidiactl", F_OK) != 0 && access("/dev/dxg", F_OK) != 0)
+    if (models.count == 0 && !has_gpu_driver())
         return (diagnosis){"GPU", "no NVIDIA driver is loaded, so GPU variants are skipped",
                            "`ninja bundle` makes a folder to copy to a host that has one"};
     return (diagnosis){
@@ -82,17 +82,18 @@ static void print_libraries(void) {
                                             text_format("there is no %s, so it is skipped",
                                                         text_replace(wanted, '|', " or ")),
                                             variant->preload
-                                                ? "`scripts/setup micro` installs it"
+                                                ? install_advice("that has it", "micro")
                                                 : "install the CUDA Toolkit and run `ninja cuda`"});
         }
     }
 }
 
-static diagnosis tool(const char *topic, const char *program, const char *target) {
+static diagnosis tool(const char *topic, const char *program, const char *package,
+                      const char *target) {
     const char *path = find_program(program);
     return path ? (diagnosis){topic, path}
                 : (diagnosis){topic, text_format("%s is not installed", program),
-                              text_format("`scripts/setup %s` installs it", target)};
+                              install_advice(package, target)};
 }
 
 int command_doctor(void) {
@@ -102,8 +103,8 @@ int command_doctor(void) {
         "time", text_format("on %zu cores%s%s", threads_available(), *model ? " of " : "", model)});
     print_diagnosis(hardware_counters());
     print_diagnosis(native_names());
-    print_diagnosis(tool("cachegrind", "valgrind", "cachegrind"));
-    print_diagnosis(tool("fuzzing", "afl-fuzz", "fuzz"));
+    print_diagnosis(tool("cachegrind", "valgrind", "valgrind", "cachegrind"));
+    print_diagnosis(tool("fuzzing", "afl-fuzz", "afl++", "fuzz"));
     print_diagnosis(gpu());
     print_libraries();
 

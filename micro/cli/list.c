@@ -1,9 +1,8 @@
 #include "cli/commands.h"
-#include "harness/plan.h"
+#include "harness/contender.h"
+#include "report/format.h"
 
-static void print_entry(int indent, const char *name, const char *help) {
-    printf("%*s%-*s %s\n", indent, "", 24 - indent, text_printable(name), text_printable(help));
-}
+enum { HELP_COLUMN = 25 };
 
 static const char *help_of(const char *help, unsigned flags) {
     return text_format("%s%s", help ? help : "", flags & ASSAY_ON_REQUEST ? " (on request)" : "");
@@ -11,7 +10,8 @@ static const char *help_of(const char *help, unsigned flags) {
 
 static void print_options(int indent, const char *prefix, const assay_option *options) {
     for (const assay_option *option = options; option && option->name; option++)
-        print_entry(indent, text_format("%s%s=%s", prefix, option->name, option->fallback),
+        print_entry(stdout, indent, HELP_COLUMN,
+                    text_format("%s%s=%s", prefix, option->name, option->fallback),
                     text_format("%s (%s)", help_of(option->help, 0), option_range(option)));
 }
 
@@ -26,14 +26,22 @@ int command_list(const arguments *given) {
         const assay_case *declared = cases[i].declared;
         if (i > 0)
             putchar('\n');
-        print_entry(0, declared->name, help_of(declared->help, declared->flags));
+        print_entry(stdout, 0, HELP_COLUMN, declared->name,
+                    help_of(declared->help, declared->flags));
         print_options(2, "--set ", declared->params);
         for (const assay_variant *variant = declared->variants; variant->name; variant++) {
-            print_entry(2, variant->name, help_of(variant->help, variant->flags));
+            print_entry(stdout, 2, HELP_COLUMN,
+                        variant->flags & ASSAY_LIBRARY ? "./PATH.so" : variant->name,
+                        help_of(variant->help, variant->flags));
             print_options(4, ":", variant->switches);
         }
         if (declared->flags & ASSAY_PRELOADS)
-            print_entry(2, "./PATH.so", "your own malloc; its switches are environment variables");
+            print_entry(stdout, 2, HELP_COLUMN, "./PATH.so",
+                        "your own malloc; its switches are environment variables");
+        if (cases[i].library)
+            print_entry(stdout, 2, HELP_COLUMN, "./PATH.so",
+                        "another build of this library; :" BUILD_VARIANT_SWITCH
+                        "=NAME picks its variant");
     }
     return EXIT_FINE;
 }

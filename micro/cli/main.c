@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "cli/commands.h"
+#include "cli/help.h"
 #include "harness/build.h"
 #include "harness/interrupt.h"
 #include "harness/job.h"
@@ -16,6 +17,25 @@ int complain(const char *message) {
     return EXIT_USAGE;
 }
 
+// Builds of a library may be raced without naming one of them to --load too.
+static status load_libraries(const arguments *given, reason *why) {
+    text_list paths = given->libraries;
+    const text_list *variants = &given->asked.variants;
+    registered_case *matched;
+    size_t count;
+    if (given->asked.pattern &&
+        plan_match(&matched, &count, given->asked.pattern, why) != STATUS_OK)
+        for (size_t i = variants->count; i-- > 0 && paths.count == 0;) {
+            const char *path = text_split(variants->items[i], ':').items[0];
+            if (strchr(path, '/') && binary_mentions(path, "assay_register"))
+                text_list_add(&paths, path);
+        }
+    for (size_t i = 0; i < paths.count; i++)
+        if (registry_load(paths.items[i], why) != STATUS_OK)
+            return STATUS_BAD_INPUT;
+    return registry_validate(why);
+}
+
 static int dispatch(const arguments *given) {
     reason why;
     if (given->version) {
@@ -24,13 +44,10 @@ static int dispatch(const arguments *given) {
         return EXIT_FINE;
     }
     if (given->help || given->command == COMMAND_NONE) {
-        arguments_print_help(given->help ? stdout : stderr, given->command);
+        help_print(given->help ? stdout : stderr, given->command);
         return given->help ? EXIT_FINE : EXIT_USAGE;
     }
-    for (size_t i = 0; i < given->libraries.count; i++)
-        if (registry_load(given->libraries.items[i], &why) != STATUS_OK)
-            return complain(why.text);
-    if (registry_validate(&why) != STATUS_OK)
+    if (load_libraries(given, &why) != STATUS_OK)
         return complain(why.text);
     if (given->command == COMMAND_LIST)
         return command_list(given);
@@ -54,6 +71,8 @@ static int dispatch(const arguments *given) {
         return command_scoreboard(given);
     if (given->command == COMMAND_ABLATE)
         return command_ablate(given);
+    if (given->command == COMMAND_TRIAGE)
+        return command_triage(given);
     if (given->command == COMMAND_CMD)
         return command_cmd(given);
     if (given->command == COMMAND_CALIBRATE)
@@ -62,6 +81,8 @@ static int dispatch(const arguments *given) {
         return command_record(given);
     if (given->command == COMMAND_FUZZ)
         return command_fuzz(given);
+    if (given->under)
+        return command_alone(given);
     return command_measure(given, given->command == COMMAND_RUN     ? MEASURE_TIME
                                   : given->command == COMMAND_CHECK ? MEASURE_NOTHING
                                                                     : MEASURE_COUNTS);
@@ -69,7 +90,11 @@ static int dispatch(const arguments *given) {
 
 int main(int count, char **words) {
     if (count > 1 && strcmp(words[1], WORKER_COMMAND) == 0)
-        return job_serve(words[2]);
+        return job_serve(words);
+    if (count > 1 && strcmp(words[1], "__complete") == 0)
+        return command_complete(count - 2, words + 2);
+    if (count > 1 && strcmp(words[1], "__manual") == 0)
+        return help_print_manual(stdout);
 
     // If one of the standard descriptors is closed, a later file must not take its number.
     int spare;

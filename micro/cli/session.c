@@ -9,6 +9,7 @@
 #include "harness/events.h"
 #include "harness/files.h"
 #include "harness/interrupt.h"
+#include "harness/places.h"
 #include "harness/progress.h"
 #include "harness/replay.h"
 #include "report/counts.h"
@@ -28,9 +29,9 @@ static status set_up_cachegrind(cachegrind_setup *setup, const arguments *given,
                     text_suggest(given->cache, &valid));
     setup->valgrind = find_program("valgrind");
     if (!setup->valgrind)
-        return FAIL(why, STATUS_BAD_INPUT,
-                    "valgrind is not installed; `scripts/setup cachegrind` installs it");
-    setup->folder = given->folder ? given->folder : beside_executable("cachegrind");
+        return FAIL(why, STATUS_BAD_INPUT, "valgrind is not installed; %s",
+                    install_advice("valgrind", "cachegrind"));
+    setup->folder = given->folder ? given->folder : work_folder("cachegrind");
     return make_folders(setup->folder, why);
 }
 

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -62,6 +63,21 @@ bool binary_changed(const binary *file) {
            now.st_ino != then->st_ino || now.st_size != then->st_size ||
            now.st_mtim.tv_sec != then->st_mtim.tv_sec ||
            now.st_mtim.tv_nsec != then->st_mtim.tv_nsec;
+}
+
+bool binary_mentions(const char *path, const char *text) {
+    struct stat facts;
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0)
+        return false;
+    size_t size = fstat(descriptor, &facts) == 0 ? (size_t)facts.st_size : 0;
+    void *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    close(descriptor);
+    if (bytes == MAP_FAILED)
+        return false;
+    bool found = memmem(bytes, size, text, strlen(text) + 1) != NULL;
+    munmap(bytes, size);
+    return found;
 }
 
 bool binary_equal(const binary *a, const binary *b) {

@@ -21,6 +21,9 @@ status binary_open(const binary **file, const char *path, reason *why);
 status binary_open_anew(const binary **file, const char *path, reason *why);
 // Whether the path no longer leads to the bytes that were hashed.
 bool binary_changed(const binary *file);
+// Whether it holds this text and then a NUL, as it does the name of any symbol that it has. That
+// tells what a library is for without loading it.
+bool binary_mentions(const char *path, const char *text);
 // Either may be NULL, which equals only NULL.
 bool binary_equal(const binary *a, const binary *b);
 

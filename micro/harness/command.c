@@ -15,6 +15,7 @@
 #include "harness/interrupt.h"
 #include "harness/launch.h"
 #include "harness/output.h"
+#include "harness/places.h"
 #include "harness/profile.h"
 #include "harness/progress.h"
 #include "harness/race.h"
@@ -51,13 +52,7 @@ typedef struct {
 } stage;
 
 status commands_open(command_setup *setup, reason *why) {
-    const char *parent = getenv("TMPDIR");
-    char *folder = text_format("%s/assay.XXXXXX", parent && *parent == '/' ? parent : "/tmp");
-    if (!mkdtemp(folder))
-        return FAIL(why, STATUS_BAD_INPUT, "cannot make %s: %s; TMPDIR chooses another place",
-                    folder, strerror(errno));
-    setup->folder = folder;
-    return STATUS_OK;
+    return scratch_folder(&setup->folder, why);
 }
 
 void commands_close(command_setup *setup) {

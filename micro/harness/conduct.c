@@ -43,10 +43,11 @@ typedef struct {
 
 static void gate_and_simulate(void *context, contender *one) {
     const untimed *work = context;
+    // Some variants tell only once they are open.
+    if (!work->cachegrind || !contender_is_resident(one))
+        gate_contender(work->team, one, NULL);
     if (work->cachegrind && contender_is_resident(one))
         crew_dismiss(work->team, one, GATE_SKIPPED, "cachegrind cannot see into a GPU");
-    else
-        gate_contender(work->team, one, NULL);
     if (work->cachegrind && one->gate == GATE_PASS && !work->team->run->empty && !interrupted())
         cachegrind_count(work->team, one, work->cachegrind);
 }

@@ -3,17 +3,40 @@
 #include <string.h>
 #include <unistd.h>
 
-static const assay_variant *find_variant(const assay_case *declared, const char *name) {
+#include "harness/registry.h"
+
+const assay_variant *library_variant(const assay_case *declared) {
     for (const assay_variant *variant = declared->variants; variant->name; variant++)
-        if (strcmp(variant->name, name) == 0)
+        if (variant->flags & ASSAY_LIBRARY)
             return variant;
     return NULL;
 }
 
-bool contender_belongs(const assay_case *declared, const char *written) {
+static bool is_export(const assay_case *declared, const char *path) {
+    return library_variant(declared) && binary_mentions(path, library_variant(declared)->name);
+}
+
+static bool is_build(const assay_case *declared, const char *path) {
+    return registry_library(declared) && binary_mentions(path, "assay_register") &&
+           binary_mentions(path, declared->name);
+}
+
+contender_fit contender_fits(const assay_case *declared, const char *written) {
     const char *name = text_split(written, ':').items[0];
-    return strchr(name, '/') ? (declared->flags & ASSAY_PRELOADS) != 0
-                             : find_variant(declared, name) != NULL;
+    if (!strchr(name, '/')) {
+        const assay_variant *variant = registry_variant(declared, name);
+        return variant && !(variant->flags & ASSAY_LIBRARY) ? FITS : FITS_NOT;
+    }
+    if (is_export(declared, name) || is_build(declared, name))
+        return FITS;
+    return declared->flags & ASSAY_PRELOADS ? FITS_AS_MALLOC : FITS_NOT;
+}
+
+bool contender_passes_on(const contender *one, const char *name) {
+    if (!one->declared)
+        return true;
+    return contender_file(one) && !option_find(one->declared->switches, name) &&
+           !(one->build && strcmp(name, BUILD_VARIANT_SWITCH) == 0);
 }
 
 status split_assignment(char **name, const char **value, const char *written, reason *why) {
@@ -57,9 +80,7 @@ static const char *choose_malloc(contender *read) {
     return path;
 }
 
-static status find_files(contender *read, const char *name, reason *why) {
-    if (!read->declared)
-        return binary_open(&read->preload, name, why);
+static status find_files(contender *read, reason *why) {
     const char *preload = choose_malloc(read);
     if (preload && binary_open(&read->preload, preload, why) != STATUS_OK)
         return STATUS_BAD_INPUT;
@@ -68,17 +89,51 @@ static status find_files(contender *read, const char *name, reason *why) {
     return access(module, F_OK) == 0 ? binary_open(&read->module, module, why) : STATUS_OK;
 }
 
+text_list variant_names(const assay_case *declared) {
+    text_list names = {0};
+    for (const assay_variant *variant = declared->variants; variant->name; variant++)
+        if (!(variant->flags & ASSAY_LIBRARY))
+            text_list_add(&names, variant->name);
+    return names;
+}
+
+static status read_library(contender *read, const assay_case *declared, const char *path,
+                           reason *why) {
+    if (is_export(declared, path)) {
+        read->declared = library_variant(declared);
+        return binary_open(&read->module, path, why);
+    }
+    if (!is_build(declared, path))
+        return binary_open(&read->preload, path, why);
+    const char *wanted = settings_get(&read->switches, BUILD_VARIANT_SWITCH);
+    text_list valid = variant_names(declared);
+    if (wanted && !text_list_has(&valid, wanted))
+        return FAIL(why, STATUS_BAD_INPUT, "%s has no variant '%s'; %s", declared->name, wanted,
+                    text_suggest(wanted, &valid));
+    read->declared = wanted ? registry_variant(declared, wanted) : declared->variants;
+    return binary_open(&read->build, path, why);
+}
+
 status contender_read(contender *read, const assay_case *declared, const char *written,
                       reason *why) {
     text_list parts = text_split(written, ':');
-    *read = (contender){.name = written, .declared = find_variant(declared, parts.items[0])};
+    *read = (contender){.name = written, .declared = registry_variant(declared, parts.items[0])};
     for (size_t i = 1; i < parts.count; i++) {
         char *name;
         const char *value;
         if (split_assignment(&name, &value, parts.items[i], why) != STATUS_OK ||
-            (read->declared && validate_switch(read->declared, name, value, why) != STATUS_OK) ||
             settings_put(&read->switches, name, value, why) != STATUS_OK)
             return STATUS_BAD_INPUT;
     }
-    return find_files(read, parts.items[0], why);
+    if (!read->declared && read_library(read, declared, parts.items[0], why) != STATUS_OK)
+        return STATUS_BAD_INPUT;
+    for (const setting *given = read->switches.items;
+         given < read->switches.items + read->switches.count; given++) {
+        bool declares = read->declared && (!contender_file(read) ||
+                                           option_find(read->declared->switches, given->name));
+        if (declares &&
+            validate_switch(read->declared, given->name, given->value, why) != STATUS_OK)
+            return STATUS_BAD_INPUT;
+    }
+    return read->declared ? find_files(read, why) : STATUS_OK;
 }

@@ -7,7 +7,7 @@
 
 // The input is built by a worker with no preload and no variant, so that no variant can taint it
 // or be blamed for it alone.
-static bool prepare_input(crew *team, contender *asking) {
+bool gate_prepare_input(crew *team, contender *asking) {
     if (team->input->prepared || !team->run->declared->prepare)
         return true;
     progress_step("building the input");
@@ -57,7 +57,9 @@ typedef struct clause_record {
 static const contender *run_clause(crew *team, contender *one, uint64_t number) {
     static const clause_record *remembered;
     const assay_clause *clause = &team->run->declared->clauses[number];
-    for (const clause_record *past = remembered; past && clause->shared; past = past->earlier)
+    // One that is asked for by name is being tried again.
+    bool shared = clause->shared && !team->run->asked->clause;
+    for (const clause_record *past = remembered; past && shared; past = past->earlier)
         if (past->clause->check == clause->check && past->stand_in.preload == one->preload &&
             past->stand_in.declared == one->declared && strcmp(past->stand_in.name, one->name) == 0)
             return &past->stand_in;
@@ -85,6 +87,8 @@ static const contender *run_clause(crew *team, contender *one, uint64_t number) 
 static bool pass_clauses(crew *team, contender *one) {
     const assay_clause *clauses = team->run->declared->clauses;
     const char *only = team->run->asked->clause;
+    if (team->run->asked->count > 0)
+        return true;
     for (uint64_t i = 0; clauses && clauses[i].name && !interrupted(); i++) {
         if (only && strcmp(only, clauses[i].name) != 0)
             continue;
@@ -99,6 +103,7 @@ static bool pass_clauses(crew *team, contender *one) {
             one->reason = tried->reason;
             one->replay = tried->replay;
             one->last_words = tried->last_words;
+            one->hung = tried->hung;
         } else {
             text_list_add(&one->warnings, tried->gate == GATE_FAIL
                                               ? tried->reason
@@ -119,21 +124,24 @@ void gate_contender(crew *team, contender *one, worker *resident) {
     // loop because they can name a fault that would merely crash it.
     if (!worker_start(&hand, team, one, NULL))
         return;
-    if (!prepare_input(team, one) || !pass_clauses(team, one) || team->run->asked->clause) {
+    if (!gate_prepare_input(team, one) || !pass_clauses(team, one) || team->run->asked->clause) {
         worker_kill(&hand);
         return;
     }
     progress_step("gating %s", one->name);
-    if (!worker_order(&hand, ORDER_SETUP, 0) || !worker_order(&hand, ORDER_BATCH, 1) ||
+    uint64_t count = team->run->asked->count;
+    if (!worker_order(&hand, ORDER_SETUP, 0) ||
+        !worker_order(&hand, ORDER_COUNT, count ? count : 1) ||
         !worker_order(&hand, ORDER_CHECK, 1))
         return;
     collect_findings(&hand, one);
-    if (hand.box->cost.units == 0) {
+    one->gated_units = hand.box->cost.units;
+    if (one->gated_units == 0) {
         team->run->empty = true;
         text_list_add(&one->warnings,
                       text_format("there is no %s to measure", team->run->declared->unit));
     }
-    if (resident)
+    if (resident && contender_is_resident(one))
         *resident = hand;
     else
         worker_retire(&hand);

@@ -3,6 +3,9 @@
 
 #include "harness/worker.h"
 
-// Records the outcome in the contender. If `resident` is set, the worker that passed is left
-// running in it, so that its costly start is not paid twice.
+// Builds the case's input, unless that has been done. A failure is recorded in `asking`.
+bool gate_prepare_input(crew *team, contender *asking);
+
+// Records the outcome in the contender. If `resident` is set, the worker of a resident variant is
+// left running in it, so that its costly start is not paid twice.
 void gate_contender(crew *team, contender *one, worker *resident);

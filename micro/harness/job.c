@@ -17,6 +17,9 @@ __attribute__((noreturn, format(printf, 3, 0))) static void
 end_job(assay_job *job, gate_outcome outcome, const char *format, va_list arguments) {
     vsnprintf(job->box->why.text, sizeof job->box->why.text, format, arguments);
     job->box->outcome = outcome;
+    if (job->box->alone)
+        dprintf(STDERR_FILENO, "%s: %s\n", outcome == GATE_FAIL ? "FAIL" : "skipped",
+                job->box->why.text);
     _exit(1);
 }
 
@@ -140,6 +143,10 @@ const void *assay_input(assay_job *job) {
     if (fstat(INPUT_FD, &file) != 0 || file.st_size == 0)
         assay_fail(job, "the case asked for an input that `prepare` did not create");
     return job->input = map_input(job, (size_t)file.st_size, PROT_READ, MAP_POPULATE);
+}
+
+void assay_uses_gpu(assay_job *job) {
+    job->box->uses_gpu = 1;
 }
 
 void assay_allow_seconds(assay_job *job, double seconds) {

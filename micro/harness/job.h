@@ -6,11 +6,12 @@
 struct assay_job {
     mailbox *box;
     const assay_case *declared;
-    const assay_variant *variant; // NULL for a library
+    const assay_variant *variant; // NULL for a malloc library
     const void *table, *input;
     void *state;
     counter_set counting;
 };
 
-// The worker's main: obeys orders until told to quit. `library` holds its case, or is NULL.
-int job_serve(const char *library);
+// The worker's main: obeys orders until told to quit. `words` are the program's; the one after
+// WORKER_COMMAND, if any, is the library that holds its case.
+int job_serve(char **words);

@@ -60,6 +60,8 @@ launch_result launch(process_spec *spec, double timeout_seconds) {
         late = timeout_seconds > 0 && (double)(clock_wall_ns() - start) / 1e9 > timeout_seconds;
     }
     uint64_t end = clock_wall_ns();
+    if (late)
+        process_ask_where(child);
     struct rusage used = {0};
     int wait_status = process_reap(child, &used);
     mask_child_signal(SIG_UNBLOCK, &only);
@@ -71,6 +73,8 @@ launch_result launch(process_spec *spec, double timeout_seconds) {
         .trouble = late          ? text_format("did not end in %g s (--timeout)", timeout_seconds)
                    : wait_status ? process_describe_end(wait_status)
                                  : NULL,
+        .wait_status = wait_status,
+        .hung = late,
         .cost = {.units = 1,
                  .wall_ns = excess(end, at_exec->wall_ns),
                  .cpu_ns = excess(cpu_ns_of(&used), cpu_ns_of(before)),

@@ -6,6 +6,8 @@
 
 typedef struct {
     const char *trouble; // such as "exited with status 1", or NULL
+    int wait_status;
+    bool hung;
     batch_cost cost;
     double peak_bytes; // of the largest process
     // The kernel also counts what the child held of assay's before its exec, and that was as much.

@@ -16,8 +16,9 @@ typedef enum {
     ORDER_PREPARE,
     ORDER_SETUP,
     ORDER_BATCH,  // reset, then `argument` iterations of the loop; none if that is 0
+    ORDER_COUNT,  // batches of doubling length, until they come to `argument` iterations
     ORDER_CHECK,  // `argument` is 1 in the gate
-    ORDER_CLAUSE, // number `argument`
+    ORDER_CLAUSE, // the one that is named
     ORDER_QUIT,
 } order;
 
@@ -42,12 +43,18 @@ typedef struct {
 typedef struct {
     // The assignment.
     char case_name[2 * NAME_SIZE];
-    int variant; // its place in the case's list, or -1 for a library
+    char variant[NAME_SIZE]; // empty for a malloc library
     uint64_t seed;
     settings params, switches;
     char preload[PATH_MAX], module[PATH_MAX];
     event_list events; // to count in the loop; mostly none
 
+    // For a worker that gives itself its orders: the clause if one is named, and otherwise the loop
+    // for `argument` iterations or `seconds`, and its check.
+    uint8_t alone;
+    double seconds; // 0 for no limit
+
+    char clause[2 * NAME_SIZE];
     order order;
     uint64_t argument;
     uint32_t stack_offset; // where within a page the loop's stack starts; 0 leaves it alone
@@ -55,6 +62,7 @@ typedef struct {
     // The answer.
     gate_outcome outcome;
     uint8_t refused; // the failure is the input's
+    uint8_t uses_gpu;
     reason why, warning;
     char activity[ASSAY_ACTIVITY_SIZE];
     batch_cost cost;

@@ -1,8 +1,8 @@
 // The values that parameters and switches take.
 #pragma once
 
+#include "assay.h"
 #include "base/status.h"
-#include "harness/assay.h"
 
 enum { NAME_SIZE = 64, VALUE_SIZE = 1024, SETTINGS_MAX = 24 };
 

@@ -45,19 +45,35 @@ static const char *owner(const case_list *cases) {
 
 static status refuse_variant(const case_list *cases, const char *written, reason *why) {
     const char *name = text_split(written, ':').items[0];
+    const binary *file;
+    if (strchr(name, '/') && binary_open(&file, name, why) != STATUS_OK)
+        return STATUS_BAD_INPUT;
+    const assay_variant *taken = cases->count == 1 ? library_variant(cases->items->declared) : NULL;
+    if (strchr(name, '/') && taken)
+        return FAIL(why, STATUS_BAD_INPUT, "%s does not export %s, which %s needs: %s", name,
+                    taken->name, cases->items->declared->name, taken->help ? taken->help : "");
     if (strchr(name, '/'))
         return FAIL(why, STATUS_BAD_INPUT,
-                    "%s place for the library %s: only cases that preload a malloc do",
-                    owner(cases), name);
+                    "%s place for the library %s; `assay list` shows which take one", owner(cases),
+                    name);
     if (strstr(name, ".so"))
         return FAIL(why, STATUS_BAD_INPUT, "a library's path needs a slash: write ./%s", name);
     text_list valid = {0};
-    for (size_t i = 0; i < cases->count; i++)
-        for (const assay_variant *variant = cases->items[i].declared->variants; variant->name;
-             variant++)
-            text_list_add(&valid, variant->name);
+    for (size_t i = 0; i < cases->count; i++) {
+        text_list names = variant_names(cases->items[i].declared);
+        text_list_extend(&valid, &names);
+    }
     return FAIL(why, STATUS_BAD_INPUT, "%s variant '%s'; %s", owner(cases), name,
                 text_suggest(name, &valid));
+}
+
+// Whether the variant fits this case as well as it does any of them.
+static bool belongs(const case_list *cases, const assay_case *declared, const char *written) {
+    contender_fit fit = contender_fits(declared, written);
+    for (size_t i = 0; i < cases->count && fit == FITS_AS_MALLOC; i++)
+        if (contender_fits(cases->items[i].declared, written) == FITS)
+            return false;
+    return fit != FITS_NOT;
 }
 
 // Each variant must belong to some case, and a case with none of them drops out.
@@ -68,7 +84,7 @@ static status narrow_to_variants(case_list *cases, const text_list *variants, re
     for (size_t v = 0; v < variants->count; v++) {
         bool found = false;
         for (size_t i = 0; i < cases->count; i++)
-            if (contender_belongs(cases->items[i].declared, variants->items[v]))
+            if (belongs(cases, cases->items[i].declared, variants->items[v]))
                 found = wanted[i] = true;
         if (!found)
             return refuse_variant(cases, variants->items[v], why);
@@ -134,18 +150,18 @@ static status read_sets(settings *sweeps, const case_list *cases, const text_lis
     return STATUS_OK;
 }
 
-static status enter_contenders(trial *run, reason *why) {
+static status enter_contenders(trial *run, const case_list *cases, reason *why) {
     text_list names = run->asked->variants;
     if (names.count == 0)
         for (const assay_variant *variant = run->declared->variants; variant->name; variant++)
-            if (!(variant->flags & ASSAY_ON_REQUEST))
+            if (!(variant->flags & (ASSAY_ON_REQUEST | ASSAY_LIBRARY)))
                 text_list_add(&names, variant->name);
     if (names.count == 0 || names.count > CONTENDERS_MAX)
         return FAIL(why, STATUS_BAD_INPUT, "choose 1 to %d variants of %s with --variants",
                     CONTENDERS_MAX, run->declared->name);
     run->contenders = keep(names.count, sizeof *run->contenders);
     for (size_t i = 0; i < names.count; i++)
-        if (contender_belongs(run->declared, names.items[i]) &&
+        if (belongs(cases, run->declared, names.items[i]) &&
             contender_read(&run->contenders[run->contender_count++], run->declared, names.items[i],
                            why) != STATUS_OK)
             return STATUS_BAD_INPUT;
@@ -159,7 +175,8 @@ static status add_trials(plan *made, trial *run, const assay_option *param, cons
         if (made->count == TRIALS_MAX)
             return FAIL(why, STATUS_BAD_INPUT, "that is more than %d combinations", TRIALS_MAX);
         made->trials[made->count] = *run;
-        return enter_contenders(&made->trials[made->count++], why);
+        made->count++;
+        return STATUS_OK;
     }
     const char *given = settings_get(sweeps, param->name);
     text_list values =
@@ -179,10 +196,15 @@ static status add_trials(plan *made, trial *run, const assay_option *param, cons
     return STATUS_OK;
 }
 
+static const binary *file_under_test(const contender *one) {
+    return contender_file(one) ? contender_file(one) : one->preload;
+}
+
 static void warn_of_twins(plan *made, const trial *run) {
     for (size_t i = 0; i < run->contender_count; i++) {
         for (size_t j = 0; j < i; j++) {
-            const binary *a = run->contenders[j].preload, *b = run->contenders[i].preload;
+            const binary *a = file_under_test(&run->contenders[j]),
+                         *b = file_under_test(&run->contenders[i]);
             if (a && b && a != b && binary_equal(a, b))
                 text_list_add_new(
                     &made->warnings,
@@ -207,7 +229,11 @@ status plan_make(plan *made, const request *asked, reason *why) {
         if ((library && binary_open(&run.library, library, why) != STATUS_OK) ||
             add_trials(made, &run, run.declared->params, &sweeps, why) != STATUS_OK)
             return STATUS_BAD_INPUT;
-        warn_of_twins(made, &made->trials[made->count - 1]);
+    }
+    for (trial *run = made->trials; run < made->trials + made->count; run++) {
+        if (enter_contenders(run, &cases, why) != STATUS_OK)
+            return STATUS_BAD_INPUT;
+        warn_of_twins(made, run);
     }
     return STATUS_OK;
 }

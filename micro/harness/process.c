@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,19 +11,23 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "harness/crash_log.h"
+
 static void become_child(const process_spec *spec, pid_t parent) {
-    setpgid(0, 0);
+    if (!spec->attached)
+        setpgid(0, 0);
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent)
         return;
     signal(SIGPIPE, SIG_DFL);
     // Copied out of the way first, since a source may have the number of another's target.
     int copies[PROCESS_DESCRIPTORS];
-    for (int i = 0; i < PROCESS_DESCRIPTORS; i++) {
+    int first = spec->attached ? STDERR_FILENO + 1 : 0;
+    for (int i = first; i < PROCESS_DESCRIPTORS; i++) {
         int source =
             spec->descriptors[i] ? spec->descriptors[i] : open("/dev/null", O_RDWR | O_CLOEXEC);
         copies[i] = fcntl(source, F_DUPFD_CLOEXEC, PROCESS_DESCRIPTORS);
     }
-    for (int i = 0; i < PROCESS_DESCRIPTORS; i++)
+    for (int i = first; i < PROCESS_DESCRIPTORS; i++)
         if (dup2(copies[i], i) < 0)
             return;
     for (size_t i = 0; i < spec->environment.count; i++)
@@ -45,6 +50,41 @@ pid_t process_start(const process_spec *spec) {
 bool process_has_ended(pid_t child) {
     siginfo_t info = {0};
     return waitid(P_PID, (id_t)child, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
+}
+
+void process_ask_where(pid_t child) {
+    enum { WAITS = 100, WAIT_MS = 10 };
+    if (!getenv(CRASH_LOG_VARIABLE))
+        return;
+    kill(child, CRASH_LOG_SIGNAL);
+    for (int i = 0; i < WAITS && !process_has_ended(child); i++)
+        poll(NULL, 0, WAIT_MS);
+}
+
+int process_run_attached(process_spec spec, const char *under) {
+    if (under) {
+        text_list words = {0};
+        const char *start[] = {"/bin/sh", "-c", text_format("exec %s \"$@\"", under), "sh",
+                               spec.program};
+        for (size_t i = 0; i < COUNT_OF(start); i++)
+            text_list_add(&words, start[i]);
+        text_list_extend(&words, &(text_list){spec.arguments.items + 1, spec.arguments.count - 1});
+        spec.program = start[0];
+        spec.arguments = words;
+        // Valgrind must follow a restart with a preload, and leave that library's malloc in place.
+        const char *given = getenv("VALGRIND_OPTS");
+        text_list_add(&spec.environment,
+                      text_format("VALGRIND_OPTS=--trace-children=yes "
+                                  "--soname-synonyms=somalloc=nouserintercepts %s",
+                                  given ? given : ""));
+    }
+    spec.attached = true;
+    fflush(NULL);
+    int wait_status = 127 << 8;
+    pid_t child = process_start(&spec);
+    if (child > 0)
+        TEMP_FAILURE_RETRY(waitpid(child, &wait_status, 0));
+    return wait_status;
 }
 
 int process_reap(pid_t child, struct rusage *used) {

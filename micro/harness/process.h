@@ -16,11 +16,17 @@ typedef struct {
     // What the child gets as descriptors 0, 1, 2 and so on. 0 stands for /dev/null.
     int descriptors[PROCESS_DESCRIPTORS];
     void (*before_exec)(void); // called in the child, or NULL
+    bool attached; // it shares our terminal, standard descriptors and process group instead
 } process_spec;
 
 // Gives -1 and sets errno if there is no process. One that cannot start exits with 127.
 pid_t process_start(const process_spec *spec);
 bool process_has_ended(pid_t child);
+// If backtraces are being logged, gives a child that hangs a moment to log its own.
+void process_ask_where(pid_t child);
+// Runs it attached to the terminal, with the shell words `under` before it, if they are given.
+// Gives its wait status.
+int process_run_attached(process_spec spec, const char *under);
 // Kills what is left of the child's group, and gives its wait status. `used` may be NULL.
 int process_reap(pid_t child, struct rusage *used);
 // Such as "crashed with SIGSEGV (Segmentation fault)".

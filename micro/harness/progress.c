@@ -28,13 +28,23 @@ bool is_live_terminal(FILE *stream) {
     return isatty(fileno(stream)) && !(kind && strcmp(kind, "dumb") == 0);
 }
 
-void progress_draw(const char *line) {
+int terminal_columns(FILE *stream) {
+    enum { COLUMNS_MIN = 20, COLUMNS_MAX = 10000 };
+    const char *chosen = getenv("COLUMNS");
     struct winsize window;
+    long columns = chosen ? strtol(chosen, NULL, 10) : 0;
+    if (columns <= 0 && ioctl(fileno(stream), TIOCGWINSZ, &window) == 0)
+        columns = window.ws_col;
+    return columns <= 0 || columns > COLUMNS_MAX ? 0
+           : columns < COLUMNS_MIN               ? COLUMNS_MIN
+                                                 : (int)columns;
+}
+
+void progress_draw(const char *line) {
     if (!is_live_terminal(stderr))
         return;
     // A line that wraps could not be redrawn.
-    int width =
-        ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col ? window.ws_col : 80;
+    int width = terminal_columns(stderr) ? terminal_columns(stderr) : 80;
     fprintf(stderr, "\r%.*s\033[K", width - 1, line);
     progress.drawn = true;
 }

@@ -9,6 +9,8 @@
 
 // A terminal that can move its cursor.
 bool is_live_terminal(FILE *stream);
+// From $COLUMNS, or else the terminal. 0 if there is neither.
+int terminal_columns(FILE *stream);
 
 // `seconds_each` is the least that a trial will take.
 void progress_plan(size_t trials, double seconds_each);

@@ -46,6 +46,20 @@ const assay_case *registry_find(const char *name) {
     return NULL;
 }
 
+const char *registry_library(const assay_case *declared) {
+    for (size_t i = 0; i < case_count; i++)
+        if (cases[i].declared == declared)
+            return cases[i].library;
+    return NULL;
+}
+
+const assay_variant *registry_variant(const assay_case *declared, const char *name) {
+    for (const assay_variant *variant = declared->variants; variant->name; variant++)
+        if (strcmp(variant->name, name) == 0)
+            return variant;
+    return NULL;
+}
+
 status registry_load(const char *path, reason *why) {
     size_t before = case_count;
     loading = path;
@@ -54,7 +68,10 @@ status registry_load(const char *path, reason *why) {
     if (refusal.text[0])
         return FAIL(why, STATUS_BAD_INPUT, "cannot load %s: %s", path, refusal.text);
     if (case_count == before)
-        return FAIL(why, STATUS_BAD_INPUT, "%s adds no case; see ASSAY_REGISTER in assay.h", path);
+        return FAIL(why, STATUS_BAD_INPUT,
+                    "%1$s adds no case; see ASSAY_REGISTER in assay.h, or for a variant of one of "
+                    "assay's cases write --variants %1$s",
+                    path);
     return STATUS_OK;
 }
 

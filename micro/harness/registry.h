@@ -1,8 +1,8 @@
 // The cases that this process knows: assay's own and those of loaded libraries.
 #pragma once
 
+#include "assay.h"
 #include "base/status.h"
-#include "harness/assay.h"
 
 typedef struct {
     const assay_case *declared;
@@ -12,6 +12,10 @@ typedef struct {
 // In order of name.
 const registered_case *registry_cases(size_t *count);
 const assay_case *registry_find(const char *name);
+// The path that the case was loaded from, or NULL.
+const char *registry_library(const assay_case *declared);
+// NULL if it has none of that name.
+const assay_variant *registry_variant(const assay_case *declared, const char *name);
 
 // `path` must outlive the registry.
 status registry_load(const char *path, reason *why);

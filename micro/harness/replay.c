@@ -11,6 +11,8 @@ char *replay_command(const trial *run, const char *verb, const char *variants, b
         command =
             text_format("%s --set %s=%s", command, param->name, text_shell_word(param->value));
     command = text_format("%s --seed %" PRIu64, command, asked->seed);
+    if (asked->count > 0)
+        command = text_format("%s --count %" PRIu64, command, asked->count);
     if (timed)
         command = text_format("%s --time %.3g", command, trial_seconds(run));
     if (timed && asked->margin > 0)

@@ -95,6 +95,7 @@ static figures mean_phases(span all, size_t member) {
 
 static bool built_apart(const trial *run, const contender *a, const contender *b) {
     return !binary_equal(a->preload, b->preload) || !binary_equal(a->module, b->module) ||
+           !binary_equal(contender_library(run, a), contender_library(run, b)) ||
            !binary_equal(a->program, b->program) || (run->commands && run->commands->build);
 }
 

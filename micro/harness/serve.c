@@ -1,5 +1,4 @@
 // The worker's loop.
-#include <dlfcn.h>
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
@@ -8,35 +7,20 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "harness/files.h"
+#include "base/numbers.h"
+#include "base/preload.h"
 #include "harness/job.h"
 #include "harness/registry.h"
 
-static const char *provider_of(const char *symbol) {
-    Dl_info found;
-    return dladdr(dlsym(RTLD_DEFAULT, symbol), &found) ? found.dli_fname : "";
-}
-
-// The loader only warns about a preload that fails, and a library may export no malloc at all.
-// Either way libc's would be measured under the library's name.
 static void verify_malloc(assay_job *job) {
     mailbox *box = job->box;
-    if (!box->preload[0]) {
-        if (!HAVE_ASAN)
-            snprintf(box->malloc_path, sizeof box->malloc_path, "%s", provider_of("malloc"));
-        return;
-    }
-    if (HAVE_ASAN)
+    reason why;
+    if (!box->preload[0] && !HAVE_ASAN)
+        snprintf(box->malloc_path, sizeof box->malloc_path, "%s", preload_provider("malloc"));
+    if (box->preload[0] && HAVE_ASAN)
         assay_skip(job, "AddressSanitizer's malloc takes the place of a preloaded one");
-    static const char *const required[] = {"malloc", "free"};
-    for (size_t i = 0; i < COUNT_OF(required); i++) {
-        if (same_file(provider_of(required[i]), box->preload))
-            continue;
-        if (!dlopen(box->preload, RTLD_LAZY))
-            assay_fail(job, "it cannot be preloaded: %s", dlerror());
-        assay_fail(job, "it does not replace %s, which still comes from %s", required[i],
-                   provider_of(required[i]));
-    }
+    if (box->preload[0] && preload_verify(box->preload, &why) != STATUS_OK)
+        assay_fail(job, "%s", why.text);
 }
 
 static void open_job(assay_job *job, const char *library) {
@@ -48,11 +32,14 @@ static void open_job(assay_job *job, const char *library) {
         assay_fail(job, "%s", why.text);
     job->declared = registry_find(job->box->case_name);
     if (!job->declared)
-        assay_fail(job, "the worker does not know this case");
-    if (job->box->variant >= 0) {
-        job->variant = &job->declared->variants[job->box->variant];
-        job->table = job->variant->open ? job->variant->open(job) : job->variant->table;
-    }
+        assay_fail(job, "it does not have the case %s", job->box->case_name);
+    if (!job->box->variant[0])
+        return;
+    // By name, since another build of a library may list them otherwise.
+    job->variant = registry_variant(job->declared, job->box->variant);
+    if (!job->variant)
+        assay_fail(job, "it does not have the variant %s", job->box->variant);
+    job->table = job->variant->open ? job->variant->open(job) : job->variant->table;
 }
 
 static NOINLINE void run_batch(assay_job *job, uint64_t iterations) {
@@ -90,6 +77,34 @@ static void run_batch_on_moved_stack(assay_job *job, uint64_t iterations) {
     __asm__ volatile("" : : "r"(gap) : "memory");
 }
 
+// Both the length of a batch and the number of batches grow, since a fault may wait for either.
+static void run_count(assay_job *job, uint64_t iterations) {
+    static const uint64_t LONG_BATCH_NS = 100000000;
+    mailbox *box = job->box;
+    uint64_t units = 0, start = clock_wall_ns();
+    for (uint64_t length = 1; iterations > 0;) {
+        length = min_size(length, iterations);
+        run_batch(job, length);
+        units += box->cost.units;
+        iterations -= length;
+        if (box->seconds > 0 && (double)(clock_wall_ns() - start) > 1e9 * box->seconds)
+            break;
+        if (!job->declared->reset && (box->seconds == 0 || box->cost.wall_ns < LONG_BATCH_NS))
+            length *= 2;
+    }
+    box->cost.units = units;
+}
+
+static void run_clause(assay_job *job) {
+    const assay_clause *clause = job->declared->clauses;
+    while (clause && clause->name && strcmp(clause->name, job->box->clause) != 0)
+        clause++;
+    if (!clause || !clause->name)
+        assay_warn(job, "this build lacks one of the case's clauses");
+    else
+        clause->check(job);
+}
+
 static void obey(assay_job *job) {
     const assay_case *declared = job->declared;
     switch (job->box->order) {
@@ -102,18 +117,47 @@ static void obey(assay_job *job) {
     case ORDER_BATCH:
         run_batch_on_moved_stack(job, job->box->argument);
         break;
+    case ORDER_COUNT:
+        run_count(job, job->box->argument);
+        break;
     case ORDER_CHECK:
         declared->check(job, job->state);
         break;
     case ORDER_CLAUSE:
-        declared->clauses[job->box->argument].check(job);
+        run_clause(job);
         break;
     default:
         assay_fail(job, "the worker's orders were overwritten");
     }
 }
 
-int job_serve(const char *library) {
+static void give_order(assay_job *job, order what, uint64_t argument) {
+    job->box->order = what;
+    job->box->argument = argument;
+    obey(job);
+}
+
+static int serve_alone(assay_job *job, char **words) {
+    // A copy, so that a debugger can run it again from the same assignment.
+    job->box = mmap(NULL, sizeof *job->box, PROT_READ | PROT_WRITE, MAP_PRIVATE, MAILBOX_FD, 0);
+    if (job->box == MAP_FAILED)
+        return 2;
+    uint64_t iterations = job->box->argument;
+    if (job->box->preload[0])
+        preload_by_restart(job->box->preload, words);
+    open_job(job, words[2]);
+    if (job->box->clause[0]) {
+        give_order(job, ORDER_CLAUSE, 0);
+    } else {
+        give_order(job, ORDER_SETUP, 0);
+        give_order(job, ORDER_COUNT, iterations);
+        give_order(job, ORDER_CHECK, job->box->seconds == 0);
+    }
+    fputs("pass\n", stderr);
+    return 0;
+}
+
+int job_serve(char **words) {
     static assay_job job;
     job.box = mmap(NULL, sizeof *job.box, PROT_READ | PROT_WRITE, MAP_SHARED, MAILBOX_FD, 0);
     if (job.box == MAP_FAILED) {
@@ -122,6 +166,8 @@ int job_serve(const char *library) {
     }
     // A buffer would lose the last words of a variant that crashes, and would come from malloc.
     setvbuf(stdout, NULL, _IONBF, 0);
+    if (job.box->alone)
+        return serve_alone(&job, words);
     for (char bell = 0;;) {
         if (TEMP_FAILURE_RETRY(read(SOCKET_FD, &bell, 1)) != 1 || job.box->order == ORDER_QUIT) {
             // Cases need not free anything, so the leak check at exit is skipped.
@@ -133,7 +179,7 @@ int job_serve(const char *library) {
         if (job.declared)
             obey(&job);
         else
-            open_job(&job, library);
+            open_job(&job, words[2]);
         if (TEMP_FAILURE_RETRY(write(SOCKET_FD, &bell, 1)) != 1)
             return 2;
     }

@@ -1,5 +1,7 @@
 #include "harness/shell.h"
 
+#include <ctype.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -38,6 +40,13 @@ bool shell_is_needless(const char *command) {
     text_list words = words_of(command);
     return !strpbrk(command, SPECIAL) && words.count > 0 && !strchr(words.items[0], '=') &&
            locate(words.items[0]) && can_exec(locate(words.items[0]));
+}
+
+bool shell_is_variable(const char *name) {
+    bool plain = *name && !isdigit((uint8_t)*name);
+    for (; *name; name++)
+        plain &= isalnum((uint8_t)*name) || *name == '_';
+    return plain;
 }
 
 process_spec shell_process(const char *command, bool through_shell) {

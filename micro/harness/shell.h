@@ -6,6 +6,8 @@
 // Whether it is only a program and plain words, which need no shell.
 bool shell_is_needless(const char *command);
 
+bool shell_is_variable(const char *name);
+
 process_spec shell_process(const char *command, bool through_shell);
 
 // The path of the program that it starts with, or NULL if that takes a shell to tell. The one

@@ -156,8 +156,7 @@ static void end_generation(race *heat) {
 static void gate(void *context, contender *one) {
     track *state = context;
     state->team->timing = false;
-    gate_contender(state->team, one,
-                   contender_is_resident(one) ? &lane_of(state, one)->hand : NULL);
+    gate_contender(state->team, one, &lane_of(state, one)->hand);
 }
 
 // In a worker of its own, so that counting does not disturb the times.

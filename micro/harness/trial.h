@@ -17,6 +17,7 @@ typedef struct {
     text_list variants, sets;
     const char *cpus;   // as they were given, or NULL
     const char *clause; // the only one to run, or NULL
+    uint64_t count;     // if not 0, the gate is that many iterations and their check, and no clause
     uint64_t seed;
     double seconds;         // of timing, for each trial; 0 if not given
     double timeout_seconds; // for each callback; 0 leaves it to the case
@@ -43,9 +44,11 @@ typedef struct {
 
 typedef struct {
     const char *name;              // as the user wrote it
-    const assay_variant *declared; // NULL for a library
+    const assay_variant *declared; // NULL for a malloc library
     settings switches;             // those that were given
     const binary *preload, *module, *malloc_provider;
+    const binary *build;   // another build of the library that the case is from, or NULL
+    bool uses_gpu;         // its `open` said so
     const char *command;   // for a whole program, whose switches are environment variables
     const binary *program; // that the command starts with, if that is known
     handicap planted;
@@ -53,7 +56,8 @@ typedef struct {
     gate_outcome gate;
     const char *reason, *replay;
     bool hung;
-    text_list warnings; // about clauses other than the reason
+    uint64_t gated_units; // that the gate's loop came to
+    text_list warnings;   // about clauses other than the reason
     bool has_digest;
     uint64_t digest;
     figures facts;
@@ -115,7 +119,19 @@ typedef struct {
 } trial;
 
 static inline bool contender_is_resident(const contender *one) {
-    return one->declared && one->declared->flags & ASSAY_GPU;
+    return one->uses_gpu || (one->declared && one->declared->flags & ASSAY_GPU);
+}
+
+// The one that its workers take the case from, or NULL.
+static inline const binary *contender_library(const trial *run, const contender *one) {
+    return one->build ? one->build : run->library;
+}
+
+// The user's shared object that stands as the variant, or NULL.
+static inline const binary *contender_file(const contender *one) {
+    if (one->build || !one->declared)
+        return one->build ? one->build : one->preload;
+    return one->declared->flags & ASSAY_LIBRARY ? one->module : NULL;
 }
 
 // Of timing. Unless the user chose it, a second for each variant and two at least.

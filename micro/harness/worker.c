@@ -1,6 +1,5 @@
 #include "harness/worker.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <math.h>
@@ -14,6 +13,8 @@
 
 #include "base/clock.h"
 #include "base/numbers.h"
+#include "harness/assignment.h"
+#include "harness/files.h"
 #include "harness/interrupt.h"
 #include "harness/process.h"
 #include "harness/progress.h"
@@ -79,11 +80,12 @@ static const char *activity(const worker *hand, order what, uint64_t argument) {
     static const char *const names[] = {
         [ORDER_OPEN] = "while starting", [ORDER_PREPARE] = "while building the input",
         [ORDER_SETUP] = "in setup",      [ORDER_BATCH] = "in the loop",
-        [ORDER_CHECK] = "in the check",  [ORDER_QUIT] = "while exiting"};
+        [ORDER_COUNT] = "in the loop",   [ORDER_CHECK] = "in the check",
+        [ORDER_QUIT] = "while exiting"};
     if (what == ORDER_CLAUSE)
         return text_format("in clause '%s'", hand->team->run->declared->clauses[argument].name);
     const figures *phases = &hand->box->phases;
-    if (what == ORDER_BATCH && phases->count > 0)
+    if ((what == ORDER_BATCH || what == ORDER_COUNT) && phases->count > 0)
         return text_format("in the loop, after phase '%s'", phases->items[phases->count - 1].name);
     return names[what];
 }
@@ -121,6 +123,9 @@ bool worker_order(worker *hand, order what, uint64_t argument) {
     mailbox *box = hand->box;
     box->order = what;
     box->argument = argument;
+    if (what == ORDER_CLAUSE)
+        snprintf(box->clause, sizeof box->clause, "%s",
+                 hand->team->run->declared->clauses[argument].name);
     send(hand->socket, "", 1, MSG_NOSIGNAL);
     waiting result = await_answer(hand);
     if (result == ANSWERED && what != ORDER_QUIT) {
@@ -128,6 +133,8 @@ bool worker_order(worker *hand, order what, uint64_t argument) {
         return true;
     }
 
+    if (result == TIMED_OUT)
+        process_ask_where(hand->pid);
     int wait_status = reap(hand);
     mailbox_distrust(box);
     bool retired = what == ORDER_QUIT && result == ENDED && wait_status == 0;
@@ -159,15 +166,9 @@ bool worker_order(worker *hand, order what, uint64_t argument) {
 
 // Not ru_maxrss, which would include what the process held before its exec.
 double worker_peak_bytes(const worker *hand) {
-    char line[128];
-    snprintf(line, sizeof line, "/proc/%d/status", hand->pid);
-    FILE *file = fopen(line, "re");
-    double kib = 0;
-    while (file && kib == 0 && fgets(line, sizeof line, file))
-        if (strncmp(line, "VmHWM:", strlen("VmHWM:")) == 0)
-            kib = strtod(line + strlen("VmHWM:"), NULL);
-    if (file)
-        fclose(file);
+    const void *mark = keep_mark();
+    double kib = strtod(read_field(text_format("/proc/%d/status", hand->pid), "VmHWM"), NULL);
+    keep_release(mark);
     return 1024 * kib;
 }
 
@@ -175,55 +176,13 @@ bool worker_retire(worker *hand) {
     return worker_order(hand, ORDER_QUIT, 0);
 }
 
-static void write_assignment(mailbox *box, const trial *run, const contender *one) {
-    snprintf(box->case_name, sizeof box->case_name, "%s", run->declared->name);
-    box->variant = one->declared ? (int)(one->declared - run->declared->variants) : -1;
-    box->seed = run->asked->seed;
-    box->params = run->params;
-    box->switches = one->switches;
-    if (one->preload)
-        snprintf(box->preload, sizeof box->preload, "%s", one->preload->path);
-    if (one->declared && one->declared->module)
-        snprintf(box->module, sizeof box->module, "%s", beside_executable(one->declared->module));
-}
-
-static text_list environment_of(const contender *one) {
-    text_list changes = {0};
-    const char *prefix = one->declared ? one->declared->env_prefix : NULL;
-    if (!one->declared)
-        for (size_t i = 0; i < one->switches.count; i++)
-            text_list_add(&changes, text_format("%s=%s", one->switches.items[i].name,
-                                                one->switches.items[i].value));
-    // Every declared switch is set, so that none is inherited unseen.
-    for (const assay_option *option = prefix ? one->declared->switches : NULL;
-         option && option->name; option++) {
-        const char *given = settings_get(&one->switches, option->name);
-        char *name = text_format("%s_%s", prefix, option->name);
-        for (char *letter = name; *letter; letter++)
-            *letter = (char)toupper((uint8_t)*letter);
-        text_list_add(&changes, text_format("%s=%s", name, given ? given : option->fallback));
-    }
-    // The loader splits its list at spaces and colons, so such a path goes by descriptor.
+// The loader splits its list at spaces and colons, so such a path goes by descriptor.
+static const char *preload_setting(const contender *one) {
     if (!one->preload)
-        text_list_add(&changes, "LD_PRELOAD");
-    else if (strpbrk(one->preload->path, " :$"))
-        text_list_add(&changes, text_format("LD_PRELOAD=/proc/self/fd/%d", PRELOAD_FD));
-    else
-        text_list_add(&changes, text_format("LD_PRELOAD=%s", one->preload->path));
-    return changes;
-}
-
-static process_spec command_of(const trial *run, const contender *one, const text_list *under) {
-    // Through /proc a worker is this very program, even if the file has since been rebuilt.
-    process_spec spec = {.program = under ? under->items[0] : "/proc/self/exe",
-                         .environment = environment_of(one)};
-    for (size_t i = 0; under && i < under->count; i++)
-        text_list_add(&spec.arguments, under->items[i]);
-    text_list_add(&spec.arguments, executable_path());
-    text_list_add(&spec.arguments, WORKER_COMMAND);
-    if (run->library)
-        text_list_add(&spec.arguments, run->library->path);
-    return spec;
+        return "LD_PRELOAD";
+    return strpbrk(one->preload->path, " :$")
+               ? text_format("LD_PRELOAD=/proc/self/fd/%d", PRELOAD_FD)
+               : text_format("LD_PRELOAD=%s", one->preload->path);
 }
 
 // Gives an errno, or 0.
@@ -245,10 +204,11 @@ static int spawn(worker *hand, const text_list *under) {
         hand->box = box;
         hand->socket = sockets[0];
         hand->output = output[0];
-        write_assignment(box, hand->team->run, one);
+        assignment_write(box, hand->team->run, one);
         if (hand->team->counting)
             hand->box->events = *hand->team->run->events;
-        process_spec spec = command_of(hand->team->run, one, under);
+        process_spec spec = assignment_process(hand->team->run, one, under);
+        text_list_add(&spec.environment, preload_setting(one));
         spec.descriptors[STDOUT_FILENO] = spec.descriptors[STDERR_FILENO] = output[1];
         spec.descriptors[SOCKET_FD] = sockets[1];
         spec.descriptors[MAILBOX_FD] = shared;
@@ -265,7 +225,7 @@ static int spawn(worker *hand, const text_list *under) {
 }
 
 static const binary *changed_file(const trial *run, const contender *one) {
-    const binary *loaded[] = {one->preload, one->module, run->library};
+    const binary *loaded[] = {one->preload, one->module, one->build, run->library};
     for (size_t i = 0; i < COUNT_OF(loaded); i++)
         if (loaded[i] && binary_changed(loaded[i]))
             return loaded[i];
@@ -289,6 +249,7 @@ bool worker_start(worker *hand, crew *team, contender *serves, const text_list *
         crew_dismiss(team, serves, GATE_FAIL,
                      text_format("cannot start a worker: %s", strerror(error)));
     } else if (opened) {
+        serves->uses_gpu = hand->box->uses_gpu;
         return true;
     }
     worker_kill(hand);

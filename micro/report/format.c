@@ -1,5 +1,6 @@
 #include "report/format.h"
 
+#include <limits.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -8,7 +9,7 @@
 #include "base/check.h"
 #include "harness/progress.h"
 
-enum { LINE_WIDTH = 100 };
+enum { LINE_WIDTH = 100, TEXT_WIDTH_MIN = 30, NARROW_INDENT = 6 };
 
 const char *styled(FILE *out, style how, const char *text) {
     const char *refusal = getenv("NO_COLOR");
@@ -98,12 +99,78 @@ void grid_add(grid *table, const char *format, ...) {
     free(cell);
 }
 
+bool fits_terminal(FILE *out, int width) {
+    return terminal_columns(out) == 0 || width <= terminal_columns(out);
+}
+
+// Where the terminal leaves too little beside an indent, the indent gives way.
+static void print_broken(FILE *out, int used, int indent, int limit, const char *text) {
+    text_list words = text_split(text_printable(text), ' ');
+    indent = indent + TEXT_WIDTH_MIN > limit ? NARROW_INDENT : indent;
+    for (size_t i = 0; i < words.count; i++) {
+        int width = text_width(words.items[i]), gap = i > 0;
+        if (used + gap + width > limit && used > indent && width > 0) {
+            fprintf(out, "\n%*s", used = indent, "");
+            gap = 0;
+        }
+        fprintf(out, "%*s%s", gap, "", words.items[i]);
+        used += gap + width;
+    }
+    fputc('\n', out);
+}
+
+void print_wrapped(FILE *out, int indent, const char *text) {
+    int limit = fits_terminal(out, LINE_WIDTH) ? LINE_WIDTH : terminal_columns(out);
+    indent = indent + TEXT_WIDTH_MIN > limit && indent > NARROW_INDENT ? NARROW_INDENT : indent;
+    fprintf(out, "%*s", indent, "");
+    print_broken(out, indent, indent + 2, limit, text);
+}
+
+void print_continued(FILE *out, int used, int indent, const char *text) {
+    print_broken(out, used, indent, terminal_columns(out) ? terminal_columns(out) : INT_MAX, text);
+}
+
+void print_entry(FILE *out, int indent, int column, const char *name, const char *text) {
+    int used = indent + text_width(text_printable(name));
+    if (!fits_terminal(out, column + TEXT_WIDTH_MIN)) {
+        fprintf(out, "%*s", indent, "");
+        print_continued(out, indent, indent, name);
+        print_wrapped(out, indent + 2, text);
+        return;
+    }
+    if (used < column)
+        fprintf(out, "%*s%s%*s", indent, "", text_printable(name), column - used, "");
+    else
+        fprintf(out, "%*s%s\n%*s", indent, "", text_printable(name), column, "");
+    print_continued(out, column, column, text);
+}
+
+static void print_rows_as_paragraphs(FILE *out, const grid *table, size_t columns) {
+    char *const *headings = table->cells.items;
+    for (size_t first = columns; first < table->cells.count; first += columns) {
+        text_list parts = {0};
+        for (size_t i = 1; i < columns; i++)
+            if (table->cells.items[first + i][0])
+                text_list_add(&parts, text_format("%s%s%s", headings[i], *headings[i] ? ": " : "",
+                                                  table->cells.items[first + i]));
+        print_wrapped(out, 2, table->cells.items[first]);
+        print_wrapped(out, 4, text_join(&parts, "; "));
+    }
+}
+
 void grid_print(FILE *out, const grid *table) {
     size_t columns = strlen(table->alignment);
     int *widths = keep(columns, sizeof *widths);
     for (size_t i = 0; i < table->cells.count; i++) {
         int width = text_width(text_printable(table->cells.items[i]));
         widths[i % columns] = width > widths[i % columns] ? width : widths[i % columns];
+    }
+    int total = 0;
+    for (size_t i = 0; i < columns; i++)
+        total += 2 + widths[i];
+    if (!fits_terminal(out, total)) {
+        print_rows_as_paragraphs(out, table, columns);
+        return;
     }
     for (size_t first = 0; first < table->cells.count; first += columns) {
         char *line = "";
@@ -117,17 +184,4 @@ void grid_print(FILE *out, const grid *table) {
             *--end = '\0';
         fprintf(out, "%s\n", styled(out, first == 0 ? DIM : PLAIN, line));
     }
-}
-
-void print_wrapped(FILE *out, int indent, const char *text) {
-    text_list words = text_split(text_printable(text), ' ');
-    int used = indent + text_width(words.items[0]);
-    fprintf(out, "%*s%s", indent, "", words.items[0]);
-    for (size_t i = 1; i < words.count; i++) {
-        int width = text_width(words.items[i]);
-        bool fits = used + 1 + width <= LINE_WIDTH;
-        fprintf(out, "%s%*s%s", fits ? " " : "\n", fits ? 0 : indent + 2, "", words.items[i]);
-        used = (fits ? used + 1 : indent + 2) + width;
-    }
-    fputc('\n', out);
 }

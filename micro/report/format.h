@@ -43,7 +43,15 @@ typedef struct {
 } grid;
 
 PRINTF_LIKE(2) void grid_add(grid *table, const char *format, ...);
-// Control characters in the cells are only shown.
+// Control characters in the cells are only shown. If the terminal is too narrow for the columns,
+// each row becomes a paragraph.
 void grid_print(FILE *out, const grid *table);
+
+// Whether there is no terminal, or one with that many columns.
+bool fits_terminal(FILE *out, int width);
 // Breaks it into lines at spaces. Those after the first are indented further.
 void print_wrapped(FILE *out, int indent, const char *text);
+// Ends a line that has `used` columns. Only on a terminal is it broken, to go on from `indent`.
+void print_continued(FILE *out, int used, int indent, const char *text);
+// A name, and its text from `column`, or below it if there is no room.
+void print_entry(FILE *out, int indent, int column, const char *name, const char *text);

@@ -165,8 +165,9 @@ static json_t *variant_of(const trial *run, const contender *one) {
         set_text(variant, "counts_file", one->raw_counts_path);
         set_figures(variant, "facts", &one->facts);
     }
-    const binary *measured[] = {own_binary(),         run->library, one->preload,
-                                one->malloc_provider, one->module,  one->program};
+    const binary *measured[] = {own_binary(), contender_library(run, one),
+                                one->preload, one->malloc_provider,
+                                one->module,  one->program};
     for (size_t i = 0; i < COUNT_OF(measured); i++)
         add_binary(binaries, measured[i]);
     json_object_set_new(variant, "binaries", binaries);

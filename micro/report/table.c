@@ -2,8 +2,12 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 enum { OUTPUT_LINES_ON_FAILURE = 3, NOTE_WIDTH = 80, NAME_WIDTH_MAX = 40 };
+// Of a timed row, beside its name and time: the indents, ratio and verdict, and each further
+// column.
+enum { VERDICT_WIDTH = 40, EXTRA_WIDTH = 10 };
 
 char *trial_title(const trial *run) {
     char *title = text_format("%s", run->declared->name);
@@ -18,10 +22,22 @@ typedef struct {
     FILE *out;
     int name_width, time_width;
     bool whole_programs; // whose CPU time gets a column
+    bool brief;          // the terminal has no room for anything after the verdict
 } layout;
 
 static void print_note(const layout *at, const char *text) {
-    fprintf(at->out, "  %*s  %s\n", at->name_width, "", styled(at->out, DIM, text_printable(text)));
+    if (fits_terminal(at->out, at->name_width + 4 + text_width(text_printable(text))))
+        fprintf(at->out, "  %*s  %s\n", at->name_width, "",
+                styled(at->out, DIM, text_printable(text)));
+    else
+        print_wrapped(at->out, at->name_width + 4, text);
+}
+
+// `label` may be styled, and `length` is what shows of it.
+static void print_labelled(const layout *at, const char *label, size_t length, const char *text) {
+    fputs(label, at->out);
+    print_continued(at->out, at->name_width + 4 + (int)length, at->name_width + 4,
+                    text_format(" %s", text));
 }
 
 static void print_figures(const layout *at, const figures *list, bool durations) {
@@ -47,11 +63,13 @@ static void print_timing(const layout *at, const contender *one) {
     style how = one->verdict == VERDICT_FASTER   ? GREEN
                 : one->verdict == VERDICT_SLOWER ? YELLOW
                                                  : PLAIN;
-    fprintf(at->out, "%*s  %-24s  %s %9s %9s%s\n", at->time_width,
-            format_duration(one->ns_per_unit), ratio,
-            styled(at->out, how, text_format("%-8s", judged)),
-            format_peak(one->peak_bytes, one->peak_is_a_bound), format_number(one->page_faults),
-            at->whole_programs ? text_format(" %9s", format_duration(one->cpu_ns)) : "");
+    fprintf(at->out, "%*s  %-24s  %s", at->time_width, format_duration(one->ns_per_unit), ratio,
+            styled(at->out, how, text_format("%-*s", at->brief ? 0 : 8, judged)));
+    if (!at->brief)
+        fprintf(at->out, " %9s %9s%s", format_peak(one->peak_bytes, one->peak_is_a_bound),
+                format_number(one->page_faults),
+                at->whole_programs ? text_format(" %9s", format_duration(one->cpu_ns)) : "");
+    fputc('\n', at->out);
     if (one->verdict == VERDICT_UNSURE)
         print_note(at, format_settling(one->settle_seconds, one->separate_build));
     if (one->judged_on_totals)
@@ -74,11 +92,12 @@ static void print_output(const layout *at, const char *text, bool all) {
 static void print_warnings(const layout *at, const contender *one) {
     static text_list shown;
     size_t repeats = 0;
-    const char *label = styled(at->out, YELLOW, one->gate == GATE_FAIL ? "also:" : "warning:");
+    const char *word = one->gate == GATE_FAIL ? "also:" : "warning:",
+               *label = styled(at->out, YELLOW, word);
     for (size_t i = 0; i < one->warnings.count; i++) {
         if (text_list_add_new(&shown, text_format("%s %s", one->name, one->warnings.items[i])))
-            fprintf(at->out, "  %*s  %s %s\n", at->name_width, "", label,
-                    text_printable(one->warnings.items[i]));
+            print_labelled(at, text_format("  %*s  %s", at->name_width, "", label), strlen(word),
+                           one->warnings.items[i]);
         else
             repeats++;
     }
@@ -94,10 +113,10 @@ static void print_contender(const layout *at, const contender *one, bool verbose
     else
         fprintf(out, "  %s%*s  ", name, at->name_width - text_width(name), "");
     if (one->gate == GATE_FAIL) {
-        fprintf(out, "%s %s\n", styled(out, RED, "FAIL"), text_printable(one->reason));
+        print_labelled(at, styled(out, RED, "FAIL"), strlen("FAIL"), one->reason);
         fprintf(out, "  %*s  replay: %s\n", at->name_width, "", text_printable(one->replay));
     } else if (one->gate == GATE_SKIPPED) {
-        fprintf(out, "skipped: %s\n", text_printable(one->reason));
+        print_labelled(at, "skipped:", strlen("skipped:"), one->reason);
     } else if (one->verdict != VERDICT_NONE) {
         print_timing(at, one);
     } else {
@@ -123,16 +142,24 @@ void table_print(FILE *out, const trial *run, bool verbose) {
         int width = text_width(text_printable(run->contenders[i].name));
         at.name_width = width > at.name_width && width <= NAME_WIDTH_MAX ? width : at.name_width;
     }
-    fprintf(out, "%s\n", styled(out, BOLD, trial_title(run)));
+    int width = at.name_width + at.time_width + VERDICT_WIDTH;
+    at.brief = !fits_terminal(out, width + EXTRA_WIDTH * (2 + at.whole_programs));
+    // Each name then has a line of its own.
+    at.name_width = fits_terminal(out, width) ? at.name_width : 0;
+    if (fits_terminal(out, text_width(trial_title(run))))
+        fprintf(out, "%s\n", styled(out, BOLD, trial_title(run)));
+    else
+        print_wrapped(out, 0, trial_title(run));
     const contender *baseline = trial_baseline(run);
     if (baseline && baseline->verdict != VERDICT_NONE) {
         char *ratio_heading =
             text_format("ratio [%.4g%% interval]", 100 * trial_standard(run).confidence);
         fprintf(out, "%s\n",
                 styled(out, DIM,
-                       text_format("  %-*s  %*s  %-24s  verdict   peak MiB    faults%s",
-                                   at.name_width, "variant", at.time_width, time_heading,
-                                   ratio_heading, at.whole_programs ? "  CPU time" : "")));
+                       text_format("  %-*s  %*s  %-24s  verdict%s%s", at.name_width,
+                                   at.name_width ? "variant" : "", at.time_width, time_heading,
+                                   ratio_heading, at.brief ? "" : "   peak MiB    faults",
+                                   at.whole_programs && !at.brief ? "  CPU time" : "")));
     }
     for (size_t i = 0; i < run->contender_count; i++)
         print_contender(&at, &run->contenders[i], verbose);

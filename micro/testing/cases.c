@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "harness/assay.h"
+#include "assay.h"
 
 typedef struct {
     uint64_t count, sum, batches;

@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <sys/file.h>
 
+#include "assay.h"
 #include "base/clock.h"
-#include "harness/assay.h"
 
 typedef enum { TWO, PAIR, BROKEN, FAULTS } scenario;
 

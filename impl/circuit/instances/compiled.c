@@ -44,8 +44,9 @@ static status synthesize(const void *opaque, synthesis_report *report, const cir
                          const builder_options *options, reason *why) {
     const compiled_plan *plan = opaque;
     builder work;
-    build_circuit(&work, wanted,
+    circuit_begin(&work, wanted, LC_NOTED,
                   &(builder_options){options->memory, plan->variables, plan->row_count, NULL});
+    build_circuit(&work, wanted);
     if (!work.failed) {
         CHECK(work.out.variables == plan->variables &&
               "the circuit is not the one that was compiled");

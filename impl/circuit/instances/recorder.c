@@ -24,6 +24,7 @@ static void record_row(builder *work, const lc_view sides[SIDES]) {
 status compiled_record(flat_rows *rows, synthesis_report *report, const circuit *shape,
                        const allocator *memory, reason *why) {
     recording state = {.rows = rows};
-    build_circuit(&state.work, shape, &(builder_options){.memory = memory});
+    circuit_begin(&state.work, shape, LC_NOTED, &(builder_options){.memory = memory});
+    build_circuit(&state.work, shape);
     return circuit_finish(&state.work, report, why);
 }

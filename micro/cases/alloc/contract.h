@@ -1,7 +1,7 @@
 // The allocator's contract as the gate's clauses. Every case runs them all, and relies on some.
 #pragma once
 
-#include "harness/assay.h"
+#include "assay.h"
 
 enum { RELIES_ON_REALLOC = 1, RELIES_ON_THREADS = 2, RELIES_ON_EVERY_ENTRY = 4 };
 

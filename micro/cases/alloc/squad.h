@@ -5,7 +5,7 @@
 #include <sched.h>
 #include <stdatomic.h>
 
-#include "harness/assay.h"
+#include "assay.h"
 
 enum { SQUAD_MAX = 64 };
 

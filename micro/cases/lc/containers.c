@@ -1,5 +1,6 @@
 #include "cases/lc/containers.h"
 
+#include "library/library.h"
 #include "ref/curve.h"
 #include "ref/lc_script.h"
 
@@ -25,6 +26,13 @@ static const void *open_inline2(assay_job *job) {
 
 static const void *open_inline4(assay_job *job) {
     return open_baseline(job, &inline4_by_value, &inline4_in_place);
+}
+
+static const void *open_library(assay_job *job) {
+    const lc_table *table = NULL;
+    reason why;
+    require(job, library_container(&table, assay_module_path(job), &why), &why);
+    return table;
 }
 
 // Later variants take a tail of this list.
@@ -71,7 +79,13 @@ static const assay_option switches[] = {
         .switches = switches + 1                                                                   \
     }
 
-const assay_variant list_variants[] = {LIST_VARIANTS, {0}};
+#define LIBRARY_VARIANT                                                                            \
+    {                                                                                              \
+        .name = CONTAINER_SYMBOL, .help = "your own container, built with <assay_gadgets.h>",      \
+        .open = open_library, .switches = switches + 1, .flags = ASSAY_LIBRARY                     \
+    }
+
+const assay_variant list_variants[] = {LIST_VARIANTS, LIBRARY_VARIANT, {0}};
 
 const assay_variant container_variants[] = {
     LIST_VARIANTS,
@@ -79,6 +93,7 @@ const assay_variant container_variants[] = {
      .help = "rows built once; each run computes the witness and evaluates them",
      .table = &compiled_table,
      .switches = switches + 1},
+    LIBRARY_VARIANT,
     {0},
 };
 

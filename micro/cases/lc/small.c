@@ -2,6 +2,7 @@
 // terms; the last list of a batch is enforced, for the model to judge.
 #include "cases/lc/containers.h"
 #include "ref/curve.h"
+#include "ref/lc_script.h"
 
 enum { TERMS_MAX = 1024, TARGET = 0, LEFT = 1, RIGHT = 2 };
 typedef enum { ASCENDING, DESCENDING, RANDOM } term_order;
@@ -109,16 +110,15 @@ static uint64_t loop(assay_job *job, void *opaque, uint64_t iterations) {
 static void check(assay_job *job, void *opaque) {
     enum { COUNTED_REPEATS = 4096 };
     small_state *state = opaque;
-    synthesis_report expected;
     reason why;
     // Where repeats add no rows, two of them end where any number does.
     circuit brief = state->wanted;
     if (brief.script.repeats > 2 &&
         brief.script.steps[brief.script.loop_start].kind != STEP_ENFORCE)
         brief.script.repeats = 2;
-    require(job, ref_lc_model.synthesize(NULL, &expected, &brief, &state->options, &why), &why);
-    require(job, ref_synthesis_compare(&state->report.made, &expected.made, &why), &why);
-    synthesis_free(&expected.made, &system_allocator);
+    synthesis expected = ref_lc_synthesize(&brief);
+    require(job, ref_synthesis_compare(&state->report.made, &expected, &why), &why);
+    synthesis_free(&expected, &system_allocator);
     if (!assay_gating(job))
         return;
     assay_digest(

@@ -6,6 +6,7 @@
 #include "base/numbers.h"
 #include "base/threads.h"
 #include "ref/curve.h"
+#include "ref/lc_script.h"
 
 static const double SECONDS_A_ROW = 1e-4;
 
@@ -72,16 +73,10 @@ static size_t lay_out(whole_input *input, char *base, bool copy) {
 }
 
 synthesis model_synthesis(assay_job *job, const circuit *wanted) {
-    synthesis_report report;
-    reason why;
     size_t rows_a_byte = 420;
     assay_allow_seconds(job, SECONDS_A_ROW *
                                  (double)(wanted->rows.rows + rows_a_byte * wanted->message_bytes));
-    require(job,
-            ref_lc_model.synthesize(NULL, &report, wanted,
-                                    &(builder_options){.memory = &system_allocator}, &why),
-            &why);
-    return report.made;
+    return ref_lc_synthesize(wanted);
 }
 
 void whole_input_create(assay_job *job, curve_id curve, const circuit *wanted,

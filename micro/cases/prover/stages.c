@@ -3,6 +3,9 @@
 #include "base/isa.h"
 #include "stamp/cuda_sources.h"
 
+// On a card that is newer than the code, the driver first compiles its PTX.
+static const double GPU_START_SECONDS = 120;
+
 const void *open_cpu_stages(assay_job *job) {
     int wanted = assay_word(job, "isa");
     if (wanted < ISA_COUNT && (cpu_isa)wanted > isa_best())
@@ -17,8 +20,7 @@ const void *open_cpu_stages(assay_job *job) {
 }
 
 const cuda_module *start_cuda(assay_job *job) {
-    // On a card that is newer than the module, the driver first compiles its PTX.
-    assay_allow_seconds(job, 120);
+    assay_allow_seconds(job, GPU_START_SECONDS);
     const cuda_module *module = NULL;
     char device[128];
     reason why;
@@ -31,4 +33,16 @@ const cuda_module *start_cuda(assay_job *job) {
 
 const void *open_cuda_stages(assay_job *job) {
     return start_cuda(job)->curves;
+}
+
+const void *open_library_stages(assay_job *job, export_kind kind) {
+    stage_tables *stages = assay_memory(job, CURVE_COUNT * sizeof *stages);
+    bool uses_gpu = false;
+    reason why;
+    require(job, library_stages(stages, &uses_gpu, assay_module_path(job), kind, &why), &why);
+    if (uses_gpu) {
+        assay_uses_gpu(job);
+        assay_allow_seconds(job, GPU_START_SECONDS);
+    }
+    return stages;
 }

@@ -3,6 +3,7 @@
 
 #include "cases/require.h"
 #include "cuda/module.h"
+#include "library/library.h"
 #include "ref/curve.h"
 
 // In the order of curve_id and of group_id.
@@ -37,6 +38,8 @@ const cuda_module *start_cuda(assay_job *job);
 // As a variant's `open`, each gives its processor's stage_tables, by curve_id.
 const void *open_cpu_stages(assay_job *job);
 const void *open_cuda_stages(assay_job *job);
+// The same for a user's library, with only its MSM or its NTT filled in.
+const void *open_library_stages(assay_job *job, export_kind kind);
 
 static inline curve_id job_curve(assay_job *job) {
     return (curve_id)assay_word(job, "curve");

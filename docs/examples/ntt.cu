@@ -1,0 +1,121 @@
+// A kernel of your own, for prover/ntt: the forward transform on either curve, a stage a launch.
+#include <assay.h>
+
+using wide = unsigned __int128;
+enum { LIMBS = 4, THREADS = 256 };
+
+struct Field {
+    assay_scalar prime;
+    uint64_t minus_inverse; // modulo 2^64
+
+    __device__ assay_scalar sub(assay_scalar a, const assay_scalar &b) const {
+        uint64_t borrow = 0;
+        for (int i = 0; i < LIMBS; i++) {
+            wide rest = wide(a.limbs[i]) - b.limbs[i] - borrow;
+            a.limbs[i] = uint64_t(rest);
+            borrow = uint64_t(rest >> 127);
+        }
+        wide sum = 0;
+        for (int i = 0; i < LIMBS; i++, sum >>= 64)
+            a.limbs[i] = uint64_t(sum += wide(a.limbs[i]) + (prime.limbs[i] & (0 - borrow)));
+        return a;
+    }
+
+    __device__ static void add_row(uint64_t *total, const assay_scalar &a, uint64_t factor) {
+        wide sum = 0;
+        for (int i = 0; i < LIMBS; i++, sum >>= 64)
+            total[i] = uint64_t(sum += wide(a.limbs[i]) * factor + total[i]);
+        total[LIMBS] += uint64_t(sum);
+    }
+
+    __device__ assay_scalar mul(const assay_scalar &a, const assay_scalar &b) const {
+        uint64_t total[2 * LIMBS] = {};
+#pragma unroll
+        for (int i = 0; i < LIMBS; i++) {
+            add_row(total + i, a, b.limbs[i]);
+            add_row(total + i, prime, total[i] * minus_inverse);
+        }
+        return sub({{total[4], total[5], total[6], total[7]}}, prime);
+    }
+};
+
+__global__ void fill_powers(Field field, assay_scalar *powers, size_t count, assay_scalar root,
+                            assay_scalar power) {
+    size_t i = size_t(blockIdx.x) * THREADS + threadIdx.x;
+    for (size_t bits = i; bits; bits >>= 1, root = field.mul(root, root))
+        if (bits & 1)
+            power = field.mul(power, root);
+    if (i < count)
+        powers[i] = power;
+}
+
+// Decimation in frequency, which leaves the values in bit-reversed order.
+__global__ void butterflies(Field field, assay_scalar *values, const assay_scalar *powers,
+                            size_t pairs, size_t half) {
+    size_t i = size_t(blockIdx.x) * THREADS + threadIdx.x, offset = i & (half - 1);
+    if (i >= pairs)
+        return;
+    assay_scalar *low = values + 2 * i - offset, a = low[0], b = low[half];
+    low[0] = field.sub(a, field.sub(field.prime, b));
+    low[half] = field.mul(field.sub(a, b), powers[offset * (pairs / half)]);
+}
+
+struct Plan {
+    Field field;
+    size_t count;
+    assay_scalar *values; // and then half as many powers of the root
+
+    unsigned blocks() const { return unsigned(count / 2 / THREADS + 1); }
+};
+
+static assay_status status_of(cudaError_t error) {
+    return error == cudaSuccess                                                 ? ASSAY_OK
+           : error == cudaErrorMemoryAllocation                                 ? ASSAY_NO_MEMORY
+           : error == cudaErrorNoDevice || error == cudaErrorInsufficientDriver ? ASSAY_NO_DEVICE
+                                                                                : ASSAY_FAILED;
+}
+
+static assay_status open_plan(void **opened, const assay_ntt_shape *shape) {
+    if (shape->kind != ASSAY_FORWARD)
+        return ASSAY_UNSUPPORTED;
+    Plan plan = {{shape->modulus, 1}, size_t(1) << shape->log_n, nullptr};
+    for (int i = 0; i < 6; i++) // each step doubles the bits that are right
+        plan.field.minus_inverse *= 2 + shape->modulus.limbs[0] * plan.field.minus_inverse;
+    cudaError_t error = cudaMalloc(&plan.values, plan.count * 3 / 2 * sizeof *plan.values);
+    if (error != cudaSuccess)
+        return status_of(error);
+    // The forward transform's scale is 1.
+    fill_powers<<<plan.blocks(), THREADS>>>(plan.field, plan.values + plan.count, plan.count / 2,
+                                            shape->root, shape->scale);
+    *opened = new Plan(plan);
+    return status_of(cudaDeviceSynchronize());
+}
+
+static assay_status load(void *opaque, const assay_scalar *input) {
+    const Plan &plan = *static_cast<Plan *>(opaque);
+    cudaMemcpy(plan.values, input, plan.count * sizeof *input, cudaMemcpyHostToDevice);
+    // A copy from pageable memory may return early, and its end would then be timed.
+    return status_of(cudaDeviceSynchronize());
+}
+
+static assay_status run(void *opaque) {
+    const Plan &plan = *static_cast<Plan *>(opaque);
+    for (size_t half = plan.count / 2; half > 0; half /= 2)
+        butterflies<<<plan.blocks(), THREADS>>>(plan.field, plan.values, plan.values + plan.count,
+                                                plan.count / 2, half);
+    return status_of(cudaDeviceSynchronize());
+}
+
+static assay_status read_back(void *opaque, assay_scalar *output) {
+    const Plan &plan = *static_cast<Plan *>(opaque);
+    return status_of(
+        cudaMemcpy(output, plan.values, plan.count * sizeof *output, cudaMemcpyDeviceToHost));
+}
+
+static void close_plan(void *opaque) {
+    cudaFree(static_cast<Plan *>(opaque)->values);
+    delete static_cast<Plan *>(opaque);
+}
+
+static const assay_ntt table = {open_plan, load, run, read_back, close_plan, ASSAY_GPU};
+ASSAY_EXPORT_NTT(table)

@@ -1,0 +1,150 @@
+#include "support/preloaded.h"
+
+#include <dlfcn.h>
+#include <malloc.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/numbers.h"
+#include "base/preload.h"
+#include "support/target.h"
+
+static const struct {
+    const char *symbol, *partner, *title; // the last two are of `new`
+    bool optional;                        // libc's does its work through the others
+} entries[ENTRIES] = {
+    [CALL_MALLOC] = {"malloc"},
+    [CALL_CALLOC] = {"calloc"},
+    [CALL_MEMALIGN] = {"memalign"},
+    [CALL_POSIX_MEMALIGN] = {"posix_memalign"},
+    [CALL_ALIGNED_ALLOC] = {"aligned_alloc"},
+    [CALL_VALLOC] = {"valloc"},
+    [CALL_PVALLOC] = {"pvalloc"},
+    [CALL_REALLOC] = {"realloc"},
+    [CALL_REALLOCARRAY] = {"realloc", .optional = true},
+    [CALL_FREE] = {"free"},
+    [ENTRY_NEW] = {"_Znwm", "_ZdlPv", "new", true},
+    [ENTRY_NEW_ARRAY] = {"_Znam", "_ZdaPv", "new[]", true},
+    [ENTRY_NEW_SIZED] = {"_Znwm", "_ZdlPvm", "new, for a sized delete", true},
+    [ENTRY_NEW_SIZED_ARRAY] = {"_Znam", "_ZdaPvm", "new[], for a sized delete[]", true},
+    [ENTRY_NEW_ALIGNED] = {"_ZnwmSt11align_val_t", "_ZdlPvSt11align_val_t", "aligned new", true},
+    [ENTRY_NEW_ALIGNED_ARRAY] = {"_ZnamSt11align_val_t", "_ZdaPvSt11align_val_t", "aligned new[]",
+                                 true},
+};
+
+// An operator with one argument ignores a second.
+static struct {
+    bool provided;
+    void *(*new_block)(size_t size, size_t alignment);
+    void (*delete_block)(void *block, size_t size_or_alignment);
+} found[ENTRIES];
+
+static int (*trim)(size_t pad);
+static ledger book;
+
+// How each slot's block was made, and what its `delete` takes.
+static struct origin {
+    unsigned entry;
+    size_t argument;
+} origins[PRELOADED_SLOTS], *in_hand;
+
+static void *call_memalign(size_t alignment, size_t size) {
+    return in_hand->entry >= ENTRY_NEW ? found[in_hand->entry].new_block(size, alignment)
+                                       : memalign(alignment, size);
+}
+
+static void *call_malloc(size_t size) {
+    return in_hand->entry >= ENTRY_NEW ? call_memalign(0, size) : malloc(size);
+}
+
+static void call_free(void *block) {
+    if (block && in_hand->entry >= ENTRY_NEW)
+        found[in_hand->entry].delete_block(block, in_hand->argument);
+    else
+        free(block);
+}
+
+static allocator table = {call_malloc,    call_free,     calloc, realloc, call_memalign, NULL,
+                          posix_memalign, aligned_alloc, valloc, pvalloc, reallocarray};
+
+void preloaded_find(const char *library) {
+    reason why, cause;
+    if (preload_verify(library, &cause) != STATUS_OK)
+        insist(FAIL(&why, STATUS_BAD_INPUT, "%s: %s", library, cause.text), &why);
+    for (unsigned entry = 0; entry < ENTRIES; entry++) {
+        const char *symbol = entries[entry].symbol, *partner = entries[entry].partner;
+        found[entry].provided =
+            preload_provides(library, symbol) && (!partner || preload_provides(library, partner));
+        if (!found[entry].provided && !entries[entry].optional)
+            fprintf(stderr, "warning: it leaves %s to libc, so that is not fuzzed\n", symbol);
+        if (found[entry].provided && partner) {
+            *(void **)&found[entry].new_block = dlsym(RTLD_DEFAULT, symbol);
+            *(void **)&found[entry].delete_block = dlsym(RTLD_DEFAULT, partner);
+        }
+    }
+    if (preload_provides(library, "malloc_usable_size"))
+        table.usable_size = malloc_usable_size;
+    if (preload_provides(library, "malloc_trim"))
+        trim = malloc_trim;
+}
+
+void preloaded_begin(void) {
+    reason why;
+    expect(ledger_open(&book, &table, PRELOADED_SLOTS, &why), &why);
+    book.dense_bytes = 1024;
+    book.samples = 4;
+}
+
+bool preloaded_holds(uint32_t slot) {
+    return book.blocks[slot].start != NULL;
+}
+
+static alloc_call as_ledger_call(unsigned entry, uint32_t slot, size_t size,
+                                 unsigned alignment_log) {
+    enum { COUNTS = 4 };
+    size_t alignment = (size_t)1 << alignment_log, count = 1 + alignment_log % COUNTS;
+    if (entry == CALL_CALLOC || entry == CALL_REALLOCARRAY)
+        return size > SIZE_MAX / 8 ? (alloc_call){(call_kind)entry, slot, size, count}
+                                   : (alloc_call){(call_kind)entry, slot, size / count, count};
+    return (alloc_call){entry >= ENTRY_NEW_ALIGNED ? CALL_MEMALIGN
+                        : entry >= ENTRY_NEW       ? CALL_MALLOC
+                                                   : (call_kind)entry,
+                        slot, size, max_size(alignment, sizeof(void *))};
+}
+
+void preloaded_call(unsigned entry, uint32_t slot, size_t size, unsigned alignment_log) {
+    // A `new` that fails throws.
+    if (!found[entry].provided || (entry >= ENTRY_NEW && size > SIZE_MAX / 8))
+        entry = CALL_MALLOC;
+    alloc_call next = as_ledger_call(entry, slot, size, alignment_log);
+    in_hand = &origins[slot];
+    if (entry != CALL_FREE && preloaded_holds(slot) &&
+        (!call_takes_block(next.kind) || in_hand->entry >= ENTRY_NEW))
+        preloaded_call(CALL_FREE, slot, 0, 0);
+    if (entry != CALL_FREE)
+        *in_hand = (struct origin){entry, entry >= ENTRY_NEW_ALIGNED ? next.extra : size};
+    if (tracing()) {
+        char text[CALL_TEXT_SIZE];
+        alloc_call_describe(text, book.calls + 1, next);
+        const char *title =
+            preloaded_holds(slot) || entry != CALL_FREE ? entries[in_hand->entry].title : NULL;
+        trace(title ? "%s, by way of %s" : "%s", text, title);
+    }
+    book.may_fail = entry == CALL_ALIGNED_ALLOC && size % next.extra != 0;
+    reason why;
+    expect(ledger_call(&book, next, &why), &why);
+}
+
+void preloaded_trim(void) {
+    if (trim) {
+        trace("malloc_trim(0)");
+        trim(0);
+    }
+}
+
+void preloaded_end(void) {
+    for (uint32_t slot = 0; book.live > 0; slot++)
+        if (preloaded_holds(slot))
+            preloaded_call(CALL_FREE, slot, 0, 0);
+    ledger_close(&book);
+}

@@ -1,0 +1,22 @@
+// Between assay and the copy of the gadgets that a user's container is compiled with.
+#pragma once
+
+#include "circuit/circuit.h"
+
+// Changes with the layout of `builder`, of `circuit` or of the structs below, and with the rows
+// that a gadget makes.
+enum { GADGETS_VERSION = 1 };
+
+// What the copy calls and does not contain.
+typedef struct {
+    void *(*resize)(builder *work, void *block, size_t bytes);
+    bool (*grow_variables)(builder *work, size_t capacity);
+    bool (*grow_rows)(builder *work, size_t capacity);
+    void (*multiply)(const scalar_field *field, scalar *out, const scalar *a, const scalar *b);
+} gadgets_host;
+
+typedef struct {
+    int version;
+    gadgets_host *host; // for assay to fill
+    void (*build)(builder *work, const circuit *wanted);
+} gadgets_copy;

@@ -1,0 +1,200 @@
+// `assay fuzz`: what is known to be worth trying first, then AFL++, and on a GPU random inputs.
+#include <poll.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "cli/commands.h"
+#include "cli/fuzz/afl.h"
+#include "cuda/module.h"
+#include "harness/files.h"
+#include "harness/interrupt.h"
+#include "harness/places.h"
+#include "harness/progress.h"
+
+static const double SECONDS_FALLBACK = 60, PLAIN_PROGRESS_SECONDS = 20, MINIMISING_SECONDS = 20;
+// Of the time, where a GPU gets a turn beside AFL++.
+static const double GPU_SHARE = 0.1;
+enum { POLL_MS = 200, TRACE_LINES_SHOWN = 40 };
+
+static bool begins_report(const char *line) {
+    return strstr(line, "fault: ") || strstr(line, "broken invariant") ||
+           strstr(line, "runtime error") || strstr(line, "Sanitizer");
+}
+
+static void print_trace(const text_list *lines, bool whole) {
+    size_t steps = 0;
+    while (steps < lines->count && !begins_report(lines->items[steps]))
+        steps++;
+    for (size_t i = 0; i < lines->count; i++) {
+        if (!whole && i == TRACE_LINES_SHOWN / 4 && steps > TRACE_LINES_SHOWN) {
+            printf("  ... %zu more steps ...\n", steps - TRACE_LINES_SHOWN);
+            i += steps - TRACE_LINES_SHOWN;
+        }
+        // After the model's verdict, ASan only adds where the target aborted.
+        bool is_over = text_starts_with(lines->items[i], "Shadow bytes") ||
+                       (i > steps && text_starts_with(lines->items[steps], "fault: ") &&
+                        text_starts_with(lines->items[i], "AddressSanitizer:DEADLYSIGNAL") &&
+                        !strstr(lines->items[steps], "does not end"));
+        if (!whole && is_over)
+            break;
+        printf("  %s\n", text_printable(lines->items[i]));
+    }
+}
+
+static int report_finding(const fuzz_target *target, const char *input) {
+    progress_clear();
+    fputs("Found a fault; minimising it\n", stderr);
+    const char *kept = fuzz_keep_finding(target, input, MINIMISING_SECONDS);
+    replay_result again = fuzz_replay(target, kept, true);
+    print_trace(&again.lines, false);
+    printf("FAIL %s%s\nreplay: %s --replay %s\n", target->name,
+           again.passed ? " (the input does not fail on its own; it depends on those before it)"
+                        : "",
+           text_printable(target->command), text_printable(text_shell_word(kept)));
+    return EXIT_FAILED;
+}
+
+static int conclude(const fuzz_target *target, replay_result result) {
+    static text_list warned;
+    for (size_t i = 0; i < result.lines.count; i++)
+        if (text_starts_with(result.lines.items[i], "warning: ") &&
+            text_list_add_new(&warned, result.lines.items[i]))
+            complain(result.lines.items[i]);
+    if (result.refusal)
+        return complain(result.refusal);
+    return result.passed ? EXIT_FINE : report_finding(target, result.input);
+}
+
+// AFL++ passes over a starting input that crashes, so those are tried first.
+static int replay_what_is_known(const fuzz_target *target) {
+    text_list places = matching_paths(target->work, "found-*");
+    text_list_add(&places, target->corpus);
+    static const char *const kept_by_afl[] = {"earlier-*", "*/crashes/id*", "1/queue"};
+    for (size_t i = 0; i < COUNT_OF(kept_by_afl); i++) {
+        text_list more = matching_paths(target->work, kept_by_afl[i]);
+        text_list_extend(&places, &more);
+    }
+    int exit_status = EXIT_FINE;
+    for (size_t i = 0; i < places.count && exit_status == EXIT_FINE && !interrupted(); i++) {
+        progress_draw(text_format("replaying %s", text_printable(places.items[i])));
+        exit_status = conclude(target, fuzz_replay(target, places.items[i], false));
+    }
+    progress_clear();
+    return exit_status;
+}
+
+static int fuzz_on_gpu(const fuzz_target *on_cpu, double seconds, uint64_t seed) {
+    fuzz_target target = fuzz_target_on_gpu(on_cpu);
+    int exit_status = replay_what_is_known(&target);
+    if (exit_status != EXIT_FINE || interrupted())
+        return exit_status;
+    progress_draw(text_format("%s: %.0f s of random inputs on the GPU", target.name, seconds));
+    replay_result result = fuzz_at_random(&target, seconds, seed);
+    progress_clear();
+    exit_status = conclude(&target, result);
+    if (exit_status == EXIT_FINE && !interrupted())
+        printf("%s: no fault on the GPU in the corpus, and at random%s\n", target.name,
+               strrchr(result.lines.items[result.lines.count - 1], ':'));
+    return exit_status;
+}
+
+static void show_progress(const afl_session *session, double seconds_left) {
+    afl_progress now = afl_read_progress(session);
+    char *line = text_format("[%.0f s left] %s: %.0f inputs, %.0f edges",
+                             seconds_left > 0 ? seconds_left : 0, session->target->name, now.inputs,
+                             now.edges);
+    is_live_terminal(stderr) ? progress_draw(line) : (void)fprintf(stderr, "%s\n", line);
+}
+
+static int fuzz_with_afl(const fuzz_target *target, double limit, size_t jobs) {
+    afl_session session = {target};
+    reason why;
+    if (afl_start(&session, jobs, &why) != STATUS_OK)
+        return complain(why.text);
+    uint64_t start = clock_wall_ns();
+    double seconds = 0, shown = 0;
+    bool running = true;
+    while (seconds < limit && !interrupted() && !afl_finding(&session) &&
+           (running = afl_is_running(&session))) {
+        poll(NULL, 0, POLL_MS);
+        seconds = (double)(clock_wall_ns() - start) / 1e9;
+        if (seconds - shown >= (is_live_terminal(stderr) ? 1 : PLAIN_PROGRESS_SECONDS)) {
+            shown = seconds;
+            show_progress(&session, limit - seconds);
+        }
+    }
+    afl_stop(&session);
+    progress_clear();
+    if (afl_finding(&session)) {
+        fprintf(stderr, "AFL++ ran for %.1f s\n", seconds);
+        return report_finding(target, afl_finding(&session));
+    }
+    afl_progress last = afl_read_progress(&session);
+    if (interrupted() && (!running || last.runs <= 0))
+        return EXIT_FINE;
+    if (!running || last.runs <= 0)
+        return complain(text_format("AFL++ %s; see %s/1.log",
+                                    running ? "had no time to start" : "stopped early",
+                                    target->work));
+    printf("%s: no fault in %.0f s, %.0f runs (%.0f a second), %.0f inputs, %.0f edges, stability "
+           "%.1f%%\n",
+           target->name, seconds, last.runs, last.runs / seconds, last.inputs, last.edges,
+           last.stability);
+    return EXIT_FINE;
+}
+
+static int replay_one(const fuzz_target *target, const arguments *given) {
+    const binary *input;
+    reason why;
+    if (binary_open(&input, given->replay, &why) != STATUS_OK)
+        return complain(why.text);
+    if (given->under) {
+        process_spec spec =
+            fuzz_process(target, (const char *const[]){target->replayer, given->replay, NULL});
+        text_list_add(&spec.environment, "ASSAY_FUZZ_TRACE=1");
+        // LeakSanitizer cannot work in a process that is being traced.
+        text_list_add(&spec.environment, "LSAN_OPTIONS=detect_leaks=0");
+        return attached_status(process_run_attached(spec, given->under));
+    }
+    replay_result result = fuzz_replay(target, given->replay, true);
+    if (result.refusal)
+        return complain(result.refusal);
+    print_trace(&result.lines, true);
+    return result.passed ? EXIT_FINE : EXIT_FAILED;
+}
+
+// Only where it can be expected to work, since a refusal then ends the run.
+static bool gpu_gets_a_turn(const fuzz_target *target, const arguments *given) {
+    return target->has_gpu_stages && !given->library && has_gpu_driver() &&
+           access(beside_executable(CUDA_MODULE_FILE), R_OK) == 0;
+}
+
+int command_fuzz(const arguments *given) {
+    static const assay_option devices = {.name = "--device", .words = "auto|cpu|cuda"};
+    const char *device = given->device ? given->device : "auto";
+    bool only_gpu = strcmp(device, "cuda") == 0;
+    double seconds = given->asked.seconds > 0 ? given->asked.seconds : SECONDS_FALLBACK;
+    fuzz_target target;
+    reason why;
+    if (given->under && !given->replay)
+        return complain("--under is for one input; name it with --replay");
+    if (option_validate(&devices, device, &why) != STATUS_OK ||
+        fuzz_target_open(&target, given, &why) != STATUS_OK)
+        return complain(why.text);
+    if (only_gpu && !target.has_gpu_stages)
+        return complain(text_format("%s has nothing that runs on a GPU", target.name));
+    if (given->replay) {
+        target = only_gpu ? fuzz_target_on_gpu(&target) : target;
+        return replay_one(&target, given);
+    }
+    if (only_gpu)
+        return fuzz_on_gpu(&target, seconds, given->asked.seed);
+    if (afl_check(&target, &why) != STATUS_OK)
+        return complain(why.text);
+    int exit_status = replay_what_is_known(&target);
+    if (exit_status == EXIT_FINE && strcmp(device, "auto") == 0 && gpu_gets_a_turn(&target, given))
+        exit_status = fuzz_on_gpu(&target, GPU_SHARE * seconds, given->asked.seed);
+    return exit_status != EXIT_FINE || interrupted() ? exit_status
+                                                     : fuzz_with_afl(&target, seconds, given->jobs);
+}

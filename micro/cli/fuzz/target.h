@@ -1,0 +1,47 @@
+// A fuzz target's programs, which stand beside assay in fuzz/, and its runs without AFL++.
+#pragma once
+
+#include <sys/types.h>
+
+#include "cli/arguments.h"
+#include "harness/process.h"
+
+enum { HANG_SECONDS = 10 };
+
+typedef struct {
+    const char *name;     // of its programs and its corpus
+    const char *programs; // their path, less the ending
+    const char *replayer;
+    const char *corpus, *work;
+    const char *command; // of assay's, that chooses this target in this way
+    text_list environment;
+    bool preloads;       // so every input needs a fresh process
+    bool has_gpu_stages; // it can run on the CUDA module
+} fuzz_target;
+
+// Those that are built.
+text_list fuzz_target_names(void);
+
+// Makes the folder for its work.
+status fuzz_target_open(fuzz_target *target, const arguments *given, reason *why);
+// The same target with a real GPU in the place of the CPU.
+fuzz_target fuzz_target_on_gpu(const fuzz_target *target);
+
+// With the target's environment. `words` ends with NULL.
+process_spec fuzz_process(const fuzz_target *target, const char *const *words);
+// Its output goes to the file `log`. Gives -1 if there is no process.
+pid_t fuzz_start(process_spec spec, const char *log);
+
+typedef struct {
+    bool passed;
+    const char *refusal; // why the target could not start, or NULL
+    const char *input;   // the last one that it began
+    text_list lines;     // that it printed
+} replay_result;
+
+// Of a file or a folder. An interrupted replay passes.
+replay_result fuzz_replay(const fuzz_target *target, const char *path, bool traced);
+replay_result fuzz_at_random(const fuzz_target *target, double seconds, uint64_t seed);
+
+// Keeps the input among the findings, made as small as the time allows. Gives the copy's path.
+const char *fuzz_keep_finding(const fuzz_target *target, const char *input, double seconds);
