@@ -103,9 +103,11 @@ static alloc_call as_ledger_call(unsigned entry, uint32_t slot, size_t size,
                                  unsigned alignment_log) {
     enum { COUNTS = 4 };
     size_t alignment = (size_t)1 << alignment_log, count = 1 + alignment_log % COUNTS;
+    // An impossible array is one whose size wraps round to a small one.
+    bool wraps = size > SIZE_MAX / 8 && count > 1;
     if (entry == CALL_CALLOC || entry == CALL_REALLOCARRAY)
-        return size > SIZE_MAX / 8 ? (alloc_call){(call_kind)entry, slot, size, count}
-                                   : (alloc_call){(call_kind)entry, slot, size / count, count};
+        return (alloc_call){(call_kind)entry, slot,
+                            wraps ? SIZE_MAX / count + 1 + (uint8_t)~size : size / count, count};
     return (alloc_call){entry >= ENTRY_NEW_ALIGNED ? CALL_MEMALIGN
                         : entry >= ENTRY_NEW       ? CALL_MALLOC
                                                    : (call_kind)entry,

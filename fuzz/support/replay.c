@@ -1,8 +1,9 @@
 // Runs a fuzz target with no fuzzing engine. It names each input of a folder on stdout as it
 // starts.
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -88,18 +89,28 @@ static void write_input(const char *path, size_t size) {
 }
 
 // AFL++ keeps its own notes in hidden folders.
-static int replay(const char *path, const struct stat *facts, int kind, struct FTW *place) {
-    (void)facts;
-    if (place->level > 0 && path[place->base] == '.')
-        return kind == FTW_D ? FTW_SKIP_SUBTREE : FTW_CONTINUE;
-    if (kind == FTW_D)
-        return FTW_CONTINUE;
-    size_t size = read_input(path);
-    if (place->level > 0)
-        printf("input %s\n", path);
-    (needs_fresh_process && place->level > 0 ? run_in_child : run)(size);
-    replayed++;
-    return FTW_CONTINUE;
+static int is_visible(const struct dirent *entry) {
+    return entry->d_name[0] != '.';
+}
+
+static void replay(const char *path, bool among_others) {
+    struct dirent **entries;
+    int count = scandir(path, &entries, is_visible, alphasort);
+    if (count < 0) {
+        size_t size = read_input(path);
+        if (among_others)
+            printf("input %s\n", path);
+        (needs_fresh_process && among_others ? run_in_child : run)(size);
+        replayed++;
+        return;
+    }
+    for (int i = 0; i < count; i++) {
+        char inner[PATH_MAX];
+        snprintf(inner, sizeof inner, "%s/%s", path, entries[i]->d_name);
+        free(entries[i]);
+        replay(inner, true);
+    }
+    free(entries);
 }
 
 static void run_at_random(double seconds, uint64_t seed, const char *path) {
@@ -128,11 +139,8 @@ int main(int count, char **words) {
     bool at_random = count == 5 && strcmp(words[1], "--random") == 0;
     if (at_random)
         run_at_random(strtod(words[2], NULL), strtoull(words[3], NULL, 10), words[4]);
-    reason why;
     for (int i = 1; i < count && !at_random; i++)
-        if (nftw(words[i], replay, 8, FTW_ACTIONRETVAL) != 0)
-            insist(FAIL(&why, STATUS_BAD_INPUT, "cannot read %s: %s", words[i], strerror(errno)),
-                   &why);
+        replay(words[i], false);
     if (replayed == 0) {
         fprintf(stderr, USAGE, words[0]);
         return 2;

@@ -52,7 +52,7 @@ void fuzz_seeded_msm(subject *on, rng *generator) {
         choose_msm_options(&on->input, id, window < MSM_WINDOW_MIN ? MSM_AUTO : window);
     size_t count = choose_count(&on->input, POINTS_LOG_MAX), bytes = ref_point_bytes(group);
     if (on->emulated)
-        count %= options.tables ? EMULATED_POINTS_MAX / 8 : EMULATED_POINTS_MAX;
+        count = 1 + count % (options.tables ? EMULATED_POINTS_MAX / 8 : EMULATED_POINTS_MAX);
     size_t wide = min_size(choose_count(&on->input, WIDE_LOG_MAX), count),
            distinct = 1 + choose(&on->input, wide);
     uint32_t spread = 1 + (uint32_t)choose(&on->input, MULTIPLE_MAX);

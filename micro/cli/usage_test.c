@@ -51,6 +51,13 @@ Test(usage, mistakes_are_named_and_cost_nothing) {
         {"report a.json -o b --format pdf", "html, csv or gbench"},
         {"calibrate alloc", "one case"},
         {"calibrate prover/ntt", "no work can be planted"},
+        {"triage alloc/fixed", "--variants VARIANT"},
+        {"triage alloc --variants slab", "one case"},
+        {"triage alloc/fixed --variants slab --env A=0,1", "--env is for a library"},
+        {"triage --cmd 'true {n}'", "--set n=VALUE"},
+        {"triage --cmd true --set n=1", "has no {n}"},
+        {"triage --cmd no-such-program", "did not start"},
+        {"check alloc/fixed --count 2 --clause fork", "choose one"},
         {"doctor who", "takes no operand"},
     };
     for (size_t i = 0; i < COUNT_OF(mistakes); i++) {

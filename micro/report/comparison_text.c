@@ -74,7 +74,7 @@ void comparison_print(FILE *out, const comparison *found) {
         print_wrapped(out, 0, found->notes.items[i]);
     if (has_times(found))
         print_wrapped(out, 0, CAVEAT);
-    fprintf(out, "%s\n", summary_of(found));
+    print_continued(out, 0, 2, summary_of(found));
 }
 
 // A code span is the one place where Markdown makes no link, mention or formula of the text.

@@ -1,4 +1,5 @@
-// glibc's malloc with one fault for each clause of the gate, which the variable FAULT names.
+// glibc's malloc with one fault for each clause of the gate, and two late crashes. The variable
+// FAULT names it.
 #include <errno.h>
 #include <malloc.h>
 #include <pthread.h>
@@ -21,6 +22,8 @@ static _Atomic(char *) latest;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_key_t exit_key;
 static const char *fault = "";
+static bool direct;
+static int *volatile nowhere;
 
 static bool has(const char *name) {
     return fault[0] == name[0] && strcmp(fault, name) == 0;
@@ -33,6 +36,7 @@ static void on_exit_note(void *unused) {
 
 __attribute__((constructor)) static void choose_fault(void) {
     fault = getenv("FAULT") ? getenv("FAULT") : "";
+    direct = getenv("DIRECT") && *getenv("DIRECT") == '1';
     pthread_key_create(&exit_key, on_exit_note);
 }
 
@@ -51,6 +55,9 @@ static atomic_uint *owner_of(const void *block) {
 
 EXPORTED void *malloc(size_t size) {
     size_t number = ++mallocs;
+    if ((has("late-crash") && number == (direct ? 9000 : 9500)) ||
+        (has("direct-crash") && direct && number == 9000))
+        *nowhere = 1; // NOLINT(clang-analyzer-core.NullDereference)
     if (has("first-call") && size > 1 << 27 && number < 10)
         return NULL;
     if ((has("sizes") && size == 4097) || (has("endurance") && number == 700000) ||

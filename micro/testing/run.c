@@ -11,15 +11,18 @@ static json_t *results;
 // NOLINTBEGIN(cert-env33-c): the shell is the point
 
 void scratch_open(void) {
-    char bin[PATH_MAX], fixtures[PATH_MAX], kept[PATH_MAX];
+    char bin[PATH_MAX], fixtures[PATH_MAX], kept[PATH_MAX], examples[PATH_MAX];
     cr_assert(mkdtemp(folder) && realpath(BIN_DIR, bin) &&
-                  realpath(FLAVOUR_DIR "/testing", fixtures) && realpath("micro/testing", kept),
+                  realpath(FLAVOUR_DIR "/testing", fixtures) && realpath("micro/testing", kept) &&
+                  realpath("build/examples", examples),
               "tests run from the top of the checkout");
     setenv("DIR", folder, 1);
     setenv("BIN", bin, 1);
     setenv("ASSAY", text_format("%s/assay", bin), 1);
     setenv("FIXTURES", fixtures, 1);
     setenv("KEPT", kept, 1);
+    setenv("EXAMPLES", examples, 1);
+    unsetenv("COLUMNS");
 }
 
 void scratch_close(void) {

@@ -1,6 +1,6 @@
 // For tests that use assay as a user does. Each has a scratch folder, which commands know as $DIR.
-// They also get $ASSAY, $BIN (its folder), $FIXTURES (those that are built) and $KEPT (this
-// folder).
+// They also get $ASSAY, $BIN (its folder), $FIXTURES (those that are built), $KEPT (this
+// folder) and $EXAMPLES (built).
 #pragma once
 
 #include <jansson.h>

@@ -15,8 +15,6 @@ typedef struct {
     double runs, inputs, edges, stability;
 } afl_progress;
 
-// Fails if AFL++, or the target's build for it, is missing.
-status afl_check(const fuzz_target *target, reason *why);
 // Resumes the work that is in the target's folder, if any.
 status afl_start(afl_session *session, size_t jobs, reason *why);
 bool afl_is_running(const afl_session *session);

@@ -101,9 +101,11 @@ static int fuzz_on_gpu(const fuzz_target *on_cpu, double seconds, uint64_t seed)
 
 static void show_progress(const afl_session *session, double seconds_left) {
     afl_progress now = afl_read_progress(session);
-    char *line = text_format("[%.0f s left] %s: %.0f inputs, %.0f edges",
-                             seconds_left > 0 ? seconds_left : 0, session->target->name, now.inputs,
-                             now.edges);
+    char *line = text_format("[%.0f s left] %s: %.0f inputs", seconds_left > 0 ? seconds_left : 0,
+                             session->target->name, now.inputs);
+    // AFL++ writes its figures only once it has tried its starting inputs.
+    if (now.edges > 0)
+        line = text_format("%s, %.0f edges", line, now.edges);
     is_live_terminal(stderr) ? progress_draw(line) : (void)fprintf(stderr, "%s\n", line);
 }
 
@@ -190,8 +192,6 @@ int command_fuzz(const arguments *given) {
     }
     if (only_gpu)
         return fuzz_on_gpu(&target, seconds, given->asked.seed);
-    if (afl_check(&target, &why) != STATUS_OK)
-        return complain(why.text);
     int exit_status = replay_what_is_known(&target);
     if (exit_status == EXIT_FINE && strcmp(device, "auto") == 0 && gpu_gets_a_turn(&target, given))
         exit_status = fuzz_on_gpu(&target, GPU_SHARE * seconds, given->asked.seed);

@@ -1,0 +1,132 @@
+// Users' libraries as variants, and the examples in docs/examples.
+#include "base/check.h"
+#include "testing/run.h"
+
+USER_SUITE(libraries);
+
+#define STAGES "\"$FIXTURES/stages.so\""
+
+static const char *gate_of(outcome ran, size_t variant) {
+    return text_at(variant_at(ran, 0, variant), "gate");
+}
+
+static void assert_refused_a_time(outcome ran, size_t variant, const char *words) {
+    ASSERT_STATUS(ran, 1);
+    ASSERT_HAS(text_at(variant_at(ran, 0, variant), "reason"), words);
+    cr_assert_null(json_at(variant_at(ran, 0, variant), "ns_per_unit"));
+}
+
+Test(libraries, containers_in_c_and_cxx_give_the_reference_digest) {
+    outcome ran =
+        run_assay("check lc/sha256 --timeout 100 --variants \"$EXAMPLES/container.so:presize=1,"
+                  "$EXAMPLES/by_value.so,$EXAMPLES/map.so\"");
+    ASSERT_STATUS(ran, 0);
+    for (size_t i = 0; i < 3; i++)
+        cr_assert_str_eq(text_at(variant_at(ran, 0, i), "digest"), "2e9974803fa74b94");
+    cr_assert(number_at(variant_at(ran, 0, 0), "facts/allocations") > 0);
+}
+
+Test(libraries, a_wrong_container_gets_no_time) {
+    outcome ran = run_assay("run lc/build --time 0.01 --timeout 100 --variants "
+                            "\"$EXAMPLES/map.so,$EXAMPLES/map.so:FAULT=overwrite\"");
+    assert_refused_a_time(ran, 1, "in clause 'scripts'");
+    cr_assert(number_at(variant_at(ran, 0, 0), "ns_per_unit") > 0);
+}
+
+Test(libraries, the_example_msm_gives_our_sum_and_skips_what_it_lacks) {
+    outcome ran =
+        run_assay("check prover/msm --set log_n=5 --set curve=bls12_381,bn254 --timeout 100 "
+                  "--variants \"cpu,$EXAMPLES/msm.so:WINDOW=4\"");
+    ASSERT_STATUS(ran, 0);
+    cr_assert_str_eq(gate_of(ran, 1), "pass");
+    cr_assert_str_eq(text_at(variant_at(ran, 0, 0), "digest"),
+                     text_at(variant_at(ran, 0, 1), "digest"));
+    ASSERT_HAS(text_at(variant_at(ran, 1, 1), "reason"), "does not support");
+}
+
+Test(libraries, wrong_stages_get_no_time) {
+    outcome ran = run_assay(
+        "run prover/msm --set log_n=4 --time 0.01 --timeout 100 --variants " STAGES "," STAGES
+        ":FAULT=last-point," STAGES ":FAULT=reported," STAGES ":FAULT=no-device");
+    assert_refused_a_time(ran, 1, "wrong sum");
+    assert_refused_a_time(ran, 2, "its `open` reported a failure");
+    ASSERT_HAS(ran.out, "the abacus broke");
+    cr_assert_str_eq(gate_of(ran, 3), "skipped");
+    cr_assert_str_eq(text_at(variant_at(ran, 0, 0), "workers"), "fresh");
+    ASSERT_HAS(text_at(variant_at(ran, 0, 0), HAVE_ASAN ? "binaries/1/path" : "binaries/2/path"),
+               "stages.so");
+}
+
+Test(libraries, an_ntt_races_ours_and_may_ask_to_stay_resident) {
+    outcome ran =
+        run_assay("run prover/ntt --set log_n=6 --set transform=inverse --time 0.01 --timeout 100 "
+                  "--variants cpu," STAGES ":FAULT=gpu," STAGES ":FAULT=idle");
+    assert_refused_a_time(ran, 2, "are not the polynomial's");
+    cr_assert_str_eq(text_at(variant_at(ran, 0, 1), "workers"), "resident");
+    cr_assert(json_is_true(json_at(variant_at(ran, 0, 1), "separate_build")));
+}
+
+Test(libraries, what_cannot_be_used_is_refused_with_its_cause) {
+    static const char *const mistakes[][2] = {
+        {"prover/ntt --variants " STAGES ":FAULT=version",
+         "version 2 of assay.h, and this is version 1"},
+        {"prover/msm --variants " STAGES ":FAULT=incomplete", "lacks one of its functions"},
+        {"prover/ntt --variants \"$EXAMPLES/msm.so\"", "does not export assay_exported_ntt"},
+        {"prover/quotient --variants " STAGES, "has no place for the library"},
+        {"lc/sha256 --variants \"$EXAMPLES/map.so:presize=7\"", "presize takes 0 to 1"},
+        {"lc/sha256 --variants ./none.so", "cannot read ./none.so"},
+        {"lc/sha256 --variants assay_exported_container", "has no variant"},
+        {"lc/sha256 --load " STAGES, "write --variants"},
+    };
+    for (size_t i = 0; i < COUNT_OF(mistakes); i++) {
+        outcome ran = run_assay(text_format("check %s", mistakes[i][0]));
+        ASSERT_STATUS(ran, 2);
+        ASSERT_HAS(ran.err, mistakes[i][1]);
+    }
+}
+
+Test(libraries, each_goes_only_to_the_cases_that_it_is_for) {
+    outcome ran = run_assay("check --set log_n=2 --count 1 --variants \"$EXAMPLES/msm.so\"");
+    ASSERT_STATUS(ran, 0);
+    cr_assert_eq(json_array_size(json_at(ran.results, "cases")), 1);
+    cr_assert_str_eq(text_at(ran.results, "cases/0/name"), "prover/msm");
+    ran = run_assay("check --count 1 --variants \"$EXAMPLES/malloc.so\"");
+    ASSERT_STATUS(ran, 0);
+    ASSERT_HAS(ran.out, "alloc/fixed");
+    ASSERT_LACKS(ran.out, "prover/");
+    ASSERT_LACKS(ran.out, "lc/");
+}
+
+Test(libraries, two_builds_of_a_case_race_each_other) {
+    outcome ran = run_shell(
+        "build() { sed \"$2\" \"$KEPT/../../docs/examples/case.c\" | $3 -O2 -shared -fPIC "
+        "-I\"$EXAMPLES/../include\" - -o $1.so; }; build old '' 'gcc -x c' && "
+        "build new 's/word >>= 1/word \\/= 2/' 'g++ -std=c++20 -x c++' && "
+        "build wrong 's/word >>= 1/word >>= 2/' 'gcc -x c' && \"$ASSAY\" run mine/bits --time 0.01 "
+        "--json r.json --variants ./wrong.so,./old.so,./new.so,./wrong.so:variant=clearing");
+    assert_refused_a_time(ran, 0, "it counted");
+    cr_assert_str_eq(text_at(variant_at(ran, 0, 1), "binaries/1/path"), "./old.so");
+    cr_assert(json_is_true(json_at(variant_at(ran, 0, 2), "separate_build")));
+    cr_assert_str_eq(gate_of(ran, 3), "pass");
+    ran = run_shell("cp old.so same.so; \"$ASSAY\" check mine/bits --load old.so --variants "
+                    "./old.so,./same.so,./old.so:variant=clering");
+    ASSERT_STATUS(ran, 2);
+    ASSERT_HAS(ran.err, "did you mean clearing?");
+    ran = run_shell("\"$ASSAY\" check mine/bits --variants ./old.so,./same.so");
+    ASSERT_HAS(ran.err, "identical bytes");
+}
+
+Test(libraries, the_headers_first_place_still_serves) {
+    outcome ran =
+        run_shell("cc -shared -fPIC -I\"$KEPT/../harness\" \"$KEPT/../../docs/examples/case.c\" "
+                  "-o it.so && \"$ASSAY\" check mine/bits --load it.so");
+    ASSERT_STATUS(ran, 0);
+}
+
+#if !HAVE_ASAN
+Test(libraries, the_example_allocator_keeps_the_whole_contract) {
+    outcome ran = run_assay("check alloc/fixed --timeout 100 --variants \"$EXAMPLES/malloc.so\"");
+    ASSERT_STATUS(ran, 0);
+    cr_assert_str_eq(gate_of(ran, 0), "pass");
+}
+#endif

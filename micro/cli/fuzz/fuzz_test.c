@@ -1,0 +1,81 @@
+// The corpus shows these faults, so AFL++ is never started.
+#include "base/check.h"
+#include "testing/run.h"
+
+USER_SUITE(fuzz);
+
+// Only this flavour's assay has the targets beside it.
+#if !CHECKED
+
+static outcome fuzz(const char *arguments) {
+    return run_shell(text_format("\"$ASSAY\" fuzz --time 1 --out work %s", arguments));
+}
+
+static const char *replay_line(outcome ran) {
+    const char *line = strstr(ran.out, "replay: ");
+    cr_assert(line, "%s%s", ran.out, ran.err);
+    return text_split(line + strlen("replay: "), '\n').items[0];
+}
+
+Test(fuzz, an_allocators_fault_comes_down_to_its_few_calls) {
+    static const char *const faults[][2] = {{"sizes", "malloc(4097)"},
+                                            {"calloc", "is not zero"},
+                                            {"realloc", "did not keep byte 100"},
+                                            {"posix_memalign", "not aligned to 4096"},
+                                            {"impossible", "no machine has that many"}};
+    for (size_t i = 0; i < COUNT_OF(faults); i++) {
+        outcome ran = fuzz(
+            text_format("alloc --library \"$FIXTURES/faulty_malloc.so:FAULT=%s\"", faults[i][0]));
+        ASSERT_STATUS(ran, 1);
+        ASSERT_HAS(ran.out, faults[i][1]);
+        ASSERT_LACKS(ran.out, "call 20,");
+        ran = run_shell(text_format("%s --out work", replay_line(ran)));
+        ASSERT_STATUS(ran, 1);
+        ASSERT_HAS(ran.out, faults[i][1]);
+    }
+    cr_assert_str_eq(run_shell("ls work | wc -l").out, "5\n", "each library has a folder");
+}
+
+Test(fuzz, right_allocators_pass_the_corpus) {
+    outcome ran =
+        run_shell("cp \"$EXAMPLES/malloc.so\" 'my own.so'; for library in \"$PWD/my own.so\" "
+                  "\"$FIXTURES/faulty_malloc.so\" \"$(cc -print-file-name=libc.so.6)\"; do "
+                  "ASSAY_FUZZ_LIBRARY=$library \"$BIN/fuzz/malloc.replay\" "
+                  "\"$KEPT/../../corpus/malloc\" || exit; done");
+    ASSERT_STATUS(ran, 0);
+    ASSERT_HAS(ran.err, "it leaves calloc to libc");
+}
+
+Test(fuzz, a_users_container_msm_and_ntt_are_fuzzed) {
+    static const char *const faults[][2] = {
+        {"lc --library \"$EXAMPLES/map.so:FAULT=overwrite\"", "fault: "},
+        {"prover --library \"$FIXTURES/stages.so:FAULT=last-point\"", "wrong sum of 6"},
+        {"prover --library \"$FIXTURES/stages.so:FAULT=idle\"", "2^1 outputs"}};
+    for (size_t i = 0; i < COUNT_OF(faults); i++) {
+        outcome ran = fuzz(faults[i][0]);
+        ASSERT_STATUS(ran, 1);
+        ASSERT_HAS(ran.out, faults[i][1]);
+    }
+}
+
+Test(fuzz, what_cannot_be_fuzzed_is_refused_with_its_cause) {
+    static const char *const mistakes[][2] = {
+        {"aloc", "did you mean alloc"},
+        {"alloc --library ./none.so", "cannot read ./none.so"},
+        {"alloc --library \"$EXAMPLES/msm.so\"", "does not replace malloc"},
+        {"lc --library \"$EXAMPLES/msm.so\"", "it exports its MSM, and no container"},
+        {"prover --library \"$EXAMPLES/malloc.so\"", "exports no container, MSM or NTT"},
+        {"prover --library \"$FIXTURES/stages.so:FAULT=version\"", "rebuild it"},
+        {"prover --library \"$FIXTURES/stages.so:FAULT=gpu\"", "needs --device cuda"},
+        {"readers --library \"$EXAMPLES/msm.so\"", "takes no --library"},
+        {"lc --device cuda", "nothing that runs on a GPU"},
+        {"lc --under gdb", "name it with --replay"},
+    };
+    for (size_t i = 0; i < COUNT_OF(mistakes); i++) {
+        outcome ran = fuzz(mistakes[i][0]);
+        ASSERT_STATUS(ran, 2);
+        ASSERT_HAS(ran.err, mistakes[i][1]);
+    }
+}
+
+#endif
