@@ -198,7 +198,7 @@ typedef enum {
     ASSAY_FAILED,
 } assay_status;
 
-// A point is affine, x and then y, with no padding. Infinity is all zeros. A coordinate of G1 is n
+// A point is affine, x and then y, with no padding, as blst's are. Infinity is all zeros. A coordinate of G1 is n
 // limbs of 64 bits, lowest first, in Montgomery form (times 2^(64 n)) and below the prime; n is 6
 // on BLS12-381 and 4 on BN254. A coordinate of G2 is c0 + c1 u, with c0 first and u^2 = -1.
 typedef struct {
@@ -206,7 +206,7 @@ typedef struct {
     assay_group group;
     size_t point_bytes;
     const void *points; // in host memory, until `close`; they may repeat, cancel or be infinite
-    size_t count;       // may be 0
+    size_t count;       // 1 or more
 } assay_msm_shape;
 
 // For prover/msm. Only `run` is timed. A plan may be loaded and run many times.

@@ -8,6 +8,8 @@ _Static_assert((int)ASSAY_BN254 == CURVE_BN254 && (int)ASSAY_G2 == GROUP_G2 &&
 
 static const assay_msm *their_msm;
 static const assay_ntt *their_ntt;
+// Few libraries take no points, so an empty MSM reaches them as zero times the generator.
+static bool is_empty;
 
 static status translate(assay_status given, const char *call, reason *why) {
     switch (given) {
@@ -26,13 +28,16 @@ static status translate(assay_status given, const char *call, reason *why) {
 
 static status msm_open(void **plan, curve_id curve, group_id group, const void *points,
                        size_t count, reason *why) {
-    assay_msm_shape shape = {(assay_curve)curve, (assay_group)group,
-                             cpu_curve_of(curve)->groups[group].point_bytes, points, count};
+    const group_math *math = &cpu_curve_of(curve)->groups[group];
+    is_empty = count == 0;
+    assay_msm_shape shape = {(assay_curve)curve, (assay_group)group, math->point_bytes,
+                             is_empty ? math->generator : points, is_empty ? 1 : count};
     return translate(their_msm->open(plan, &shape), "open", why);
 }
 
 static status msm_load(void *plan, const scalar *scalars, reason *why) {
-    return translate(their_msm->load(plan, (const assay_scalar *)scalars), "load", why);
+    static const assay_scalar zero;
+    return translate(their_msm->load(plan, is_empty ? &zero : (const assay_scalar *)scalars), "load", why);
 }
 
 static status msm_run(void *plan, void *sum, readings *phases, reason *why) {

@@ -31,6 +31,7 @@ typedef struct {
     crew *team;
     lane lanes[CONTENDERS_MAX];
     double batch_ns;
+    const lane *last_on_gpu;
 } track;
 
 static lane *lane_of(track *state, const contender *one) {
@@ -127,8 +128,18 @@ static bool run_batch(lane *own, uint64_t iterations) {
     return own->hand.pid != 0;
 }
 
+// A GPU takes 0.2 ms to turn from one process to another, so an untimed batch pays for that.
+static void reclaim_gpu(track *state, lane *own) {
+    if (state->last_on_gpu && state->last_on_gpu != own &&
+        own->iteration_ns * (double)own->iterations < LONG_BATCH_NS)
+        run_batch(own, own->iterations);
+    state->last_on_gpu = own;
+}
+
 static void take_turn(race *heat, size_t member) {
     lane *own = member_lane(heat, member);
+    if (contender_is_resident(heat->log.members[member]))
+        reclaim_gpu(heat->place->context, own);
     uint64_t iterations =
         own->iterations + planted_iterations(own, heat->log.members[member]->planted);
     // The same for all in a round.

@@ -33,9 +33,29 @@ static const char *fuzzer_name(size_t job) {
     return text_format("%zu", job + 1);
 }
 
+// 0 if there is no such file.
+static uint64_t changed_at(const char *path) {
+    struct stat facts;
+    return path && stat(path, &facts) == 0
+               ? (uint64_t)facts.st_ctim.tv_sec * 1000000000 + (uint64_t)facts.st_ctim.tv_nsec
+               : 0;
+}
+
+static const char *figures_path(const fuzz_target *target, size_t job) {
+    return text_format("%s/%s/fuzzer_stats", target->work, fuzzer_name(job));
+}
+
+bool afl_queue_is_untried(const fuzz_target *target) {
+    return max_size(changed_at(target->replayer), changed_at(target->library)) >=
+           changed_at(figures_path(target, 0));
+}
+
+bool afl_is_fuzzing(const afl_session *session) {
+    return changed_at(figures_path(session->target, 0)) > session->written_before;
+}
+
 static double statistic(const afl_session *session, size_t job, const char *name) {
-    const char *path = text_format("%s/%s/fuzzer_stats", session->target->work, fuzzer_name(job));
-    return strtod(read_field(path, name), NULL);
+    return strtod(read_field(figures_path(session->target, job), name), NULL);
 }
 
 afl_progress afl_read_progress(const afl_session *session) {
@@ -107,6 +127,7 @@ status afl_start(afl_session *session, size_t jobs, reason *why) {
                                              (size_t)time(NULL), i)) != 0)
             return FAIL(why, STATUS_BAD_INPUT, "cannot move %s: %s", old.items[i], strerror(errno));
     session->jobs = jobs;
+    session->written_before = changed_at(figures_path(session->target, 0));
     session->runs_before = afl_read_progress(session).runs;
     for (size_t job = 0; job < jobs; job++) {
         session->fuzzers[job] = start_fuzzer(session->target, job);

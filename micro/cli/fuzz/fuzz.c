@@ -71,7 +71,7 @@ static int replay_what_is_known(const fuzz_target *target) {
     text_list places = matching_paths(target->work, "found-*");
     text_list_add(&places, target->corpus);
     static const char *const kept_by_afl[] = {"earlier-*", "*/crashes/id*", "1/queue"};
-    for (size_t i = 0; i < COUNT_OF(kept_by_afl); i++) {
+    for (size_t i = 0; i < COUNT_OF(kept_by_afl) - !afl_queue_is_untried(target); i++) {
         text_list more = matching_paths(target->work, kept_by_afl[i]);
         text_list_extend(&places, &more);
     }
@@ -103,9 +103,8 @@ static void show_progress(const afl_session *session, double seconds_left) {
     afl_progress now = afl_read_progress(session);
     char *line = text_format("[%.0f s left] %s: %.0f inputs", seconds_left > 0 ? seconds_left : 0,
                              session->target->name, now.inputs);
-    // AFL++ writes its figures only once it has tried its starting inputs.
-    if (now.edges > 0)
-        line = text_format("%s, %.0f edges", line, now.edges);
+    line = afl_is_fuzzing(session) ? text_format("%s, %.0f edges", line, now.edges)
+                                   : text_format("%s, which AFL++ is trying first", line);
     is_live_terminal(stderr) ? progress_draw(line) : (void)fprintf(stderr, "%s\n", line);
 }
 
@@ -114,22 +113,26 @@ static int fuzz_with_afl(const fuzz_target *target, double limit, size_t jobs) {
     reason why;
     if (afl_start(&session, jobs, &why) != STATUS_OK)
         return complain(why.text);
-    uint64_t start = clock_wall_ns();
-    double seconds = 0, shown = 0;
-    bool running = true;
+    uint64_t launched = clock_wall_ns(), start = launched, shown = launched;
+    double seconds = 0;
+    bool running = true, fuzzing = false;
     while (seconds < limit && !interrupted() && !afl_finding(&session) &&
            (running = afl_is_running(&session))) {
         poll(NULL, 0, POLL_MS);
-        seconds = (double)(clock_wall_ns() - start) / 1e9;
-        if (seconds - shown >= (is_live_terminal(stderr) ? 1 : PLAIN_PROGRESS_SECONDS)) {
-            shown = seconds;
+        uint64_t now = clock_wall_ns();
+        start = fuzzing ? start : now;
+        fuzzing |= afl_is_fuzzing(&session);
+        seconds = (double)(now - start) / 1e9;
+        if ((double)(now - shown) / 1e9 >= (is_live_terminal(stderr) ? 1 : PLAIN_PROGRESS_SECONDS)) {
+            shown = now;
             show_progress(&session, limit - seconds);
         }
     }
+    double in_all = (double)(clock_wall_ns() - launched) / 1e9;
     afl_stop(&session);
     progress_clear();
     if (afl_finding(&session)) {
-        fprintf(stderr, "AFL++ ran for %.1f s\n", seconds);
+        fprintf(stderr, "AFL++ ran for %.1f s\n", in_all);
         return report_finding(target, afl_finding(&session));
     }
     afl_progress last = afl_read_progress(&session);

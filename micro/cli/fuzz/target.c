@@ -38,7 +38,7 @@ static status take_library(fuzz_target *target, const char **folder, const char 
     char *real = realpath(file->path, NULL);
     parts.items[0] = text_format("%s", real ? real : file->path);
     free(real);
-    text_list_add(&target->environment, text_format("ASSAY_FUZZ_LIBRARY=%s", parts.items[0]));
+    target->library = parts.items[0];
     for (size_t i = 1; i < parts.count; i++) {
         char *name;
         const char *value;
@@ -84,8 +84,9 @@ status fuzz_target_open(fuzz_target *target, const arguments *given, reason *why
     if (given->library && take_library(target, &folder, given->library, why) != STATUS_OK)
         return STATUS_BAD_INPUT;
     if (target->preloads && !given->library)
-        text_list_add(&target->environment,
-                      text_format("ASSAY_FUZZ_LIBRARY=%s", beside_executable("fuzz/libslab.so")));
+        target->library = beside_executable("fuzz/libslab.so");
+    if (target->library)
+        text_list_add(&target->environment, text_format("ASSAY_FUZZ_LIBRARY=%s", target->library));
     target->work =
         text_format("%s/%s", given->folder ? given->folder : work_folder("fuzz/work"), folder);
     return make_folders(target->work, why);

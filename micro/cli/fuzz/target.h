@@ -12,6 +12,7 @@ typedef struct {
     const char *name;     // of its programs and its corpus
     const char *programs; // their path, less the ending
     const char *replayer;
+    const char *library; // that it loads, or NULL
     const char *corpus, *work;
     const char *command; // of assay's, that chooses this target in this way
     text_list environment;
