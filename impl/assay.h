@@ -198,9 +198,10 @@ typedef enum {
     ASSAY_FAILED,
 } assay_status;
 
-// A point is affine, x and then y, with no padding, as blst's are. Infinity is all zeros. A coordinate of G1 is n
-// limbs of 64 bits, lowest first, in Montgomery form (times 2^(64 n)) and below the prime; n is 6
-// on BLS12-381 and 4 on BN254. A coordinate of G2 is c0 + c1 u, with c0 first and u^2 = -1.
+// A point is affine, x and then y, with no padding, as blst's are. Infinity is all zeros. A
+// coordinate of G1 is n limbs of 64 bits, lowest first, in Montgomery form (times 2^(64 n)) and
+// below the prime; n is 6 on BLS12-381 and 4 on BN254. A coordinate of G2 is c0 + c1 u, with c0
+// first and u^2 = -1.
 typedef struct {
     assay_curve curve;
     assay_group group;

@@ -108,7 +108,7 @@ static void verify_altered(subject *on, const statement *claim, scalar *publics)
         point->limbs[0] ^= 1;
     } else if (way == 4) {
         *point = (any_point){{0}};
-    } else if (way == 5) {
+    } else if (way == 5 && count > 0) {
         scalar *value = &publics[which % count];
         *value = (scalar){{value->limbs[0] ^ 1}};
     }

@@ -1,11 +1,12 @@
 // Operation sequences on every container, with operands that alias and allocations that fail, and
-// the gadgets by way of SHA-256. The model judges the rows, and OpenSSL the hash.
+// the gadgets alone and in SHA-256. The model judges the rows, and OpenSSL the hash.
 //
 // Input format 1: a header, the witness, then steps. corpus/lc depends on it.
 #include "ref/curve.h"
 #include "ref/lc_script.h"
 #include "support/containers.h"
 #include "support/elements.h"
+#include "support/gadgets.h"
 
 enum { STEPS_MAX = 200, VARIABLES_MAX = 128, REPEATS_MAX = 16, MESSAGE_BYTES_MAX = 55 };
 
@@ -88,6 +89,9 @@ static void run(choices input) {
     trace("the curve is %s", cpu_curve_of(curve)->name);
     // A hash costs as much as a thousand scripts.
     bool hashes = choose(&input, 256) == 'H';
+    // The same bytes choose for both, so that the steps keep their places.
+    if (!given_library())
+        fuzz_gadgets(input, curve);
     reason why;
     expect((hashes ? run_sha256 : run_script)(&input, table, curve, &why), &why);
 }

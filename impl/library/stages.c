@@ -37,7 +37,8 @@ static status msm_open(void **plan, curve_id curve, group_id group, const void *
 
 static status msm_load(void *plan, const scalar *scalars, reason *why) {
     static const assay_scalar zero;
-    return translate(their_msm->load(plan, is_empty ? &zero : (const assay_scalar *)scalars), "load", why);
+    return translate(their_msm->load(plan, is_empty ? &zero : (const assay_scalar *)scalars),
+                     "load", why);
 }
 
 static status msm_run(void *plan, void *sum, readings *phases, reason *why) {

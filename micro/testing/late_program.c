@@ -6,7 +6,8 @@
 #include <unistd.h>
 
 static bool is(const char *name, const char *value) {
-    return getenv(name) && strcmp(getenv(name), value) == 0;
+    const char *given = getenv(name);
+    return given && strcmp(given, value) == 0;
 }
 
 static __attribute__((noinline)) void take_a_bad_step(void) {

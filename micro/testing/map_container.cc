@@ -1,10 +1,9 @@
-// A user's container in C++, with the fault that the variable FAULT names. Its own names are ones
+// A user's container in C++, which has a fault if the variable FAULT is set. Its own names are ones
 // that the gadgets use too.
 #include <assay.h>
 
 #include <cstdlib>
 #include <map>
-#include <string>
 
 using variable = uint32_t;
 using scalar = assay_scalar;
@@ -13,7 +12,7 @@ struct container {
     lc terms;
 };
 
-static const bool overwrites = getenv("FAULT") && std::string(getenv("FAULT")) == "overwrite";
+static const char *const fault = getenv("FAULT");
 
 static void container_init(assay_builder * /*work*/, container * /*sum*/) {}
 
@@ -24,7 +23,7 @@ static void container_drop(assay_builder * /*work*/, container *sum) {
 static void container_add(assay_builder *work, container *sum, variable which,
                           const scalar *amount) {
     scalar &term = sum->terms[which];
-    if (overwrites && sum->terms.size() > 5)
+    if (fault && sum->terms.size() > 5)
         term = {};
     assay_add(work, &term, &term, amount);
 }

@@ -15,7 +15,8 @@ typedef struct {
 static reason why;
 
 static bool has(const char *fault) {
-    return getenv("FAULT") && strcmp(getenv("FAULT"), fault) == 0;
+    const char *given = getenv("FAULT");
+    return given && strcmp(given, fault) == 0;
 }
 
 static assay_status as_public(status outcome) {

@@ -24,6 +24,8 @@ static const char *const afl_settings[] = {
     "AFL_NO_COLOR=1",
     "AFL_AUTORESUME=1",
     "AFL_FAST_CAL=1",
+    "AFL_IMPORT_FIRST=1",
+    "AFL_SYNC_TIME=1",
     "AFL_HANG_TMOUT=10000",
     "ASAN_OPTIONS",
     "UBSAN_OPTIONS",

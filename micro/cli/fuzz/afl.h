@@ -8,7 +8,7 @@ typedef struct {
     const fuzz_target *target;
     pid_t fuzzers[THREADS_MAX];
     size_t jobs;
-    double runs_before; // in earlier work that is being resumed
+    double runs_before;      // in earlier work that is being resumed
     uint64_t written_before; // when that work's figures were
 } afl_session;
 

@@ -123,7 +123,8 @@ static int fuzz_with_afl(const fuzz_target *target, double limit, size_t jobs) {
         start = fuzzing ? start : now;
         fuzzing |= afl_is_fuzzing(&session);
         seconds = (double)(now - start) / 1e9;
-        if ((double)(now - shown) / 1e9 >= (is_live_terminal(stderr) ? 1 : PLAIN_PROGRESS_SECONDS)) {
+        if ((double)(now - shown) / 1e9 >=
+            (is_live_terminal(stderr) ? 1 : PLAIN_PROGRESS_SECONDS)) {
             shown = now;
             show_progress(&session, limit - seconds);
         }
