@@ -95,8 +95,9 @@ static void take_step(machine *state, choices *input, rng *generator) {
     for (unsigned i = 0; i < WORD_BITS; i++) {
         bool assigned = !scalar_is_zero(&state->work.out.assignment[out.bits[i].which]);
         if (word_value(&out) != expected || (assigned != out.bits[i].negated) != out.bits[i].value)
-            expect(FAIL(&why, STATUS_FAULT, "the gadget %s gave %#x, where bit %u should be as in %#x",
-                        names[kind], word_value(&out), i, expected),
+            expect(FAIL(&why, STATUS_FAULT,
+                        "the gadget %s gave %#x, where bit %u should be as in %#x", names[kind],
+                        word_value(&out), i, expected),
                    &why);
     }
     state->words[target] = out;

@@ -2,6 +2,7 @@
 // the gadgets alone and in SHA-256. The model judges the rows, and OpenSSL the hash.
 //
 // Input format 1: a header, the witness, then steps. corpus/lc depends on it.
+#include "base/digest.h"
 #include "ref/curve.h"
 #include "ref/lc_script.h"
 #include "support/containers.h"
@@ -94,6 +95,13 @@ static void run(choices input) {
         fuzz_gadgets(input, curve);
     reason why;
     expect((hashes ? run_sha256 : run_script)(&input, table, curve, &why), &why);
+    // Coverage cannot steer toward a sum that cancels or meets a limit, so the gate's generator,
+    // which leans toward those, gets a turn too.
+    uint64_t seed = digest_bytes(DIGEST_START, input.bytes, input.left);
+    trace("then the gate's script for the seed %zu", (size_t)seed);
+    expect(ref_lc_check_scripts(table, &ref_curve_of(curve)->scalars, &cpu_curve_of(curve)->scalars,
+                                seed, 1, false, &why),
+           &why);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {

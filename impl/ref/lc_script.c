@@ -101,20 +101,26 @@ status ref_lc_starve(const lc_table *table, const circuit *wanted, size_t first,
 
 enum { STEPS_MAX = 160, VARIABLES_MAX = 96 };
 
+// A compact container has limits for small numbers and for powers of two, and these reach both
+// sides of them, alone and in sums and products.
 static void draw_amount(const ref_field *field, script_step *step, rng *generator) {
+    static const uint16_t doublings[] = {1, 31, 32, 127, 128, 129, 254, 255, 256};
+    static const long usual[] = {1, 1, 1, -1, -1, -1, 2, 0};
+    enum { SMALL_MAX = 17 };
+    uint32_t kind = rng_below(generator, 10);
+    if (kind == 0) {
+        ref_edge_limbs(field, step->value.limbs, generator);
+        return;
+    }
+    if (kind == 1)
+        step->doublings = (uint16_t)rng_below(generator, 300);
+    if (kind == 2 || (kind <= 5 && step->kind == STEP_ADD_SCALED))
+        step->doublings = doublings[rng_below(generator, COUNT_OF(doublings))];
     ref_element small;
     ref_element_init(&small);
-    switch (rng_below(generator, 8)) {
-    case 0:
-        ref_edge_limbs(field, step->value.limbs, generator);
-        break;
-    case 1:
-        step->doublings = (uint16_t)rng_below(generator, 300);
-        __attribute__((fallthrough));
-    default:
-        mpz_set_si(small.c[0], (const long[]){1, 1, 1, -1, -1, -1, 2, 0}[rng_below(generator, 8)]);
-        ref_element_store(field, &step->value, &small);
-    }
+    mpz_set_si(small.c[0], kind == 9 ? (long)rng_below(generator, 2 * SMALL_MAX + 1) - SMALL_MAX
+                                     : usual[rng_below(generator, COUNT_OF(usual))]);
+    ref_element_store(field, &step->value, &small);
     ref_element_clear(&small);
 }
 
@@ -147,7 +153,8 @@ status ref_lc_check_scripts(const lc_table *table, const ref_field *field,
     scalar witness[VARIABLES_MAX] = {scalars->one}, zeros[VARIABLES_MAX] = {scalars->one};
     for (size_t number = 0; number < count; number++) {
         rng generator = rng_stream(seed, number);
-        uint32_t variables = 1 + rng_below(&generator, number % 2 ? VARIABLES_MAX : 6);
+        uint32_t variables =
+            1 + rng_below(&generator, rng_below(&generator, 2) ? VARIABLES_MAX : 6);
         uint32_t wide_in_four = rng_below(&generator, 5);
         for (uint32_t i = 1; i < variables; i++) {
             witness[i] = rng_below(&generator, 2) ? scalars->one : (scalar){{0}};
@@ -155,12 +162,13 @@ status ref_lc_check_scripts(const lc_table *table, const ref_field *field,
                 ref_edge_limbs(field, witness[i].limbs, &generator);
         }
         size_t length = draw_steps(field, steps, variables, &generator);
-        circuit wanted = {.kind = CIRCUIT_SCRIPT,
-                          .field = scalars,
-                          .witness = witness,
-                          .variables = variables,
-                          .inputs = 1 + rng_below(&generator, variables) / 2,
-                          .script = {steps, length, 0, length / 4, number % 8 ? 1 : 24}};
+        circuit wanted = {
+            .kind = CIRCUIT_SCRIPT,
+            .field = scalars,
+            .witness = witness,
+            .variables = variables,
+            .inputs = 1 + rng_below(&generator, variables) / 2,
+            .script = {steps, length, 0, length / 4, rng_below(&generator, 8) ? 1 : 24}};
         circuit shape = wanted;
         shape.witness = zeros;
         reason fault;

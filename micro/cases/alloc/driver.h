@@ -105,10 +105,15 @@ static ALWAYS_INLINE uint64_t release_all(const driver *at, driver_mode mode) {
     return calls;
 }
 
+// Every slot is empty.
+static ALWAYS_INLINE void fill_all(const driver *at, driver_mode mode, rng *generator) {
+    for (uint32_t slot = 0; slot < at->slot_count; slot++)
+        fill(at, mode, slot, random_size(at, rng_next(generator)));
+}
+
 static ALWAYS_INLINE driver *driver_open_full(assay_job *job, driver_mode mode, size_t slot_count) {
     driver *at = driver_open(job, mode, slot_count);
-    for (uint32_t slot = 0; slot < slot_count; slot++)
-        fill(at, mode, slot, random_size(at, rng_next(&at->generator)));
+    fill_all(at, mode, &at->generator);
     return at;
 }
 

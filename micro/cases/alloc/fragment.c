@@ -13,8 +13,7 @@ static ALWAYS_INLINE uint64_t work(driver *state, driver_mode mode, uint64_t ite
     uint64_t calls = 0;
     for (uint64_t i = 0; i < iterations; i++) {
         calls += release_all(&at, mode) + at.slot_count;
-        for (uint32_t slot = 0; slot < at.slot_count; slot++)
-            fill(&at, mode, slot, random_size(&at, rng_next(&generator)));
+        fill_all(&at, mode, &generator);
         for (uint32_t slot = 0; slot < at.slot_count; slot++) {
             if (rng_below(&generator, SURVIVOR_ODDS) != 0) {
                 release(&at, mode, slot);
