@@ -21,7 +21,8 @@
     "       %1$s --minimise SECONDS FROM TO\n"                                                     \
     "With ASSAY_FUZZ_TIMEOUT=SECONDS, an input that takes longer is a fault.\n"
 
-enum { RANDOM_BYTES_LOG_MAX = 10 };
+// The least leaves room for any target's first choices.
+enum { RANDOM_BYTES_MIN = 24, RANDOM_BYTES_LOG_MAX = 10 };
 
 static uint8_t input[SPELLING_MAX];
 static size_t replayed;
@@ -116,7 +117,8 @@ static void replay(const char *path, bool among_others) {
 static void run_at_random(double seconds, uint64_t seed, const char *path) {
     rng generator = rng_stream(seed, 0);
     for (uint64_t start = clock_wall_ns(); (double)(clock_wall_ns() - start) < 1e9 * seconds;) {
-        size_t size = rng_below(&generator, 2U << rng_below(&generator, RANDOM_BYTES_LOG_MAX));
+        size_t size = RANDOM_BYTES_MIN +
+                      rng_below(&generator, 2U << rng_below(&generator, RANDOM_BYTES_LOG_MAX));
         for (size_t i = 0; i < size; i++)
             input[i] = (uint8_t)rng_next(&generator);
         write_input(path, size);

@@ -10,7 +10,9 @@
 
 // A wide scalar costs as much as fifty bits.
 enum { POINTS_LOG_MAX = 14, WIDE_LOG_MAX = 9, WINDOW_MAX = 11, VECTOR_LOG_MAX = 13 };
-enum { CHAINS_MAX = 300, EMULATED_POINTS_MAX = 500 };
+enum { CHAINS_LOG_MAX = 8 };
+// The emulator takes ten times as long.
+enum { EMULATED_POINTS_MAX = 128, EMULATED_WINDOW_MAX = 7, EMULATED_LOG_MAX = 10 };
 
 static void *zeroed(size_t count, size_t size) {
     void *array = calloc(count + 1, size);
@@ -48,6 +50,7 @@ void fuzz_seeded_msm(subject *on, rng *generator) {
     const ref_group *group = &on->oracle->groups[id];
     const msm_table *table = on->stages->msm[id];
     int window = MSM_WINDOW_MIN - 1 + (int)choose(&on->input, WINDOW_MAX - MSM_WINDOW_MIN + 2);
+    window = on->emulated && window > EMULATED_WINDOW_MAX ? window - 4 : window;
     msm_options options =
         choose_msm_options(&on->input, id, window < MSM_WINDOW_MIN ? MSM_AUTO : window);
     size_t count = choose_count(&on->input, POINTS_LOG_MAX), bytes = ref_point_bytes(group);
@@ -56,7 +59,8 @@ void fuzz_seeded_msm(subject *on, rng *generator) {
     size_t wide = min_size(choose_count(&on->input, WIDE_LOG_MAX), count),
            distinct = 1 + choose(&on->input, wide);
     uint32_t spread = 1 + (uint32_t)choose(&on->input, MULTIPLE_MAX);
-    options.threads = choose(&on->input, 4);
+    size_t cap = choose(&on->input, 32);
+    options.threads = cap < 4 ? cap : 0;
     trace("%zu points up to %u G; %zu scalars take %zu wide values, and the rest are bits", count,
           spread, wide, distinct);
     expect_refusals(on, table);
@@ -104,7 +108,7 @@ void fuzz_seeded_ntt(subject *on, rng *generator) {
 void fuzz_seeded_quotient(subject *on, rng *generator) {
     const ref_field *field = &on->oracle->scalars;
     const quotient_table *table = on->stages->quotient;
-    unsigned log_n = (unsigned)choose(&on->input, VECTOR_LOG_MAX);
+    unsigned log_n = (unsigned)choose(&on->input, on->emulated ? EMULATED_LOG_MAX : VECTOR_LOG_MAX);
     size_t size = (size_t)1 << log_n, rows = size - choose(&on->input, size + 1),
            inputs = choose(&on->input, size - rows + 1);
     trace("a quotient over 2^%u, of %zu rows and %zu inputs", log_n, rows, inputs);
@@ -131,7 +135,7 @@ void fuzz_seeded_additions(subject *on, rng *generator) {
     const ref_group *group = &on->oracle->groups[id];
     const rate_table *table = on->stages->additions[id];
     bool affine = choose(&on->input, 2);
-    size_t count = 1 + choose(&on->input, CHAINS_MAX), bytes = ref_point_bytes(group);
+    size_t count = choose_count(&on->input, CHAINS_LOG_MAX - 2 * on->emulated), bytes = ref_point_bytes(group);
     trace("%zu chains of %s additions in G%d", count, affine ? "affine" : "XYZZ", id + 1);
     char *inputs = zeroed(count + CHAIN_ADDITIONS, bytes), *expected = zeroed(count, bytes),
          *got = zeroed(count, bytes);

@@ -1,4 +1,4 @@
-// The prover as a whole, on up to 64 threads and with an allocation that may fail: a key is made
+// The prover as a whole, on up to 200 threads and with an allocation that may fail: a key is made
 // and read, a pipeline proves, and the verifier and snarkjs's JSON take the result. The trapdoor
 // gives the one right proof. Other inputs run a single stage at a larger size.
 //
@@ -206,7 +206,7 @@ static void run(choices input) {
     static void (*const subjects[])(subject *, rng *) = {
         fuzz_seeded_msm,       fuzz_proof,     fuzz_seeded_ntt, fuzz_seeded_quotient,
         fuzz_seeded_additions, fuzz_seeded_msm};
-    static const size_t cores[] = {1, 2, 3, 4, 7, 16, 64};
+    static const size_t cores[] = {1, 2, 3, 200, 7, 16, 64};
     subject on = {input};
     uint64_t which = choose(&on.input, COUNT_OF(subjects));
     choose_processor(&on, NULL);

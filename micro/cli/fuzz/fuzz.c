@@ -1,4 +1,5 @@
-// `assay fuzz`: what is known to be worth trying first, then AFL++, and on a GPU random inputs.
+// `assay fuzz`: what is known to be worth trying, then random inputs, then AFL++.
+#include <math.h>
 #include <poll.h>
 #include <string.h>
 #include <unistd.h>
@@ -15,7 +16,12 @@
 static const double SECONDS_FALLBACK = 60, PLAIN_PROGRESS_SECONDS = 20, MINIMISING_SECONDS = 20;
 // Of the time, where a GPU gets a turn beside AFL++.
 static const double GPU_SHARE = 0.1;
+// AFL++ dwells on one input after another, so on a slow target random ones are quicker to get
+// round.
+static const double RANDOM_SHARE = 0.3, RANDOM_SECONDS_MAX = 20;
 enum { POLL_MS = 200, TRACE_LINES_SHOWN = 40 };
+
+static uint64_t fuzzing_since; // 0 while only known inputs have run
 
 static bool begins_report(const char *line) {
     return strstr(line, "fault: ") || strstr(line, "broken invariant") ||
@@ -44,7 +50,11 @@ static void print_trace(const text_list *lines, bool whole) {
 
 static int report_finding(const fuzz_target *target, const char *input) {
     progress_clear();
-    fputs("Found a fault; minimising it\n", stderr);
+    if (fuzzing_since)
+        fprintf(stderr, "Found a fault after %.1f s; minimising it\n",
+                (double)(clock_wall_ns() - fuzzing_since) / 1e9);
+    else
+        fprintf(stderr, "%s shows a fault; minimising it\n", text_printable(input));
     const char *kept = fuzz_keep_finding(target, input, MINIMISING_SECONDS);
     replay_result again = fuzz_replay(target, kept, true);
     print_trace(&again.lines, false);
@@ -84,19 +94,26 @@ static int replay_what_is_known(const fuzz_target *target) {
     return exit_status;
 }
 
+static int fuzz_at_random_for(const fuzz_target *target, const char *where, double seconds,
+                              uint64_t seed) {
+    progress_draw(text_format("%s: %.0f s of random inputs%s", target->name, seconds, where));
+    fuzzing_since = clock_wall_ns();
+    replay_result result = fuzz_at_random(target, seconds, seed);
+    progress_clear();
+    int exit_status = conclude(target, result);
+    if (exit_status == EXIT_FINE && !interrupted())
+        printf("%s: no fault%s in the corpus, or in %zu random inputs\n", target->name, where,
+               result.passed_inputs);
+    fflush(stdout);
+    return exit_status;
+}
+
 static int fuzz_on_gpu(const fuzz_target *on_cpu, double seconds, uint64_t seed) {
     fuzz_target target = fuzz_target_on_gpu(on_cpu);
     int exit_status = replay_what_is_known(&target);
-    if (exit_status != EXIT_FINE || interrupted())
-        return exit_status;
-    progress_draw(text_format("%s: %.0f s of random inputs on the GPU", target.name, seconds));
-    replay_result result = fuzz_at_random(&target, seconds, seed);
-    progress_clear();
-    exit_status = conclude(&target, result);
-    if (exit_status == EXIT_FINE && !interrupted())
-        printf("%s: no fault on the GPU in the corpus, and at random%s\n", target.name,
-               strrchr(result.lines.items[result.lines.count - 1], ':'));
-    return exit_status;
+    return exit_status != EXIT_FINE || interrupted()
+               ? exit_status
+               : fuzz_at_random_for(&target, " on the GPU", seconds, seed);
 }
 
 static void show_progress(const afl_session *session, double seconds_left) {
@@ -113,7 +130,7 @@ static int fuzz_with_afl(const fuzz_target *target, double limit, size_t jobs) {
     reason why;
     if (afl_start(&session, jobs, &why) != STATUS_OK)
         return complain(why.text);
-    uint64_t launched = clock_wall_ns(), start = launched, shown = launched;
+    uint64_t start = clock_wall_ns(), shown = start;
     double seconds = 0;
     bool running = true, fuzzing = false;
     while (seconds < limit && !interrupted() && !afl_finding(&session) &&
@@ -129,13 +146,10 @@ static int fuzz_with_afl(const fuzz_target *target, double limit, size_t jobs) {
             show_progress(&session, limit - seconds);
         }
     }
-    double in_all = (double)(clock_wall_ns() - launched) / 1e9;
     afl_stop(&session);
     progress_clear();
-    if (afl_finding(&session)) {
-        fprintf(stderr, "AFL++ ran for %.1f s\n", in_all);
+    if (afl_finding(&session))
         return report_finding(target, afl_finding(&session));
-    }
     afl_progress last = afl_read_progress(&session);
     if (interrupted() && (!running || last.runs <= 0))
         return EXIT_FINE;
@@ -143,7 +157,8 @@ static int fuzz_with_afl(const fuzz_target *target, double limit, size_t jobs) {
         return complain(text_format("AFL++ %s; see %s/1.log",
                                     running ? "had no time to start" : "stopped early",
                                     target->work));
-    printf("%s: no fault in %.0f s, %.0f runs (%.0f a second), %.0f inputs, %.0f edges, stability "
+    printf("%s: no fault in %.0f s of AFL++, %.0f runs (%.0f a second), %.0f inputs, %.0f edges, "
+           "stability "
            "%.1f%%\n",
            target->name, seconds, last.runs, last.runs / seconds, last.inputs, last.edges,
            last.stability);
@@ -199,6 +214,13 @@ int command_fuzz(const arguments *given) {
     int exit_status = replay_what_is_known(&target);
     if (exit_status == EXIT_FINE && strcmp(device, "auto") == 0 && gpu_gets_a_turn(&target, given))
         exit_status = fuzz_on_gpu(&target, GPU_SHARE * seconds, given->asked.seed);
-    return exit_status != EXIT_FINE || interrupted() ? exit_status
-                                                     : fuzz_with_afl(&target, seconds, given->jobs);
+    // Resumed work gets new random inputs.
+    uint64_t seed =
+        given->asked.seed + (uint64_t)afl_read_progress(&(afl_session){&target, .jobs = 1}).runs;
+    double at_random = fmin(RANDOM_SHARE * seconds, RANDOM_SECONDS_MAX);
+    if (exit_status == EXIT_FINE && !interrupted())
+        exit_status = fuzz_at_random_for(&target, "", at_random, seed);
+    if (exit_status == EXIT_FINE && !interrupted())
+        exit_status = fuzz_with_afl(&target, seconds - at_random, given->jobs);
+    return exit_status;
 }

@@ -139,6 +139,8 @@ static replay_result run_replayer(const fuzz_target *target, process_spec spec, 
         const char *line = result.lines.items[i];
         if (text_starts_with(line, "input "))
             result.input = line + strlen("input ");
+        if (strstr(line, " inputs passed") && strrchr(line, ':'))
+            result.passed_inputs = strtoul(strrchr(line, ':') + 1, NULL, 10);
         if (text_starts_with(line, "refused: ") && WIFEXITED(wait_status) &&
             WEXITSTATUS(wait_status) == 2)
             result.refusal = line + strlen("refused: ");

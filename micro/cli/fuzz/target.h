@@ -37,7 +37,8 @@ typedef struct {
     bool passed;
     const char *refusal; // why the target could not start, or NULL
     const char *input;   // the last one that it began
-    text_list lines;     // that it printed
+    size_t passed_inputs;
+    text_list lines; // that it printed
 } replay_result;
 
 // Of a file or a folder. An interrupted replay passes.
