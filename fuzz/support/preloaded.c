@@ -1,17 +1,30 @@
 #include "support/preloaded.h"
 
-#include <dlfcn.h>
 #include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/numbers.h"
 #include "base/preload.h"
 #include "support/target.h"
 
+// C++'s operators, under their Itanium ABI names. One that takes one argument ignores a second.
+typedef void *new_operator(size_t size, size_t alignment);
+typedef void delete_operator(void *block, size_t size_or_alignment);
+#define IF_PRESENT(name) __asm__(name) __attribute__((weak))
+new_operator new_plain IF_PRESENT("_Znwm"), new_array IF_PRESENT("_Znam"),
+    new_aligned IF_PRESENT("_ZnwmSt11align_val_t"),
+    new_aligned_array IF_PRESENT("_ZnamSt11align_val_t");
+delete_operator delete_plain IF_PRESENT("_ZdlPv"), delete_array IF_PRESENT("_ZdaPv"),
+    delete_sized IF_PRESENT("_ZdlPvm"), delete_sized_array IF_PRESENT("_ZdaPvm"),
+    delete_aligned IF_PRESENT("_ZdlPvSt11align_val_t"),
+    delete_aligned_array IF_PRESENT("_ZdaPvSt11align_val_t");
+
 static const struct {
-    const char *symbol, *partner, *title; // the last two are of `new`
-    bool optional;                        // libc's does its work through the others
+    const char *name;
+    new_operator *new_block;
+    delete_operator *delete_block;
 } entries[ENTRIES] = {
     [CALL_MALLOC] = {"malloc"},
     [CALL_CALLOC] = {"calloc"},
@@ -21,24 +34,17 @@ static const struct {
     [CALL_VALLOC] = {"valloc"},
     [CALL_PVALLOC] = {"pvalloc"},
     [CALL_REALLOC] = {"realloc"},
-    [CALL_REALLOCARRAY] = {"realloc", .optional = true},
+    [CALL_REALLOCARRAY] = {"realloc"}, // which libc's calls
     [CALL_FREE] = {"free"},
-    [ENTRY_NEW] = {"_Znwm", "_ZdlPv", "new", true},
-    [ENTRY_NEW_ARRAY] = {"_Znam", "_ZdaPv", "new[]", true},
-    [ENTRY_NEW_SIZED] = {"_Znwm", "_ZdlPvm", "new, for a sized delete", true},
-    [ENTRY_NEW_SIZED_ARRAY] = {"_Znam", "_ZdaPvm", "new[], for a sized delete[]", true},
-    [ENTRY_NEW_ALIGNED] = {"_ZnwmSt11align_val_t", "_ZdlPvSt11align_val_t", "aligned new", true},
-    [ENTRY_NEW_ALIGNED_ARRAY] = {"_ZnamSt11align_val_t", "_ZdaPvSt11align_val_t", "aligned new[]",
-                                 true},
+    [ENTRY_NEW] = {"new", new_plain, delete_plain},
+    [ENTRY_NEW_ARRAY] = {"new[]", new_array, delete_array},
+    [ENTRY_NEW_SIZED] = {"new and a sized delete", new_plain, delete_sized},
+    [ENTRY_NEW_SIZED_ARRAY] = {"new[] and a sized delete[]", new_array, delete_sized_array},
+    [ENTRY_NEW_ALIGNED] = {"aligned new", new_aligned, delete_aligned},
+    [ENTRY_NEW_ALIGNED_ARRAY] = {"aligned new[]", new_aligned_array, delete_aligned_array},
 };
 
-// An operator with one argument ignores a second.
-static struct {
-    bool provided;
-    void *(*new_block)(size_t size, size_t alignment);
-    void (*delete_block)(void *block, size_t size_or_alignment);
-} found[ENTRIES];
-
+static bool provided[ENTRIES];
 static int (*trim)(size_t pad);
 static ledger book;
 
@@ -49,7 +55,7 @@ static struct origin {
 } origins[PRELOADED_SLOTS], *in_hand;
 
 static void *call_memalign(size_t alignment, size_t size) {
-    return in_hand->entry >= ENTRY_NEW ? found[in_hand->entry].new_block(size, alignment)
+    return in_hand->entry >= ENTRY_NEW ? entries[in_hand->entry].new_block(size, alignment)
                                        : memalign(alignment, size);
 }
 
@@ -59,7 +65,7 @@ static void *call_malloc(size_t size) {
 
 static void call_free(void *block) {
     if (block && in_hand->entry >= ENTRY_NEW)
-        found[in_hand->entry].delete_block(block, in_hand->argument);
+        entries[in_hand->entry].delete_block(block, in_hand->argument);
     else
         free(block);
 }
@@ -71,17 +77,17 @@ void preloaded_find(const char *library) {
     reason why, cause;
     if (preload_verify(library, &cause) != STATUS_OK)
         insist(FAIL(&why, STATUS_BAD_INPUT, "%s: %s", library, cause.text), &why);
+    char missing[ENTRIES * sizeof "posix_memalign, "], *end = missing;
     for (unsigned entry = 0; entry < ENTRIES; entry++) {
-        const char *symbol = entries[entry].symbol, *partner = entries[entry].partner;
-        found[entry].provided =
-            preload_provides(library, symbol) && (!partner || preload_provides(library, partner));
-        if (!found[entry].provided && !entries[entry].optional)
-            fprintf(stderr, "warning: it leaves %s to libc, so that is not fuzzed\n", symbol);
-        if (found[entry].provided && partner) {
-            *(void **)&found[entry].new_block = dlsym(RTLD_DEFAULT, symbol);
-            *(void **)&found[entry].delete_block = dlsym(RTLD_DEFAULT, partner);
-        }
+        provided[entry] = entry < ENTRY_NEW
+                              ? preload_provides(library, entries[entry].name)
+                              : preload_contains(library, (void *)entries[entry].new_block) &&
+                                    preload_contains(library, (void *)entries[entry].delete_block);
+        if (!provided[entry] && entry < CALL_REALLOCARRAY)
+            end = stpcpy(stpcpy(end, end == missing ? "" : ", "), entries[entry].name);
     }
+    if (end > missing)
+        fprintf(stderr, "warning: these are left to libc, and not fuzzed: %s\n", missing);
     if (preload_provides(library, "malloc_usable_size"))
         table.usable_size = malloc_usable_size;
     if (preload_provides(library, "malloc_trim"))
@@ -116,7 +122,7 @@ static alloc_call as_ledger_call(unsigned entry, uint32_t slot, size_t size,
 
 void preloaded_call(unsigned entry, uint32_t slot, size_t size, unsigned alignment_log) {
     // A `new` that fails throws.
-    if (!found[entry].provided || (entry >= ENTRY_NEW && size > SIZE_MAX / 8))
+    if (!provided[entry] || (entry >= ENTRY_NEW && size > SIZE_MAX / 8))
         entry = CALL_MALLOC;
     alloc_call next = as_ledger_call(entry, slot, size, alignment_log);
     in_hand = &origins[slot];
@@ -128,9 +134,10 @@ void preloaded_call(unsigned entry, uint32_t slot, size_t size, unsigned alignme
     if (tracing()) {
         char text[CALL_TEXT_SIZE];
         alloc_call_describe(text, book.calls + 1, next);
-        const char *title =
-            preloaded_holds(slot) || entry != CALL_FREE ? entries[in_hand->entry].title : NULL;
-        trace(title ? "%s, by way of %s" : "%s", text, title);
+        bool by_operator =
+            in_hand->entry >= ENTRY_NEW && (preloaded_holds(slot) || entry != CALL_FREE);
+        trace("%s%s%s", text, by_operator ? ", by way of " : "",
+              by_operator ? entries[in_hand->entry].name : "");
     }
     book.may_fail = entry == CALL_ALIGNED_ALLOC && size % next.extra != 0;
     reason why;

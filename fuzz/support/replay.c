@@ -89,15 +89,10 @@ static void write_input(const char *path, size_t size) {
         insist(FAIL(&why, STATUS_BAD_INPUT, "cannot write %s: %s", path, strerror(errno)), &why);
 }
 
-// AFL++ keeps its own notes in hidden folders.
-static int is_visible(const struct dirent *entry) {
-    return entry->d_name[0] != '.';
-}
-
+// opendir would call malloc. AFL++ keeps its own notes in hidden folders.
 static void replay(const char *path, bool among_others) {
-    struct dirent **entries;
-    int count = scandir(path, &entries, is_visible, alphasort);
-    if (count < 0) {
+    int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder < 0) {
         size_t size = read_input(path);
         if (among_others)
             printf("input %s\n", path);
@@ -105,13 +100,18 @@ static void replay(const char *path, bool among_others) {
         replayed++;
         return;
     }
-    for (int i = 0; i < count; i++) {
-        char inner[PATH_MAX];
-        snprintf(inner, sizeof inner, "%s/%s", path, entries[i]->d_name);
-        free(entries[i]);
-        replay(inner, true);
+    _Alignas(struct dirent64) char entries[1 << 12] = "";
+    for (ssize_t bytes; (bytes = getdents64(folder, entries, sizeof entries)) > 0;) {
+        for (const char *at = entries; at < entries + bytes;
+             at += ((const struct dirent64 *)at)->d_reclen) {
+            const char *name = at + offsetof(struct dirent64, d_name);
+            char inner[PATH_MAX];
+            snprintf(inner, sizeof inner, "%s/%s", path, name);
+            if (name[0] != '.')
+                replay(inner, true);
+        }
     }
-    free(entries);
+    close(folder);
 }
 
 static void run_at_random(double seconds, uint64_t seed, const char *path) {

@@ -135,7 +135,8 @@ void fuzz_seeded_additions(subject *on, rng *generator) {
     const ref_group *group = &on->oracle->groups[id];
     const rate_table *table = on->stages->additions[id];
     bool affine = choose(&on->input, 2);
-    size_t count = choose_count(&on->input, CHAINS_LOG_MAX - 2 * on->emulated), bytes = ref_point_bytes(group);
+    size_t count = choose_count(&on->input, on->emulated ? CHAINS_LOG_MAX - 2 : CHAINS_LOG_MAX),
+           bytes = ref_point_bytes(group);
     trace("%zu chains of %s additions in G%d", count, affine ? "affine" : "XYZZ", id + 1);
     char *inputs = zeroed(count + CHAIN_ADDITIONS, bytes), *expected = zeroed(count, bytes),
          *got = zeroed(count, bytes);

@@ -11,15 +11,23 @@
 
 #define RESTARTED "ASSAY_PRELOADED"
 
-const char *preload_provider(const char *symbol) {
+static const char *file_at(const void *address) {
     Dl_info found;
-    return dladdr(dlsym(RTLD_DEFAULT, symbol), &found) ? found.dli_fname : "";
+    return dladdr(address, &found) ? found.dli_fname : "";
+}
+
+const char *preload_provider(const char *symbol) {
+    return file_at(dlsym(RTLD_DEFAULT, symbol));
+}
+
+bool preload_contains(const char *library, const void *address) {
+    struct stat wanted, found;
+    return stat(library, &wanted) == 0 && stat(file_at(address), &found) == 0 &&
+           wanted.st_dev == found.st_dev && wanted.st_ino == found.st_ino;
 }
 
 bool preload_provides(const char *library, const char *symbol) {
-    struct stat wanted, found;
-    return stat(library, &wanted) == 0 && stat(preload_provider(symbol), &found) == 0 &&
-           wanted.st_dev == found.st_dev && wanted.st_ino == found.st_ino;
+    return preload_contains(library, dlsym(RTLD_DEFAULT, symbol));
 }
 
 status preload_verify(const char *library, reason *why) {

@@ -44,7 +44,8 @@ static void print_trace(const text_list *lines, bool whole) {
                         !strstr(lines->items[steps], "does not end"));
         if (!whole && is_over)
             break;
-        printf("  %s\n", text_printable(lines->items[i]));
+        if (whole || !text_starts_with(lines->items[i], "warning: "))
+            printf("  %s\n", text_printable(lines->items[i]));
     }
 }
 

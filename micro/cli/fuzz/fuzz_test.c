@@ -43,7 +43,7 @@ Test(fuzz, right_allocators_pass_the_corpus) {
                   "ASSAY_FUZZ_LIBRARY=$library \"$BIN/fuzz/malloc.replay\" "
                   "\"$KEPT/../../corpus/malloc\" || exit; done");
     ASSERT_STATUS(ran, 0);
-    ASSERT_HAS(ran.err, "it leaves calloc to libc");
+    ASSERT_HAS(ran.err, "left to libc, and not fuzzed: calloc, memalign");
 }
 
 Test(fuzz, a_users_container_msm_and_ntt_are_fuzzed) {

@@ -157,7 +157,9 @@ replay_result fuzz_replay(const fuzz_target *target, const char *path, bool trac
     if (traced)
         text_list_add(&spec.environment, "ASSAY_FUZZ_TRACE=1");
     replay_result result = run_replayer(target, spec, HANG_SECONDS);
-    result.input = result.input ? result.input : path;
+    // A library that fails before its first input fails with any.
+    text_list inside = matching_paths(path, "*");
+    result.input = result.input ? result.input : inside.count ? inside.items[0] : path;
     return result;
 }
 
