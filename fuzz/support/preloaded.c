@@ -12,14 +12,12 @@
 // C++'s operators, under their Itanium ABI names. One that takes one argument ignores a second.
 typedef void *new_operator(size_t size, size_t alignment);
 typedef void delete_operator(void *block, size_t size_or_alignment);
-#define IF_PRESENT(name) __asm__(name) __attribute__((weak))
-new_operator new_plain IF_PRESENT("_Znwm"), new_array IF_PRESENT("_Znam"),
-    new_aligned IF_PRESENT("_ZnwmSt11align_val_t"),
-    new_aligned_array IF_PRESENT("_ZnamSt11align_val_t");
-delete_operator delete_plain IF_PRESENT("_ZdlPv"), delete_array IF_PRESENT("_ZdaPv"),
-    delete_sized IF_PRESENT("_ZdlPvm"), delete_sized_array IF_PRESENT("_ZdaPvm"),
-    delete_aligned IF_PRESENT("_ZdlPvSt11align_val_t"),
-    delete_aligned_array IF_PRESENT("_ZdaPvSt11align_val_t");
+new_operator new_plain __asm__("_Znwm"), new_array __asm__("_Znam"),
+    new_aligned __asm__("_ZnwmSt11align_val_t"), new_aligned_array __asm__("_ZnamSt11align_val_t");
+delete_operator delete_plain __asm__("_ZdlPv"), delete_array __asm__("_ZdaPv"),
+    delete_sized __asm__("_ZdlPvm"), delete_sized_array __asm__("_ZdaPvm"),
+    delete_aligned __asm__("_ZdlPvSt11align_val_t"),
+    delete_aligned_array __asm__("_ZdaPvSt11align_val_t");
 
 static const struct {
     const char *name;

@@ -10,6 +10,7 @@
 #include "support/gadgets.h"
 
 enum { STEPS_MAX = 200, VARIABLES_MAX = 128, REPEATS_MAX = 16, MESSAGE_BYTES_MAX = 55 };
+enum { SEEDED_SCRIPTS = 2 };
 
 static script_step choose_step(choices *input, const ref_field *field, size_t variables) {
     static const char *const names[STEP_KINDS] = {"add term", "add",   "subtract", "add scaled",
@@ -98,9 +99,9 @@ static void run(choices input) {
     // Coverage cannot steer toward a sum that cancels or meets a limit, so the gate's generator,
     // which leans toward those, gets a turn too.
     uint64_t seed = digest_bytes(DIGEST_START, input.bytes, input.left);
-    trace("then the gate's script for the seed %zu", (size_t)seed);
+    trace("then the gate's scripts for the seed %zu", (size_t)seed);
     expect(ref_lc_check_scripts(table, &ref_curve_of(curve)->scalars, &cpu_curve_of(curve)->scalars,
-                                seed, 1, false, &why),
+                                seed, SEEDED_SCRIPTS, false, &why),
            &why);
 }
 

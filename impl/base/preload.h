@@ -8,7 +8,6 @@
 // The path of the file whose definition of the symbol is in use, or "".
 const char *preload_provider(const char *symbol);
 bool preload_provides(const char *library, const char *symbol);
-// For a symbol that may be nowhere: looking that up would call malloc.
 bool preload_contains(const char *library, const void *address);
 
 // The loader only warns about a preload that fails, and a library may export no malloc at all.

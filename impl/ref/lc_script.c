@@ -126,7 +126,9 @@ static void draw_amount(const ref_field *field, script_step *step, rng *generato
 
 static size_t draw_steps(const ref_field *field, script_step *steps, uint32_t variables,
                          rng *generator) {
-    size_t count = 1 + rng_below(generator, STEPS_MAX - SCRIPT_REGISTERS);
+    // Short lists have paths of their own, and only a variable's first use marks its density.
+    size_t count =
+        1 + rng_below(generator, rng_below(generator, 2) ? STEPS_MAX - SCRIPT_REGISTERS : 16);
     script_step last = {0};
     for (size_t i = 0; i < count; i++) {
         // Runs of neighbours exercise the memory of the last insertion.

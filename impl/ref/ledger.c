@@ -111,7 +111,7 @@ static status admit(ledger *book, alloc_call call, uint8_t *start, size_t size, 
         alignment = page_size();
     if (call.kind == CALL_PVALLOC)
         size = align_up(size, page_size());
-    if (((uintptr_t)start & (alignment - 1)) != 0)
+    if (size > 0 && ((uintptr_t)start & (alignment - 1)) != 0)
         return FAIL(why, STATUS_FAULT, "gave %p, which is not aligned to %zu", (void *)start,
                     alignment);
     size_t usable = book->table->usable_size ? book->table->usable_size(start) : size;

@@ -4,7 +4,7 @@
 #include "ref/curve.h"
 #include "ref/lc_script.h"
 
-enum { SCRIPTS = 300, STARVED_SCRIPTS = 12, MESSAGE_BYTES_MAX = 56 };
+enum { SCRIPTS = 600, STARVED_SCRIPTS = 12, MESSAGE_BYTES_MAX = 56 };
 
 // By `moves`.
 static const void *open_baseline(assay_job *job, const lc_table *by_value,

@@ -46,6 +46,13 @@ Test(fuzz, right_allocators_pass_the_corpus) {
     ASSERT_HAS(ran.err, "left to libc, and not fuzzed: calloc, memalign");
 }
 
+Test(fuzz, cxx_operators_are_called_where_a_library_has_them) {
+    outcome ran = fuzz(
+        "alloc --library \"$BIN/libslab.so\" --replay \"$KEPT/../../corpus/malloc/operators\"");
+    ASSERT_STATUS(ran, 0);
+    ASSERT_HAS(ran.out, "by way of new[] and a sized delete[]");
+}
+
 Test(fuzz, a_users_container_msm_and_ntt_are_fuzzed) {
     static const char *const faults[][2] = {
         {"lc --library \"$EXAMPLES/map.so:FAULT=overwrite\"", "fault: "},
