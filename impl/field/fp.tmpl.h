@@ -72,14 +72,7 @@ static inline void FE(sqr)(FIELD *out, const FIELD *a) {
     FE(mul)(out, a, a);
 }
 
-// out = a b - c d
-static inline void FE(mul_sub)(FIELD *out, const FIELD *a, const FIELD *b, const FIELD *c,
-                               const FIELD *d) {
-    FIELD ab, cd;
-    FE(mul)(&ab, a, b);
-    FE(mul)(&cd, c, d);
-    FE(sub)(out, &ab, &cd);
-}
+#include "field/mul_sub.tmpl.h"
 
 // Zero gives zero.
 static inline void FE(invert)(FIELD *out, const FIELD *a) {

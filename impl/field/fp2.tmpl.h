@@ -68,13 +68,7 @@ static SHARED void FE(sqr)(FIELD *out, const FIELD *a) {
     PART(add)(&out->c1, &cross, &cross);
 }
 
-static SHARED void FE(mul_sub)(FIELD *out, const FIELD *a, const FIELD *b, const FIELD *c,
-                               const FIELD *d) {
-    FIELD ab, cd;
-    FE(mul)(&ab, a, b);
-    FE(mul)(&cd, c, d);
-    FE(sub)(out, &ab, &cd);
-}
+#include "field/mul_sub.tmpl.h"
 
 // The conjugate over the norm.
 static SHARED void FE(invert)(FIELD *out, const FIELD *a) {

@@ -86,13 +86,7 @@ static inline void FE(sqr)(FIELD *out, const FIELD *a) {
     FE(mul)(out, a, a);
 }
 
-static inline void FE(mul_sub)(FIELD *out, const FIELD *a, const FIELD *b, const FIELD *c,
-                               const FIELD *d) {
-    FIELD ab, cd;
-    FE(mul)(&ab, a, b);
-    FE(mul)(&cd, c, d);
-    FE(sub)(out, &ab, &cd);
-}
+#include "field/mul_sub.tmpl.h"
 
 // No lane may be zero, since they share one inversion.
 static inline void FE(invert)(FIELD *out, const FIELD *a) {
