@@ -37,7 +37,9 @@ Test(noise, the_doctor_names_a_missing_tool_and_its_remedy) {
     outcome ran = run_shell("PATH=/none \"$ASSAY\" doctor");
     ASSERT_STATUS(ran, 0);
     ASSERT_HAS(ran.out, "valgrind is not installed");
-    ASSERT_HAS(ran.out, "-> `scripts/setup cachegrind` installs it");
+    // Only the optimised flavour stands where scripts/ is beside its folder.
+    ASSERT_HAS(ran.out, CHECKED ? "-> install the package valgrind"
+                                : "-> `scripts/setup cachegrind` installs it");
     text_list topics = text_split("counters GPU governor SMT virtualisation load steadiness", ' ');
     for (size_t i = 0; i < topics.count; i++)
         ASSERT_HAS(ran.out, topics.items[i]);

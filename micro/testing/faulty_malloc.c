@@ -36,7 +36,8 @@ static void on_exit_note(void *unused) {
 
 __attribute__((constructor)) static void choose_fault(void) {
     fault = getenv("FAULT") ? getenv("FAULT") : "";
-    direct = getenv("DIRECT") && *getenv("DIRECT") == '1';
+    const char *setting = getenv("DIRECT");
+    direct = setting && *setting == '1';
     pthread_key_create(&exit_key, on_exit_note);
 }
 
@@ -88,7 +89,7 @@ EXPORTED void free(void *block) {
 }
 
 EXPORTED void *calloc(size_t count, size_t size) {
-    if (has("calloc") && size > 2000)
+    if (has("calloc") && size > 2000 && count <= SIZE_MAX / size)
         return libc_malloc(count * size);
     return has("impossible") ? libc_calloc(count * size, 1) : libc_calloc(count, size);
 }
