@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/check.h"
 #include "testing/run.h"
 
 USER_SUITE(noise);
