@@ -12,17 +12,16 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/rng.h"
 #include "support/minimise.h"
+#include "support/random_inputs.h"
 
 #define USAGE                                                                                      \
     "usage: %1$s FILE-OR-FOLDER...        with at least one input\n"                               \
-    "       %1$s --random SECONDS SEED FILE    each input is written to FILE before it runs\n"     \
+    "       %1$s --random SECONDS SEED CORPUS FILE    each input is first written to FILE\n"       \
     "       %1$s --minimise SECONDS FROM TO\n"                                                     \
     "With ASSAY_FUZZ_TIMEOUT=SECONDS, an input that takes longer is a fault.\n"
 
-// The least leaves room for any target's first choices.
-enum { RANDOM_BYTES_MIN = 24, RANDOM_BYTES_LOG_MAX = 10 };
+enum { SOURCES_MAX = 512 };
 
 static uint8_t input[SPELLING_MAX];
 static size_t replayed;
@@ -90,14 +89,10 @@ static void write_input(const char *path, size_t size) {
 }
 
 // opendir would call malloc. AFL++ keeps its own notes in hidden folders.
-static void replay(const char *path, bool among_others) {
+static void visit(const char *path, bool among_others, void take(const char *, bool)) {
     int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (folder < 0) {
-        size_t size = read_input(path);
-        if (among_others)
-            printf("input %s\n", path);
-        (needs_fresh_process && among_others ? run_in_child : run)(size);
-        replayed++;
+        take(path, among_others);
         return;
     }
     _Alignas(struct dirent64) char entries[1 << 12] = "";
@@ -108,22 +103,62 @@ static void replay(const char *path, bool among_others) {
             char inner[PATH_MAX];
             snprintf(inner, sizeof inner, "%s/%s", path, name);
             if (name[0] != '.')
-                replay(inner, true);
+                visit(inner, true, take);
         }
     }
     close(folder);
 }
 
-static void run_at_random(double seconds, uint64_t seed, const char *path) {
-    rng generator = rng_stream(seed, 0);
+static void replay(const char *path, bool among_others) {
+    size_t size = read_input(path);
+    if (among_others)
+        printf("input %s\n", path);
+    (needs_fresh_process && among_others ? run_in_child : run)(size);
+    replayed++;
+}
+
+// The inputs that random ones are made from, and the time that each has had.
+static struct {
+    char paths[SOURCES_MAX][PATH_MAX];
+    uint64_t spent_ns[SOURCES_MAX];
+    size_t count;
+} sources;
+
+static void add_source(const char *path, bool among_others) {
+    if (among_others && sources.count < SOURCES_MAX)
+        snprintf(sources.paths[sources.count++], PATH_MAX, "%s", path);
+}
+
+static size_t neediest_source(void) {
+    size_t neediest = 0;
+    for (size_t i = 1; i < sources.count; i++)
+        neediest = sources.spent_ns[i] < sources.spent_ns[neediest] ? i : neediest;
+    return neediest;
+}
+
+static uint64_t run_timed(const char *path, size_t size) {
+    uint64_t start = clock_wall_ns();
+    write_input(path, size);
+    (needs_fresh_process ? run_in_child : run)(size);
+    replayed++;
+    return clock_wall_ns() - start;
+}
+
+// Fresh inputs get half of the time, and the corpus's share the rest evenly, however slow they are.
+static void run_at_random(double seconds, uint64_t seed, const char *corpus, const char *path) {
+    rng drawing = rng_stream(seed, 0), nudging = rng_stream(seed, 1);
+    uint64_t drawn_ns = 0, nudged_ns = 0;
+    visit(corpus, false, add_source);
     for (uint64_t start = clock_wall_ns(); (double)(clock_wall_ns() - start) < 1e9 * seconds;) {
-        size_t size = RANDOM_BYTES_MIN +
-                      rng_below(&generator, 2U << rng_below(&generator, RANDOM_BYTES_LOG_MAX));
-        for (size_t i = 0; i < size; i++)
-            input[i] = (uint8_t)rng_next(&generator);
-        write_input(path, size);
-        (needs_fresh_process ? run_in_child : run)(size);
-        replayed++;
+        if (drawn_ns <= nudged_ns || sources.count == 0) {
+            drawn_ns += run_timed(path, draw_input(input, &drawing));
+            continue;
+        }
+        size_t source = neediest_source(), size = read_input(sources.paths[source]);
+        nudge_input(input, size, &nudging);
+        uint64_t spent_ns = run_timed(path, size);
+        sources.spent_ns[source] += spent_ns;
+        nudged_ns += spent_ns;
     }
     unlink(path);
 }
@@ -138,11 +173,11 @@ int main(int count, char **words) {
         write_input(words[4], minimise(input, size, strtod(words[2], NULL), hang_seconds));
         return 0;
     }
-    bool at_random = count == 5 && strcmp(words[1], "--random") == 0;
+    bool at_random = count == 6 && strcmp(words[1], "--random") == 0;
     if (at_random)
-        run_at_random(strtod(words[2], NULL), strtoull(words[3], NULL, 10), words[4]);
+        run_at_random(strtod(words[2], NULL), strtoull(words[3], NULL, 10), words[4], words[5]);
     for (int i = 1; i < count && !at_random; i++)
-        replay(words[i], false);
+        visit(words[i], false, replay);
     if (replayed == 0) {
         fprintf(stderr, USAGE, words[0]);
         return 2;

@@ -2,8 +2,8 @@
 // the CUDA kernels' steps on the emulator. The oracles in GMP judge them. A user's MSM
 // or NTT may take their place.
 //
-// Input format 1: the subject, curve and processor, then the subject's own. corpus/prover depends
-// on it.
+// Input format 1: the subject and cores, curve and processor, then the subject's own. corpus/prover
+// depends on it.
 #include <stdlib.h>
 
 #include "library/library.h"
@@ -158,8 +158,12 @@ __attribute__((constructor)) static void load_library(void) {
 }
 
 static void run(choices input) {
+    static const size_t cores[] = {1, 2, 3, 7};
     subject on = {input};
     uint64_t which = choose(&on.input, 256);
+    size_t count = cores[which / COUNT_OF(fuzzers) % COUNT_OF(cores)];
+    pretend_cores(count);
+    trace("%zu cores", count);
     choose_processor(&on, given_library() ? their_stages : NULL);
     // A proof costs as much as a hundred of the others.
     (which == 'P' && !given_library() ? fuzz_proof : fuzzers[which % COUNT_OF(fuzzers)])(&on);

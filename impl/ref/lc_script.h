@@ -19,8 +19,7 @@ status ref_lc_compare(const lc_table *table, const circuit *wanted, const circui
 status ref_lc_starve(const lc_table *table, const circuit *wanted, size_t first, size_t stride,
                      reason *why);
 
-// Seeded scripts that lean toward what has broken containers: lengths around every capacity,
-// repeats that cancel, operands that alias the result, copies of spilled lists, edge coefficients.
+// Compares or starves `count` random scripts.
 status ref_lc_check_scripts(const lc_table *table, const ref_field *field,
                             const scalar_field *scalars, uint64_t seed, size_t count, bool starve,
                             reason *why);

@@ -169,6 +169,7 @@ replay_result fuzz_at_random(const fuzz_target *target, double seconds, uint64_t
                            "--random",
                            text_format("%f", seconds),
                            text_format("%" PRIu64, seed),
+                           target->corpus,
                            path,
                            NULL};
     replay_result result = run_replayer(target, fuzz_process(target, words), HANG_SECONDS);
