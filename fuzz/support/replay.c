@@ -21,7 +21,7 @@
     "       %1$s --minimise SECONDS FROM TO\n"                                                     \
     "With ASSAY_FUZZ_TIMEOUT=SECONDS, an input that takes longer is a fault.\n"
 
-enum { SOURCES_MAX = 512 };
+enum { SOURCES_MAX = 128 };
 
 static uint8_t input[SPELLING_MAX];
 static size_t replayed;
@@ -81,10 +81,12 @@ static size_t read_input(const char *path) {
     return (size_t)size;
 }
 
+// Not with O_TRUNC, after which ext4 starts writing to the disk when the file is closed.
 static void write_input(const char *path, size_t size) {
-    int file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    int file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
     reason why;
-    if (file < 0 || write(file, input, size) != (ssize_t)size || close(file) != 0)
+    if (file < 0 || write(file, input, size) != (ssize_t)size ||
+        ftruncate(file, (off_t)size) != 0 || close(file) != 0)
         insist(FAIL(&why, STATUS_BAD_INPUT, "cannot write %s: %s", path, strerror(errno)), &why);
 }
 
@@ -124,8 +126,10 @@ static struct {
     size_t count;
 } sources;
 
+// Only the named seeds: those under a hash are many, and mostly end early in some refusal.
 static void add_source(const char *path, bool among_others) {
-    if (among_others && sources.count < SOURCES_MAX)
+    const char *name = among_others ? strrchr(path, '/') + 1 : "";
+    if (name[strspn(name, "0123456789abcdef")] && sources.count < SOURCES_MAX)
         snprintf(sources.paths[sources.count++], PATH_MAX, "%s", path);
 }
 
@@ -144,7 +148,7 @@ static uint64_t run_timed(const char *path, size_t size) {
     return clock_wall_ns() - start;
 }
 
-// Fresh inputs get half of the time, and the corpus's share the rest evenly, however slow they are.
+// Fresh inputs get half of the time, and the seeds share the rest evenly, however slow they are.
 static void run_at_random(double seconds, uint64_t seed, const char *corpus, const char *path) {
     rng drawing = rng_stream(seed, 0), nudging = rng_stream(seed, 1);
     uint64_t drawn_ns = 0, nudged_ns = 0;

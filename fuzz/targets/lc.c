@@ -86,6 +86,7 @@ __attribute__((constructor)) static void prepare(void) {
 }
 
 static void run(choices input) {
+    uint64_t seed = digest_bytes(DIGEST_START, input.bytes, input.left);
     const lc_table *table = choose_container(&input);
     curve_id curve = (curve_id)choose(&input, CURVE_COUNT);
     trace("the curve is %s", cpu_curve_of(curve)->name);
@@ -98,7 +99,6 @@ static void run(choices input) {
     expect((hashes ? run_sha256 : run_script)(&input, table, curve, &why), &why);
     // Coverage cannot steer toward a sum that cancels or meets a limit, so the gate's generator,
     // which leans toward those, gets a turn too.
-    uint64_t seed = digest_bytes(DIGEST_START, input.bytes, input.left);
     trace("then the gate's scripts for the seed %zu", (size_t)seed);
     expect(ref_lc_check_scripts(table, &ref_curve_of(curve)->scalars, &cpu_curve_of(curve)->scalars,
                                 seed, SEEDED_SCRIPTS, false, &why),
