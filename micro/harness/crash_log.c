@@ -30,6 +30,8 @@ static _Unwind_Reason_Code write_frame(struct _Unwind_Context *context, void *op
     uintptr_t address = _Unwind_GetIPInfo(context, &interrupted);
     if (!interrupted && state->frames == 0) // still the handler's own
         return _URC_NO_REASON;
+    if (!interrupted && address == 0) // beyond the outermost
+        return _URC_END_OF_STACK;
     address -= !interrupted; // from after a call back into it
     Dl_info found = {0};
     struct link_map *object = NULL;
