@@ -69,15 +69,16 @@ afl_progress afl_read_progress(const afl_session *session) {
     return now;
 }
 
-static status check_installed(const fuzz_target *target, reason *why) {
-    if (access(text_format("%s.afl", target->programs), X_OK) != 0)
+status afl_check_ready(const fuzz_target *target, reason *why) {
+    const char *program = text_format("%s.afl", target->programs);
+    if (access(program, X_OK) != 0)
         return FAIL(why, STATUS_BAD_INPUT,
                     "%1$s is not built for AFL++; `scripts/fuzz %1$s` builds and runs it",
                     target->name);
     if (!find_program("afl-fuzz"))
         return FAIL(why, STATUS_BAD_INPUT, "AFL++ is not installed; %s",
                     install_advice("afl++", "fuzzers"));
-    return STATUS_OK;
+    return fuzz_check_fresh(target, program, why);
 }
 
 // AFL++ cuts every input to this, so it leaves room for the corpus.
@@ -120,8 +121,6 @@ static pid_t start_fuzzer(const fuzz_target *target, size_t job) {
 }
 
 status afl_start(afl_session *session, size_t jobs, reason *why) {
-    if (check_installed(session->target, why) != STATUS_OK)
-        return STATUS_BAD_INPUT;
     // AFL++ would set old findings aside too, but not before we had taken them for new ones.
     text_list old = matching_paths(session->target->work, "*/[ch]*s/id*");
     for (size_t i = 0; i < old.count; i++)

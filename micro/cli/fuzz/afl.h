@@ -16,6 +16,8 @@ typedef struct {
     double runs, inputs, edges, stability;
 } afl_progress;
 
+// Whether AFL++ is installed, and the target is built for it.
+status afl_check_ready(const fuzz_target *target, reason *why);
 // Resumes the work that is in the target's folder, if any.
 status afl_start(afl_session *session, size_t jobs, reason *why);
 // It first tries every input that it has, which for a long queue takes minutes.

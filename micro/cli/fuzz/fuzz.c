@@ -172,6 +172,8 @@ static int replay_one(const fuzz_target *target, const arguments *given) {
     if (binary_open(&input, given->replay, &why) != STATUS_OK)
         return complain(why.text);
     if (given->under) {
+        if (fuzz_check_fresh(target, target->replayer, &why) != STATUS_OK)
+            return complain(why.text);
         process_spec spec =
             fuzz_process(target, (const char *const[]){target->replayer, given->replay, NULL});
         text_list_add(&spec.environment, "ASSAY_FUZZ_TRACE=1");
@@ -215,6 +217,8 @@ int command_fuzz(const arguments *given) {
     int exit_status = replay_what_is_known(&target);
     if (exit_status == EXIT_FINE && strcmp(device, "auto") == 0 && gpu_gets_a_turn(&target, given))
         exit_status = fuzz_on_gpu(&target, GPU_SHARE * seconds, given->asked.seed);
+    if (exit_status == EXIT_FINE && afl_check_ready(&target, &why) != STATUS_OK)
+        return complain(why.text);
     // Resumed work gets new random inputs.
     uint64_t seed =
         given->asked.seed + (uint64_t)afl_read_progress(&(afl_session){&target, .jobs = 1}).runs;

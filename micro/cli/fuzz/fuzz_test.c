@@ -65,6 +65,15 @@ Test(fuzz, a_users_container_msm_and_ntt_are_fuzzed) {
     }
 }
 
+Test(fuzz, a_target_from_other_sources_is_refused) {
+    outcome ran = run_shell("mkdir fuzz; cp \"$ASSAY\" .; : >input; "
+                            "printf '#!/bin/sh\\n' >fuzz/lc.replay; chmod +x fuzz/lc.replay; "
+                            "./assay fuzz lc --replay input");
+    ASSERT_STATUS(ran, 2);
+    ASSERT_HAS(ran.err, "lc.replay is stale");
+    ASSERT_STATUS(run_shell("./assay fuzz lc --replay input --allow-stale"), 0);
+}
+
 Test(fuzz, what_cannot_be_fuzzed_is_refused_with_its_cause) {
     static const char *const mistakes[][2] = {
         {"aloc", "did you mean alloc"},

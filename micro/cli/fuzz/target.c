@@ -15,6 +15,7 @@
 #include "harness/files.h"
 #include "harness/interrupt.h"
 #include "harness/places.h"
+#include "stamp/fuzz_sources.h"
 
 text_list fuzz_target_names(void) {
     text_list built = matching_paths(beside_executable("fuzz"), "*.[pr]*"), names = {0};
@@ -53,6 +54,15 @@ static status take_library(fuzz_target *target, const char **folder, const char 
     return STATUS_OK;
 }
 
+status fuzz_check_fresh(const fuzz_target *target, const char *path, reason *why) {
+    if (target->allows_stale || access(path, F_OK) != 0 || binary_mentions(path, FUZZ_SOURCES))
+        return STATUS_OK;
+    return FAIL(why, STATUS_BAD_INPUT,
+                "%s is stale: its sources have changed since it was built; run `ninja fuzzers`, or "
+                "pass --allow-stale",
+                path);
+}
+
 status fuzz_target_open(fuzz_target *target, const arguments *given, reason *why) {
     const char *typed = given->asked.pattern ? given->asked.pattern : "";
     // slab's core is linked into `alloc`, where another allocator cannot be.
@@ -70,7 +80,8 @@ status fuzz_target_open(fuzz_target *target, const arguments *given, reason *why
         .corpus = corpus_folder(name),
         .command = text_format("%s fuzz %s", text_shell_word(given->asked.program), typed),
         .preloads = strcmp(name, "malloc") == 0,
-        .has_gpu_stages = strcmp(name, "prover") == 0 || strcmp(name, "groth16") == 0};
+        .has_gpu_stages = strcmp(name, "prover") == 0 || strcmp(name, "groth16") == 0,
+        .allows_stale = given->allow_stale};
     target->replayer = text_format("%s.replay", target->programs);
     static const char *const inherited[] = {"ASSAY_FUZZ_TRACE", "ASSAY_FUZZ_LIBRARY",
                                             "ASSAY_FUZZ_CUDA",  "ASSAY_PRELOADED",
@@ -83,8 +94,11 @@ status fuzz_target_open(fuzz_target *target, const arguments *given, reason *why
     const char *folder = name;
     if (given->library && take_library(target, &folder, given->library, why) != STATUS_OK)
         return STATUS_BAD_INPUT;
-    if (target->preloads && !given->library)
+    if (target->preloads && !given->library) {
         target->library = beside_executable("fuzz/libslab.so");
+        if (fuzz_check_fresh(target, target->library, why) != STATUS_OK)
+            return STATUS_BAD_INPUT;
+    }
     if (target->library)
         text_list_add(&target->environment, text_format("ASSAY_FUZZ_LIBRARY=%s", target->library));
     target->work =
@@ -128,6 +142,9 @@ static replay_result run_replayer(const fuzz_target *target, process_spec spec, 
     text_list_add(&spec.environment, text_format("ASSAY_FUZZ_TIMEOUT=%d", hang_seconds));
     if (access(target->replayer, X_OK) != 0)
         return (replay_result){.refusal = text_format("there is no %s", target->replayer)};
+    reason why;
+    if (fuzz_check_fresh(target, target->replayer, &why) != STATUS_OK)
+        return (replay_result){.refusal = text_format("%s", why.text)};
     pid_t child = fuzz_start(spec, log);
     if (child < 0)
         return (replay_result){.refusal = text_format("cannot write %s: %s", log, strerror(errno))};

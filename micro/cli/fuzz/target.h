@@ -18,6 +18,7 @@ typedef struct {
     text_list environment;
     bool preloads;       // so every input needs a fresh process
     bool has_gpu_stages; // it can run on the CUDA module
+    bool allows_stale;
 } fuzz_target;
 
 // Those that are built.
@@ -27,6 +28,10 @@ text_list fuzz_target_names(void);
 status fuzz_target_open(fuzz_target *target, const arguments *given, reason *why);
 // The same target with a real GPU in the place of the CPU.
 fuzz_target fuzz_target_on_gpu(const fuzz_target *target);
+
+// Fails if one of its files was built from other sources than assay was, since `ninja` alone
+// rebuilds assay and not the targets.
+status fuzz_check_fresh(const fuzz_target *target, const char *path, reason *why);
 
 // With the target's environment. `words` ends with NULL.
 process_spec fuzz_process(const fuzz_target *target, const char *const *words);
