@@ -1,5 +1,7 @@
 #include "ref/random_script.h"
 
+#include "base/check.h"
+
 // A compact container has limits for small numbers and for powers of two, and these reach both
 // sides of them, alone and in sums and products.
 typedef enum { UNIT, SMALL, NEAR_POWER, LIMIT_POWER, ANY_POWER, EDGE, AMOUNT_KINDS } amount_kind;
@@ -72,6 +74,7 @@ static script_step draw_step(const script_style *style, const script_step *last)
     step.source = rng_below(generator, 2)
                       ? last->source + style->variables - 1 + rng_below(generator, 3)
                       : rng_below(generator, style->variables);
+    CHECK(style->variables > 0);
     step.source %= style->variables;
     draw_amount(style, &step);
     return step;
