@@ -125,4 +125,12 @@ Test(cmd, cachegrind_covers_the_children) {
     cr_assert_gt(number_at(variant_at(ran, 0, 1), "counts/instructions"),
                  number_at(variant_at(ran, 0, 0), "counts/instructions") + 3e6);
 }
+
+Test(cmd, cachegrind_takes_no_line_of_a_command_for_counts) {
+    outcome ran = cmd("': \"\n1 1000000000\"' ': \"\nx 1000000000\"' --cachegrind --out raw");
+    ASSERT_STATUS(ran, 0);
+    cr_assert_float_eq(number_at(variant_at(ran, 0, 0), "counts/instructions"),
+                       number_at(variant_at(ran, 0, 1), "counts/instructions"), 1e4);
+    cr_assert_str_eq(run_shell("cat raw/*.out | grep -c '^cmd: .* 1000000000\"$'").out, "2\n");
+}
 #endif

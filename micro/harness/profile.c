@@ -9,7 +9,7 @@
 
 #include "base/check.h"
 
-#define EVENT_NAMES "Ir I1mr ILmr Dr D1mr DLmr Dw D1mw DLmw Bc Bcm Bi Bim"
+#define EVENTS_LINE "events: Ir I1mr ILmr Dr D1mr DLmr Dw D1mw DLmw Bc Bcm Bi Bim"
 enum { IR, I1MR, ILMR, DR, D1MR, DLMR, DW, D1MW, DLMW, BC, BCM, BI, BIM, EVENTS };
 
 typedef struct {
@@ -21,19 +21,35 @@ typedef struct {
 typedef struct {
     source_line *lines;
     size_t count, capacity;
+    int64_t all_counts; // which bounds every sum of them
     text_list header;
 } profile;
 
-static void add_line(profile *all, source_line line, char *text, int sign) {
+// False if its counts cannot be real.
+static bool add_line(profile *all, source_line line, char *text, int sign) {
     line.number = strtol(text, &text, 10);
-    for (size_t i = 0; i < EVENTS; i++)
-        line.events[i] = sign * strtoll(text, &text, 10);
+    for (size_t i = 0; i < EVENTS; i++) {
+        int64_t count = strtoll(text, &text, 10);
+        if (count < 0 || __builtin_add_overflow(all->all_counts, count, &all->all_counts))
+            return false;
+        line.events[i] = sign * count;
+    }
     if (all->count == all->capacity) {
         all->capacity = 2 * all->capacity + 1024;
         all->lines = reallocarray(all->lines, all->capacity, sizeof line);
         CHECK(all->lines);
     }
     all->lines[all->count++] = line;
+    return true;
+}
+
+// Cachegrind copies the command as it is, so one with line breaks is put back on one line.
+static void add_to_header(text_list *header, const char *text) {
+    char **last = header->count ? &header->items[header->count - 1] : NULL;
+    if (last && text_starts_with(*last, "cmd:") && !text_starts_with(text, EVENTS_LINE))
+        *last = text_format("%s %s", *last, text);
+    else
+        text_list_add(header, text);
 }
 
 static status read_profile(profile *all, const char *path, int sign, reason *why) {
@@ -41,26 +57,30 @@ static status read_profile(profile *all, const char *path, int sign, reason *why
     if (!file)
         return FAIL(why, STATUS_FAULT, "cannot read %s: %s", path, strerror(errno));
     source_line place = {.function = "???", .file = "???"};
-    bool known_events = false, whole = false, first = all->header.count == 0;
+    bool past_header = false, whole = false, sound = true, first = all->header.count == 0;
     char *text = NULL;
-    for (size_t size = 0; getline(&text, &size, file) > 0;) {
+    for (size_t size = 0; sound && getline(&text, &size, file) > 0;) {
         text[strcspn(text, "\n")] = '\0';
-        if (isdigit((uint8_t)text[0]))
-            add_line(all, place, text, sign);
-        else if (text_starts_with(text, "fn="))
+        if (!past_header) {
+            if (first)
+                add_to_header(&all->header, text);
+            past_header = text_starts_with(text, EVENTS_LINE);
+        } else if (isdigit((uint8_t)text[0])) {
+            sound = add_line(all, place, text, sign);
+        } else if (text_starts_with(text, "fn=")) {
             place.function = text_format("%s", text + 3);
-        else if (text_starts_with(text, "fl="))
+        } else if (text_starts_with(text, "fl=")) {
             place.file = text_format("%s", text + 3);
-        else if (text_starts_with(text, "summary:"))
-            whole = true;
-        else if (first)
-            text_list_add(&all->header, text);
-        known_events |= text_starts_with(text, "events: " EVENT_NAMES);
+        } else {
+            whole |= text_starts_with(text, "summary:");
+        }
     }
     free(text);
     fclose(file);
-    if (!known_events || !whole)
-        return FAIL(why, STATUS_FAULT, "%s is cut short, or lacks the events " EVENT_NAMES, path);
+    if (!sound)
+        return FAIL(why, STATUS_FAULT, "%s has a count that is negative or too large", path);
+    if (!whole)
+        return FAIL(why, STATUS_FAULT, "%s is cut short, or lacks the line " EVENTS_LINE, path);
     return STATUS_OK;
 }
 
@@ -104,8 +124,9 @@ static status write_profile(const profile *all, const int64_t *totals, const cha
     if (!file)
         return FAIL(why, STATUS_FAULT, "cannot write %s: %s", path, strerror(errno));
     fprintf(file, "%s\n", text_join(&all->header, "\n"));
-    for (const source_line *line = all->lines; line < all->lines + all->count; line++) {
-        if (line == all->lines || strcmp(line->function, line[-1].function) != 0 ||
+    for (size_t i = 0; i < all->count; i++) {
+        const source_line *line = &all->lines[i];
+        if (i == 0 || strcmp(line->function, line[-1].function) != 0 ||
             strcmp(line->file, line[-1].file) != 0)
             fprintf(file, "fl=%s\nfn=%s\n", line->file, line->function);
         fprintf(file, "%ld", line->number);

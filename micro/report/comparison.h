@@ -1,4 +1,4 @@
-// Two result files side by side. docs/compare.md gives the reasoning.
+// Two result files side by side. docs/reports.md gives the reasoning.
 #pragma once
 
 #include "report/read.h"
