@@ -210,7 +210,8 @@ typedef struct {
     size_t count;       // 1 or more
 } assay_msm_shape;
 
-// For prover/msm. Only `run` is timed. A plan may be loaded and run many times.
+// For prover/msm, which times only `run`, and prover/prove, which times `load` too. A plan may be
+// loaded and run many times. Several may be open, but calls come one at a time.
 typedef struct {
     assay_status (*open)(void **plan, const assay_msm_shape *shape);
     // One plain scalar for each point, in host memory. They stay as they are until the next `load`.

@@ -127,8 +127,7 @@ static void fuzz_proof(subject *on) {
           size.rows, size.variables, size.inputs, size.bit_percent, size.long_list, (size_t)seed);
     rng generator = rng_stream(seed, 0);
     circuit system = ref_random_circuit(&on->oracle->scalars, &curve->scalars, &size, &generator);
-    expect(ref_prover_check_circuit(curve, on->stages, &options, &system, seed, &on->why),
-           &on->why);
+    was_run(on, ref_prover_check_circuit(curve, on->stages, &options, &system, seed, &on->why));
     ref_random_circuit_free(&system);
 }
 
@@ -137,10 +136,13 @@ typedef void fuzzer(subject *on);
 // Those for the library's NTT and MSM are where they are for ours.
 static fuzzer *fuzzers[] = {fuzz_products, fuzz_ntt, fuzz_quotient, fuzz_msm};
 static stage_tables their_stages[CURVE_COUNT];
+static bool proves = true; // a proof uses a library's MSM, but not its NTT
 
 __attribute__((constructor)) static void load_library(void) {
     if (!given_library())
         return;
+    for (curve_id curve = 0; curve < CURVE_COUNT; curve++)
+        their_stages[curve] = cpu_curve_of(curve)->stages;
     bool msm_on_gpu = false, ntt_on_gpu = false;
     reason why;
     status msm = library_stages(their_stages, &msm_on_gpu, given_library(), EXPORT_MSM, &why);
@@ -153,6 +155,7 @@ __attribute__((constructor)) static void load_library(void) {
         insist(FAIL(&why, STATUS_BAD_INPUT, "%s runs on a GPU, so it needs --device cuda",
                     given_library()),
                &why);
+    proves = msm == STATUS_OK;
     fuzzers[0] = fuzzers[1] = ntt == STATUS_OK ? fuzz_ntt : fuzz_msm;
     fuzzers[2] = fuzzers[3] = msm == STATUS_OK ? fuzz_msm : fuzz_ntt;
 }
@@ -166,7 +169,7 @@ static void run(choices input) {
     trace("%zu cores", count);
     choose_processor(&on, given_library() ? their_stages : NULL);
     // A proof costs as much as a hundred of the others.
-    (which == 'P' && !given_library() ? fuzz_proof : fuzzers[which % COUNT_OF(fuzzers)])(&on);
+    (which == 'P' && proves ? fuzz_proof : fuzzers[which % COUNT_OF(fuzzers)])(&on);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {

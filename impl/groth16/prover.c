@@ -121,10 +121,14 @@ static status sum_query(void *opaque, size_t query, reason *why) {
     if (!plan)
         return STATUS_OK;
     status outcome = query == QUERY_H ? find_quotient(work, &scalars, why) : STATUS_OK;
+    uint64_t mark = clock_wall_ns();
     if (outcome == STATUS_OK)
         outcome = table->load(plan, scalars, why);
     if (outcome == STATUS_OK)
         outcome = table->run(plan, &work->sums->of[query], &steps, why);
+    // A user's MSM reports no phases.
+    if (steps.count == 0)
+        readings_lap(&steps, "all", &mark);
     readings_add(&work->phases[query], sum_phases[query], readings_total(&steps));
     return outcome;
 }

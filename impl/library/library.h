@@ -19,8 +19,8 @@ status library_find(const void **table, const char *path, export_kind kind, reas
 
 status library_container(const lc_table **table, const char *path, reason *why);
 
-// Fills the MSMs or the NTT of `stages`, which are by curve_id. An MSM has one plan at a time,
-// takes no options, and has no `sum_ones`. What the library does not support gives
-// STATUS_UNAVAILABLE when it is opened.
+// Replaces the MSMs or the NTT of `stages`, which are by curve_id. An MSM heeds no option but
+// `wires`, and has no `sum_ones`. What the library does not support gives STATUS_UNAVAILABLE when
+// it is opened, except that a prover then gets our G2.
 status library_stages(stage_tables *stages, bool *uses_gpu, const char *path, export_kind kind,
                       reason *why);

@@ -1,3 +1,6 @@
+#include <stdlib.h>
+
+#include "base/memory.h"
 #include "curves/curves.h"
 #include "library/library.h"
 
@@ -8,8 +11,17 @@ _Static_assert((int)ASSAY_BN254 == CURVE_BN254 && (int)ASSAY_G2 == GROUP_G2 &&
 
 static const assay_msm *their_msm;
 static const assay_ntt *their_ntt;
-// Few libraries take no points, so an empty MSM reaches them as zero times the generator.
-static bool is_empty;
+static bool g2_is_ours;
+
+typedef struct {
+    void *inner;
+    const msm_table *ours; // if it stands in for theirs
+    size_t count;
+    const uint32_t *wires;
+    // With `wires`, each point's own scalar. Few libraries take no points, so an empty MSM reaches
+    // them as the zero here times the generator.
+    scalar gathered[];
+} msm_plan;
 
 static status translate(assay_status given, const char *call, reason *why) {
     switch (given) {
@@ -26,28 +38,59 @@ static status translate(assay_status given, const char *call, reason *why) {
     }
 }
 
-static status msm_open(void **plan, curve_id curve, group_id group, const void *points,
-                       size_t count, reason *why) {
-    const group_math *math = &cpu_curve_of(curve)->groups[group];
-    is_empty = count == 0;
-    assay_msm_shape shape = {(assay_curve)curve, (assay_group)group, math->point_bytes,
-                             is_empty ? math->generator : points, is_empty ? 1 : count};
-    return translate(their_msm->open(plan, &shape), "open", why);
+static status msm_open(void **opened, curve_id curve, group_id group, const void *points,
+                       size_t count, const msm_options *options, reason *why) {
+    const cpu_curve *own = cpu_curve_of(curve);
+    msm_plan *plan;
+    if (memory_allocate((void **)&plan,
+                        sizeof *plan + (1 + (options->wires ? count : 0)) * sizeof(scalar),
+                        "an MSM", why) != STATUS_OK)
+        return STATUS_NO_MEMORY;
+    *plan = (msm_plan){.count = count, .wires = options->wires};
+    assay_msm_shape shape = {(assay_curve)curve, (assay_group)group, own->groups[group].point_bytes,
+                             count ? points : own->groups[group].generator, count ? count : 1};
+    assay_status given = their_msm->open(&plan->inner, &shape);
+    status outcome = translate(given, "open", why);
+    // Only a prover's scalars are resident.
+    if (given == ASSAY_UNSUPPORTED && group == GROUP_G2 && options->resident) {
+        g2_is_ours = true;
+        plan->ours = own->stages.msm[group];
+        outcome = plan->ours->open(&plan->inner, points, count, options, why);
+    }
+    if (outcome == STATUS_OK)
+        *opened = plan;
+    else
+        free(plan);
+    return outcome;
 }
 
-static status msm_load(void *plan, const scalar *scalars, reason *why) {
-    static const assay_scalar zero;
-    return translate(their_msm->load(plan, is_empty ? &zero : (const assay_scalar *)scalars),
-                     "load", why);
+static status msm_load(void *opaque, const scalar *scalars, reason *why) {
+    msm_plan *plan = opaque;
+    if (plan->ours)
+        return plan->ours->load(plan->inner, scalars, why);
+    for (size_t i = 0; plan->wires && i < plan->count; i++)
+        plan->gathered[i] = scalars[plan->wires[i]];
+    scalars = plan->wires || plan->count == 0 ? plan->gathered : scalars;
+    return translate(their_msm->load(plan->inner, (const assay_scalar *)scalars), "load", why);
 }
 
-static status msm_run(void *plan, void *sum, readings *phases, reason *why) {
-    (void)phases;
-    return translate(their_msm->run(plan, sum), "run", why);
+static status msm_run(void *opaque, void *sum, readings *phases, reason *why) {
+    const msm_plan *plan = opaque;
+    if (plan->ours)
+        return plan->ours->run(plan->inner, sum, phases, why);
+    return translate(their_msm->run(plan->inner, sum), "run", why);
 }
 
 static void msm_describe(const void *plan, readings *facts) {
-    (void)plan, (void)facts;
+    (void)plan;
+    if (g2_is_ours)
+        readings_add(facts, "g2_is_ours", 1);
+}
+
+static void msm_close(void *opaque) {
+    msm_plan *plan = opaque;
+    (plan->ours ? plan->ours->close : their_msm->close)(plan->inner);
+    free(plan);
 }
 
 static assay_scalar as_public(scalar value) {
@@ -85,7 +128,7 @@ static status ntt_read(void *plan, scalar *output, reason *why) {
 #define MSM_OPENER(name, curve, group)                                                             \
     static status name(void **plan, const void *points, size_t count, const msm_options *options,  \
                        reason *why) {                                                              \
-        return (void)options, msm_open(plan, curve, group, points, count, why);                    \
+        return msm_open(plan, curve, group, points, count, options, why);                          \
     }
 #define NTT_OPENER(name, curve)                                                                    \
     static status name(void **plan, unsigned log_n, ntt_kind kind, reason *why) {                  \
@@ -105,8 +148,7 @@ static bool adopt_msm(stage_tables *stages, bool *uses_gpu, const assay_msm *tab
     for (curve_id curve = 0; curve < CURVE_COUNT; curve++) {
         for (group_id group = 0; group < GROUP_COUNT; group++) {
             msm_table *adapter = &adapters[curve][group];
-            *adapter =
-                (msm_table){adapter->open, msm_load, msm_run, NULL, msm_describe, table->close};
+            *adapter = (msm_table){adapter->open, msm_load, msm_run, NULL, msm_describe, msm_close};
             stages[curve].msm[group] = adapter;
         }
     }

@@ -5,6 +5,8 @@
 USER_SUITE(libraries);
 
 #define STAGES "\"$FIXTURES/stages.so\""
+#define CHAIN "\"$KEPT/../../corpus/circuits/bls12_381/chain"
+#define SMALL_KEY "--set key=" CHAIN ".zkey\" --set witness=" CHAIN ".wtns\""
 
 static const char *gate_of(outcome ran, size_t variant) {
     return text_at(variant_at(ran, 0, variant), "gate");
@@ -57,6 +59,20 @@ Test(libraries, wrong_stages_get_no_time) {
                "stages.so");
 }
 
+Test(libraries, an_msm_serves_in_a_whole_proof) {
+    outcome ran = run_assay(
+        "run prover/prove " SMALL_KEY " --time 0.01 --timeout 100 --variants cpu," STAGES "," STAGES
+        ":FAULT=g1-only," STAGES ":FAULT=last-point," STAGES ":FAULT=unsupported");
+    assert_refused_a_time(ran, 3, "pi_a is not");
+    for (size_t i = 1; i <= 2; i++) {
+        cr_assert_str_eq(text_at(variant_at(ran, 0, i), "digest"),
+                         text_at(variant_at(ran, 0, 0), "digest"));
+        cr_assert_eq(json_at(variant_at(ran, 0, i), "facts/g2_is_ours") != NULL, i == 2);
+        cr_assert(number_at(variant_at(ran, 0, i), "phases/msm_h") > 0);
+    }
+    cr_assert_str_eq(gate_of(ran, 4), "skipped");
+}
+
 Test(libraries, an_ntt_races_ours_and_may_ask_to_stay_resident) {
     outcome ran =
         run_assay("run prover/ntt --set log_n=6 --set transform=inverse --time 0.01 --timeout 100 "
@@ -86,10 +102,12 @@ Test(libraries, what_cannot_be_used_is_refused_with_its_cause) {
 }
 
 Test(libraries, each_goes_only_to_the_cases_that_it_is_for) {
-    outcome ran = run_assay("check --set log_n=2 --count 1 --variants \"$EXAMPLES/msm.so\"");
+    outcome ran =
+        run_assay("check --set log_n=2 --count 1 " SMALL_KEY " --variants \"$EXAMPLES/msm.so\"");
     ASSERT_STATUS(ran, 0);
-    cr_assert_eq(json_array_size(json_at(ran.results, "cases")), 1);
+    cr_assert_eq(json_array_size(json_at(ran.results, "cases")), 2);
     cr_assert_str_eq(text_at(ran.results, "cases/0/name"), "prover/msm");
+    cr_assert_str_eq(text_at(ran.results, "cases/1/name"), "prover/prove");
     ran = run_assay("check --count 1 --variants \"$EXAMPLES/malloc.so\"");
     ASSERT_STATUS(ran, 0);
     ASSERT_HAS(ran.out, "alloc/fixed");

@@ -27,10 +27,6 @@ static void check(assay_job *job, void *opaque) {
         .min = MSM_WINDOW_MIN, .max = MSM_WINDOW_MAX                                               \
     }
 
-static const void *open_library(assay_job *job) {
-    return open_library_stages(job, EXPORT_MSM);
-}
-
 static const assay_option cuda_switches[] = {
     WINDOW_SWITCH,
     {.name = "tables",
@@ -70,7 +66,7 @@ static const assay_case msm_case = {
             CUDA_VARIANT("with points and scalars on the device", cuda_switches),
             {.name = MSM_SYMBOL,
              .help = "your own MSM, from ASSAY_EXPORT_MSM",
-             .open = open_library,
+             .open = open_library_msm,
              .flags = ASSAY_LIBRARY},
             {0}},
     .prepare = msm_job_prepare,

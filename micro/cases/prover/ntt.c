@@ -75,10 +75,6 @@ static void check_edges(assay_job *job) {
             &why);
 }
 
-static const void *open_library(assay_job *job) {
-    return open_library_stages(job, EXPORT_NTT);
-}
-
 static const assay_case ntt_case = {
     .name = "prover/ntt",
     .help = "an NTT in place; coefficients are in natural order, and values in bit-reversed",
@@ -97,7 +93,7 @@ static const assay_case ntt_case = {
                                         CUDA_VARIANT("with the vector on the device", NULL),
                                         {.name = NTT_SYMBOL,
                                          .help = "your own NTT, from ASSAY_EXPORT_NTT",
-                                         .open = open_library,
+                                         .open = open_library_ntt,
                                          .flags = ASSAY_LIBRARY},
                                         {0}},
     .prepare = prepare,

@@ -93,7 +93,7 @@ void proof_job_load_key(assay_job *job, proving_key *key, const char *path, key_
 prover_options proof_job_options(assay_job *job) {
     return (prover_options){.tables = assay_number_or(job, "tables", 0),
                             .streams = assay_number_or(job, "streams", 0),
-                            .one_window = !assay_number(job, "window_per_msm")};
+                            .one_window = !assay_number_or(job, "window_per_msm", 1)};
 }
 
 void proof_job_check(assay_job *job, const proof *made, size_t count) {

@@ -136,6 +136,10 @@ static const assay_case prove_case = {
     .variants =
         (const assay_variant[]){CPU_VARIANT("on all cores", WINDOW_PER_MSM_SWITCH, ISA_SWITCH),
                                 CUDA_VARIANT("with the key on the device", cuda_switches),
+                                {.name = MSM_SYMBOL,
+                                 .help = "the CPU's, with your own MSM for its sums",
+                                 .open = open_library_msm,
+                                 .flags = ASSAY_LIBRARY},
                                 {0}},
     .prepare = prepare,
     .setup = setup,

@@ -6,6 +6,13 @@
 // On a card that is newer than the code, the driver first compiles its PTX.
 static const double GPU_START_SECONDS = 120;
 
+static stage_tables *copy_cpu_stages(assay_job *job) {
+    stage_tables *stages = assay_memory(job, CURVE_COUNT * sizeof *stages);
+    for (curve_id curve = 0; curve < CURVE_COUNT; curve++)
+        stages[curve] = cpu_curve_of(curve)->stages;
+    return stages;
+}
+
 const void *open_cpu_stages(assay_job *job) {
     int wanted = assay_word(job, "isa");
     if (wanted < ISA_COUNT && (cpu_isa)wanted > isa_best())
@@ -13,10 +20,7 @@ const void *open_cpu_stages(assay_job *job) {
     if (wanted < ISA_COUNT)
         isa_in_use = (cpu_isa)wanted;
     assay_context(job, "best_isa", isa_name(isa_best()));
-    stage_tables *stages = assay_memory(job, CURVE_COUNT * sizeof *stages);
-    for (curve_id curve = 0; curve < CURVE_COUNT; curve++)
-        stages[curve] = cpu_curve_of(curve)->stages;
-    return stages;
+    return copy_cpu_stages(job);
 }
 
 const cuda_module *start_cuda(assay_job *job) {
@@ -35,8 +39,8 @@ const void *open_cuda_stages(assay_job *job) {
     return start_cuda(job)->curves;
 }
 
-const void *open_library_stages(assay_job *job, export_kind kind) {
-    stage_tables *stages = assay_memory(job, CURVE_COUNT * sizeof *stages);
+static const void *open_library_stages(assay_job *job, export_kind kind) {
+    stage_tables *stages = copy_cpu_stages(job);
     bool uses_gpu = false;
     reason why;
     require(job, library_stages(stages, &uses_gpu, assay_module_path(job), kind, &why), &why);
@@ -45,4 +49,12 @@ const void *open_library_stages(assay_job *job, export_kind kind) {
         assay_allow_seconds(job, GPU_START_SECONDS);
     }
     return stages;
+}
+
+const void *open_library_msm(assay_job *job) {
+    return open_library_stages(job, EXPORT_MSM);
+}
+
+const void *open_library_ntt(assay_job *job) {
+    return open_library_stages(job, EXPORT_NTT);
 }

@@ -38,8 +38,9 @@ const cuda_module *start_cuda(assay_job *job);
 // As a variant's `open`, each gives its processor's stage_tables, by curve_id.
 const void *open_cpu_stages(assay_job *job);
 const void *open_cuda_stages(assay_job *job);
-// The same for a user's library, with only its MSM or its NTT filled in.
-const void *open_library_stages(assay_job *job, export_kind kind);
+// The CPU's, with a user's MSM or NTT in the place of ours.
+const void *open_library_msm(assay_job *job);
+const void *open_library_ntt(assay_job *job);
 
 static inline curve_id job_curve(assay_job *job) {
     return (curve_id)assay_word(job, "curve");
