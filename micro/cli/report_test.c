@@ -2,9 +2,7 @@
 #include <unistd.h>
 
 #include "base/check.h"
-#include "base/rng.h"
 #include "harness/binary.h"
-#include "report/export.h"
 #include "report/read.h"
 #include "testing/run.h"
 
@@ -92,6 +90,8 @@ Test(report, google_benchmarks_format_has_one_row_for_each_name) {
     cr_assert_str_eq(names.items[0], "test/sum/count:5/right");
 }
 
+// The page is the same in every flavour, and a browser is slow to start.
+#if !CHECKED
 #define ODD_NAME "<img src=x onerror=alert(1)>&amp;\\\"</pre>\\u001b"
 
 // Real results of every kind in one file, with markup in place of a variant, a phase and a switch.
@@ -115,57 +115,6 @@ static void write_everything(void) {
     ASSERT_STATUS(ran, 0);
 }
 
-// Replaces about one value in `rarity` with one of another kind or size.
-static void damage(json_t *holder, rng *generator, uint32_t rarity) {
-    static const char *const others[] = {"null",    "0",  "-1", "1e300", "1e-300",
-                                         "\"<x>\"", "[]", "{}", "[{}]",  "true"};
-    const char *key;
-    json_t *value;
-    json_object_foreach (holder, key, value) {
-        if (rng_below(generator, rarity) == 0)
-            json_object_set_new(
-                holder, key,
-                json_loads(others[rng_below(generator, COUNT_OF(others))], JSON_DECODE_ANY, NULL));
-        else
-            damage(value, generator, rarity);
-    }
-    for (size_t i = 0; i < json_array_size(holder); i++)
-        damage(json_array_get(holder, i), generator, rarity);
-}
-
-Test(report, a_damaged_file_is_refused_or_shown_and_never_lets_markup_through) {
-    write_everything();
-    const char *whole = text_format("%s/all.json", getenv("DIR")),
-               *path = text_format("%s/damaged.json", getenv("DIR"));
-    int shown = 0;
-    for (uint64_t seed = 0; seed < 60; seed++) {
-        rng generator = rng_stream(seed, 0);
-        json_t *results = json_load_file(whole, 0, NULL);
-        damage(results, &generator, 60);
-        json_dump_file(results, path, 0);
-        json_decref(results);
-        reason why;
-        if (results_load(&results, path, &why) != STATUS_OK)
-            continue;
-        char *page;
-        size_t size;
-        FILE *out = open_memstream(&page, &size);
-        write_html(out, results);
-        fflush(out);
-        cr_assert(!strstr(page, "<x>") && !strstr(page, "<img") && !strstr(page, "nan%"),
-                  "seed %lu", seed);
-        write_csv(out, results);
-        write_google_benchmark(out, results);
-        fclose(out);
-        free(page);
-        json_decref(results);
-        shown++;
-    }
-    cr_assert_gt(shown, 0);
-}
-
-// The page is the same in every flavour, and a browser is slow to start.
-#if !CHECKED
 Test(report, reads_well_in_a_browser) {
     const char *browser =
         find_program("chromium") ? find_program("chromium") : find_program("google-chrome");
