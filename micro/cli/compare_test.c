@@ -52,6 +52,17 @@ Test(compare, the_ratio_to_the_baseline_settles_what_the_times_leave_open) {
     ASSERT_STATUS(ran, 0);
 }
 
+Test(compare, a_case_that_repeats_is_paired_in_order) {
+    const char *form = "{'schema':1,'cases':[{'name':'x','variants':[" VARIANT(
+        "'ns_per_unit':100") "]},"
+                             "{'name':'x','variants':[" VARIANT("'ns_per_unit':%d") "]}]}";
+    write_scratch_json("old.json", text_format(form, 200));
+    write_scratch_json("new.json", text_format(form, 150));
+    outcome ran = run_shell("\"$ASSAY\" compare old.json new.json");
+    ASSERT_STATUS(ran, 0);
+    ASSERT_HAS(ran.out, "-25.0%");
+}
+
 Test(compare, instruction_counts_compare_tightly) {
     const char *old = VARIANT("'counts':{'instructions':1000}"),
                *new = VARIANT("'counts':{'instructions':1020}");

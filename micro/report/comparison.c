@@ -126,13 +126,27 @@ static bool params_within(const char *case_name, json_t *params, const json_t *o
     return true;
 }
 
-static const json_t *matching_case(const json_t *results, const json_t *wanted) {
-    FOR_EACH (entry, results, "cases") {
-        json_t *a = json_object_get(entry, "params"), *b = json_object_get(wanted, "params");
-        const char *name = get_text(wanted, "name");
-        if (has_text(entry, "name", name) && has_text(entry, "stage", get_text(wanted, "stage")) &&
-            params_within(name, a, b) && params_within(name, b, a))
-            return entry;
+static bool same_case(const json_t *one, const json_t *other) {
+    json_t *a = json_object_get(one, "params"), *b = json_object_get(other, "params");
+    const char *name = get_text(one, "name");
+    return has_text(other, "name", name) && has_text(other, "stage", get_text(one, "stage")) &&
+           params_within(name, a, b) && params_within(name, b, a);
+}
+
+static bool same_variant(const json_t *one, const json_t *other) {
+    return has_text(other, "name", get_text(one, "name"));
+}
+
+// Of the item at `place` in the list `key` of `own`. Items that repeat are paired in their order.
+static const json_t *counterpart(const json_t *other, const json_t *own, const char *key,
+                                 size_t place, bool same(const json_t *, const json_t *)) {
+    const json_t *list = json_object_get(own, key), *wanted = json_array_get(list, place);
+    size_t earlier = 0;
+    for (size_t i = 0; i < place; i++)
+        earlier += same(wanted, json_array_get(list, i));
+    FOR_EACH (item, other, key) {
+        if (same(wanted, item) && earlier-- == 0)
+            return item;
     }
     return NULL;
 }
@@ -141,12 +155,12 @@ static void note_unmatched(comparison *found, const json_t *own, const json_t *o
                            const char *which) {
     text_list alone = {0};
     FOR_EACH (entry, own, "cases") {
-        const json_t *twin = matching_case(other, entry);
+        const json_t *twin = counterpart(other, own, "cases", entry_place, same_case);
         if (!twin)
             text_list_add(&alone, case_title(entry));
         FOR_EACH (variant, twin ? entry : NULL, "variants") {
             const char *label = variant_label(entry, variant_place);
-            if (!variant_labelled(twin, label))
+            if (!counterpart(twin, entry, "variants", variant_place, same_variant))
                 text_list_add(&alone, text_format("%s: %s", case_title(entry), label));
         }
     }
@@ -192,11 +206,12 @@ void comparison_make(comparison *found, const json_t *old, const json_t *new) {
     found->rows = keep(2 * variant_count, sizeof *found->rows);
     bool other_bytes = false;
     FOR_EACH (entry, new, "cases") {
-        counterparts cases = {matching_case(old, entry), entry};
+        counterparts cases = {counterpart(old, new, "cases", entry_place, same_case), entry};
         FOR_EACH (variant, entry, "variants") {
             change_row row = {case_title(entry), variant_label(entry, variant_place), CHANGE_BROKEN,
                               get_text(variant, "reason")};
-            counterparts variants = {variant_labelled(cases.old, row.variant), variant};
+            counterparts variants = {
+                counterpart(cases.old, entry, "variants", variant_place, same_variant), variant};
             if (has_text(variant, "gate", "fail"))
                 add_row(found, row);
             if (variants.old)
