@@ -20,7 +20,7 @@ typedef struct {
     contract_run *run;
     _Atomic(uint64_t *) slots[SLOTS];
     atomic_uint threads_started;
-    atomic_bool failed, stop;
+    atomic_bool failed, stop, met_newcomer;
     pthread_key_t key;
 } scene;
 
@@ -162,11 +162,21 @@ status contract_orphans(contract_run *run) {
     return repeat_within_bounds(300, 2, churn_briefly);
 }
 
+// What an exiting thread has given up may go to a new one, so from then on they must not share it.
+static void churn_beside_newcomer(void) {
+    pthread_t newcomer;
+    size_t started = start_threads(&newcomer, 1, churn_for_long);
+    churn_for_long(NULL);
+    join_threads(&newcomer, started);
+}
+
 // Sets its key again, so that it also runs after the allocator's own destructor has.
 static void on_exit_churn(void *rounds_left) {
     churn_all_slots(150);
     if ((uintptr_t)rounds_left > 1)
         pthread_setspecific(stage.key, (char *)rounds_left - 1);
+    else if (!atomic_exchange(&stage.met_newcomer, true))
+        churn_beside_newcomer();
 }
 
 static void *exit_with_destructor(void *unused) {
