@@ -23,6 +23,7 @@ static struct {
     mapping live[MAPPINGS_MAX];
     size_t count, refusals;
     unsigned failing;
+    bool exhausted;
 } pages;
 
 __attribute__((constructor)) static void reserve_region(void) {
@@ -37,7 +38,7 @@ __attribute__((constructor)) static void reserve_region(void) {
 
 // Addresses are never used twice in one input, so a stale pointer reads zeros.
 static void *map(size_t bytes, size_t alignment) {
-    bool refused = pages.failing & 1;
+    bool refused = pages.failing & 1 || pages.exhausted;
     pages.failing >>= 1;
     size_t used = (size_t)(pages.next - pages.region);
     if (!refused && pages.count < MAPPINGS_MAX && bytes <= REGION && alignment <= REGION) {
@@ -99,10 +100,15 @@ void fuzz_pages_reset(void) {
     pages_purge(pages.region, (size_t)(pages.next - pages.region));
     pages.next = pages.region;
     pages.count = pages.refusals = pages.failing = 0;
+    pages.exhausted = false;
 }
 
 void fuzz_pages_fail(unsigned pattern) {
     pages.failing = pattern;
+}
+
+void fuzz_pages_exhaust(void) {
+    pages.exhausted = true;
 }
 
 size_t fuzz_pages_refusals(void) {

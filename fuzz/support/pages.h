@@ -9,6 +9,8 @@ extern const page_source fuzz_pages;
 void fuzz_pages_reset(void);
 // Of the next 8 maps and remaps, those whose bits are set fail, lowest first.
 void fuzz_pages_fail(unsigned pattern);
+// All of them fail, until the reset.
+void fuzz_pages_exhaust(void);
 // How many have been refused since the reset, on request or for lack of room.
 size_t fuzz_pages_refusals(void);
 // Aborts if any superslab or huge block is still mapped.

@@ -9,6 +9,7 @@
 #include "support/target.h"
 
 enum { THREADS = 4, SLOTS = 2048, NAMED_SLOTS = 256, CALLS_MAX = 4096, BURST_BYTES_MAX = 48 << 20 };
+enum { FILLER_SLOTS = 64, STARVED_BLOCKS = 8 };
 
 typedef enum {
     STEP_MALLOC,
@@ -177,6 +178,28 @@ static void take_step(choices *input) {
     }
 }
 
+// A mapping is needed only once the pool is full, which chosen steps seldom bring about.
+static void run_out_of_memory(void) {
+    trace("from here on every mapping fails");
+    fuzz_pages_exhaust();
+    for (size_t slot = SLOTS, size = RUN_MAX;
+         slot < SLOTS + FILLER_SLOTS && size >= UNIT_BYTES / 2;) {
+        call(CALL_MALLOC, slot, size, 0);
+        if (book.blocks[slot].start)
+            slot++;
+        else
+            size /= 2;
+    }
+    for (size_t slot = 0, tried = 0; slot < NAMED_SLOTS && tried < STARVED_BLOCKS; slot++) {
+        size_t size = book.blocks[slot].size;
+        if (!book.blocks[slot].start)
+            continue;
+        call(CALL_REALLOC, slot, size + size / 2 + 1, 0);
+        call(CALL_REALLOC, slot, size / 4 + 1, 0);
+        tried++;
+    }
+}
+
 static slab_switches choose_switches(choices *input) {
     static const unsigned caches[] = {128, 0, 1, 2, 3, 8, 31, CACHE_MAX},
                           drains[] = {32, 1, 2, DRAIN_MAX};
@@ -198,13 +221,17 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     fuzz_pages_reset();
     pool = fuzz_pages.map(sizeof *pool, 0);
     pool_init(pool, &fuzz_pages, choose_switches(&input));
-    expect(ledger_open(&book, &table, SLOTS, &why), &why);
+    expect(ledger_open(&book, &table, SLOTS + FILLER_SLOTS, &why), &why);
     book.dense_bytes = 256;
     book.samples = 2;
 
     for (thread = 0; input.left > 0 && book.calls < CALLS_MAX;)
         take_step(&input);
     audit();
+    if (fuzz_pages_refusals() > 0) {
+        run_out_of_memory();
+        audit();
+    }
 
     trace("every live block is freed");
     expect(ledger_free_all(&book, &why), &why);

@@ -10,7 +10,7 @@
 #include "support/gadgets.h"
 
 enum { STEPS_MAX = 200, VARIABLES_MAX = 128, REPEATS_MAX = 16, MESSAGE_BYTES_MAX = 55 };
-enum { SEEDED_SCRIPTS = 2 };
+enum { SEEDED_SCRIPTS = 2, EARLY_ALLOCATIONS = 16 };
 
 static script_step choose_step(choices *input, const ref_field *field, size_t variables) {
     static const char *const names[STEP_KINDS] = {"add term", "add",   "subtract", "add scaled",
@@ -55,7 +55,12 @@ static status run_script(choices *input, const lc_table *table, curve_id curve, 
     wanted.script = (step_script){steps, count, 0, looped, repeats};
     if (failing > 0) {
         trace("allocation %zu fails", failing - 1);
-        return ref_lc_starve(table, &wanted, failing - 1, SIZE_MAX / 2, why);
+        status outcome = ref_lc_starve(table, &wanted, failing - 1, SIZE_MAX / 2, why);
+        if (outcome != STATUS_OK || failing <= EARLY_ALLOCATIONS)
+            return outcome;
+        // Most of the places that allocate do so only once, at the start.
+        trace("then allocation %zu fails", failing % EARLY_ALLOCATIONS);
+        return ref_lc_starve(table, &wanted, failing % EARLY_ALLOCATIONS, SIZE_MAX / 2, why);
     }
     circuit shape = wanted;
     shape.witness = zeros;

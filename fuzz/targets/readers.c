@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "alloc/trace/reader.h"
+#include "base/json_text.h"
 #include "curves/curves.h"
 #include "groth16/circom.h"
 #include "groth16/json.h"
@@ -160,6 +161,25 @@ static status read_proof(cursor file, const cpu_curve *curve, reason *why) {
     return STATUS_OK;
 }
 
+// A value that is reduced on the way in would let two statements share one proof.
+static void check_as_written(cursor file, const scalar *values, size_t count) {
+    json_t *list;
+    reason why;
+    mpz_t written, read;
+    expect(json_text_parse(&list, "it", "a list", file.at, file.left, &why), &why);
+    CHECK(json_array_size(list) == count);
+    mpz_init(written);
+    for (size_t i = 0; i < count; i++) {
+        const char *text = json_string_value(json_array_get(list, i));
+        bool hex = text && strpbrk(text, "xX");
+        mpz_set_si(written, json_integer_value(json_array_get(list, i)));
+        CHECK(!text || mpz_set_str(written, text, hex ? 0 : 10) == 0);
+        CHECK(mpz_cmp(written, ref_scalar_view(read, &values[i])) == 0);
+    }
+    mpz_clear(written);
+    json_decref(list);
+}
+
 static status read_publics(cursor file, const cpu_curve *curve, reason *why) {
     scalar *values, *again;
     size_t count, count_again;
@@ -167,6 +187,7 @@ static status read_publics(cursor file, const cpu_curve *curve, reason *why) {
     if (outcome != STATUS_OK)
         return outcome;
     check_reduced(curve->id, values, count);
+    check_as_written(file, values, count);
     char *text = json_write_publics(values, count);
     expect(json_read_publics(&again, &count_again, "its copy", cursor_of(text), curve, why), why);
     CHECK(count_again == count && memcmp(values, again, count * sizeof *values) == 0);

@@ -63,40 +63,10 @@ Test(verifier, takes_snarkjs_proofs_and_no_altered_ones) {
     }
 }
 
-// The first point of the curve with a small x whose y^2 has odd order, which makes its root a
-// power.
 static any_point stray_point(const ref_group *group) {
-    const ref_field *field = &group->field;
-    ref_point point;
-    ref_element square, turn;
-    mpz_t exponent;
-    ref_point_init(&point);
-    ref_element_init(&square);
-    ref_element_init(&turn);
-    // (t + 1) / 2, where t is the odd part of the number of units.
-    mpz_init(exponent);
-    mpz_pow_ui(exponent, field->modulus, field->degree);
-    mpz_fdiv_q_2exp(exponent, exponent, mpz_scan1(exponent, 1) + 1);
-    mpz_add_ui(exponent, exponent, 1);
-    do {
-        mpz_add_ui(point.x.c[0], point.x.c[0], 1);
-        ref_mul(field, &square, &group->generator.y, &group->generator.y);
-        const ref_element *xs[] = {&group->generator.x, &point.x};
-        for (size_t i = 0; i < 2; i++) {
-            ref_mul(field, &turn, xs[i], xs[i]);
-            ref_mul(field, &turn, &turn, xs[i]);
-            (i == 0 ? ref_sub : ref_add)(field, &square, &square, &turn);
-        }
-        ref_pow(field, &point.y, &square, exponent);
-        ref_mul(field, &turn, &point.y, &point.y);
-    } while (!ref_element_equal(&turn, &square));
-    any_point stored = {{0}};
-    ref_point_store(group, &stored, &point);
-    mpz_clear(exponent);
-    ref_element_clear(&turn);
-    ref_element_clear(&square);
-    ref_point_clear(&point);
-    return stored;
+    any_point point = {{0}};
+    ref_add_stray_point(group, &point);
+    return point;
 }
 
 // BN254's G1 is its whole curve.
@@ -140,5 +110,24 @@ Test(snarkjs_files, are_written_byte_for_byte) {
                     example_file(curve, "public.json"));
         zkey_free(&key);
         statement_free(&read);
+    }
+}
+
+Test(snarkjs_files, take_public_values_up_to_the_prime_and_not_the_prime) {
+    for (curve_id id = 0; id < CURVE_COUNT; id++) {
+        for (unsigned below = 0; below <= 1; below++) {
+            scalar value = cpu_curve_of(id)->scalars.modulus, *read;
+            value.limbs[0] -= below;
+            char *text = json_write_publics(&value, 1);
+            size_t count;
+            reason why;
+            cr_assert_eq(json_read_publics(&read, &count, "it",
+                                           (cursor){(uint8_t *)text, strlen(text)},
+                                           cpu_curve_of(id), &why),
+                         below ? STATUS_OK : STATUS_INVALID);
+            cr_assert(!below || memcmp(read, &value, sizeof value) == 0);
+            free(read);
+            free(text);
+        }
     }
 }

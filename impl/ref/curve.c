@@ -192,3 +192,48 @@ void ref_multiple_store(const ref_group *group, void *bytes, mpz_ptr multiple) {
     ref_point_store(group, bytes, &point);
     ref_point_clear(&point);
 }
+
+// The first point of the curve with a small x whose y^2 has odd order, which makes its root a
+// power.
+static void find_point(const ref_group *group, ref_point *point) {
+    const ref_field *field = &group->field;
+    ref_element square, turn;
+    mpz_t exponent;
+    ref_element_init(&square);
+    ref_element_init(&turn);
+    // (t + 1) / 2, where t is the odd part of the number of units.
+    mpz_init(exponent);
+    mpz_pow_ui(exponent, field->modulus, field->degree);
+    mpz_fdiv_q_2exp(exponent, exponent, mpz_scan1(exponent, 1) + 1);
+    mpz_add_ui(exponent, exponent, 1);
+    do {
+        mpz_add_ui(point->x.c[0], point->x.c[0], 1);
+        ref_mul(field, &square, &group->generator.y, &group->generator.y);
+        const ref_element *xs[] = {&group->generator.x, &point->x};
+        for (size_t i = 0; i < 2; i++) {
+            ref_mul(field, &turn, xs[i], xs[i]);
+            ref_mul(field, &turn, &turn, xs[i]);
+            (i == 0 ? ref_sub : ref_add)(field, &square, &square, &turn);
+        }
+        ref_pow(field, &point->y, &square, exponent);
+        ref_mul(field, &turn, &point->y, &point->y);
+    } while (!ref_element_equal(&turn, &square));
+    mpz_clear(exponent);
+    ref_element_clear(&turn);
+    ref_element_clear(&square);
+}
+
+bool ref_add_stray_point(const ref_group *group, void *bytes) {
+    ref_point stray, sum;
+    ref_point_init(&stray);
+    ref_point_init(&sum);
+    find_point(group, &stray);
+    ref_point_mul(group, &stray, &stray, group->scalars->modulus);
+    bool exists = !ref_element_is_zero(&stray.x) || !ref_element_is_zero(&stray.y);
+    ref_point_load(group, &sum, bytes);
+    ref_point_add(group, &sum, &sum, &stray);
+    ref_point_store(group, bytes, &sum);
+    ref_point_clear(&sum);
+    ref_point_clear(&stray);
+    return exists;
+}

@@ -50,3 +50,6 @@ void ref_point_store(const ref_group *group, void *bytes, const ref_point *point
 void ref_point_load(const ref_group *group, ref_point *point, const void *bytes);
 // Stores multiple * generator, for any integer, which it reduces.
 void ref_multiple_store(const ref_group *group, void *bytes, mpz_ptr multiple);
+// Takes a stored point out of its group but not off the curve, by adding one whose order divides
+// the cofactor. In G1 no pairing can see that. False if the group is the whole curve.
+bool ref_add_stray_point(const ref_group *group, void *bytes);

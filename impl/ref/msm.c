@@ -194,8 +194,9 @@ typedef struct {
 
 typedef enum { EDGES_MIXED, EDGES_EQUAL, EDGES_ZERO, EDGES_BITS, EDGES_KINDS } edge_scalars;
 
-status ref_msm_check_plan(const ref_group *group, const msm_table *table, void *plan, bool split,
-                          const long *multiples, const scalar *scalars, size_t count, reason *why) {
+status ref_msm_check_loaded(const ref_group *group, const msm_table *table, void *plan, bool split,
+                            const long *multiples, const scalar *scalars, size_t count,
+                            reason *why) {
     tally total;
     mpz_t multiple;
     tally_init(&total);
@@ -210,9 +211,7 @@ status ref_msm_check_plan(const ref_group *group, const msm_table *table, void *
     memset(&got, 0xa5, sizeof got);
     size_t bytes = ref_point_bytes(group);
     split &= table->sum_ones != NULL;
-    status outcome = table->load(plan, scalars, why);
-    if (outcome == STATUS_OK)
-        outcome = table->run(plan, &got.sum, &(readings){0}, why);
+    status outcome = table->run(plan, &got.sum, &(readings){0}, why);
     if (outcome == STATUS_OK && split)
         outcome = table->sum_ones(plan, &got.ones, &got.wide, &(readings){0}, why);
     if (outcome != STATUS_OK)
@@ -223,6 +222,14 @@ status ref_msm_check_plan(const ref_group *group, const msm_table *table, void *
         return STATUS_OK;
     return FAIL(why, STATUS_FAULT, "wrong %s of %zu equal, opposite and infinite points",
                 right_sum ? "split" : "sum", count);
+}
+
+status ref_msm_check_plan(const ref_group *group, const msm_table *table, void *plan, bool split,
+                          const long *multiples, const scalar *scalars, size_t count, reason *why) {
+    status outcome = table->load(plan, scalars, why);
+    return outcome == STATUS_OK
+               ? ref_msm_check_loaded(group, table, plan, split, multiples, scalars, count, why)
+               : outcome;
 }
 
 static status check_edge_scalars(const ref_group *group, const msm_table *table, void *plan,

@@ -25,6 +25,11 @@ void ref_msm_make(const ref_group *group, ref_msm_claim *claim, void *points, sc
 // `sum_ones` that the table has.
 status ref_msm_check_plan(const ref_group *group, const msm_table *table, void *plan, bool split,
                           const long *multiples, const scalar *scalars, size_t count, reason *why);
+// The same once it has its scalars. With `wires`, both arrays are by wire, and a wire that no point
+// takes has the multiple 0.
+status ref_msm_check_loaded(const ref_group *group, const msm_table *table, void *plan, bool split,
+                            const long *multiples, const scalar *scalars, size_t count,
+                            reason *why);
 
 // Runs a table on small inputs that are full of special cases: no points, one point, sizes that
 // are no power of two, equal, opposite and infinite points, and scalars from the field's edges.

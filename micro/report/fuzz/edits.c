@@ -1,5 +1,7 @@
 #include "report/fuzz/edits.h"
 
+#include <string.h>
+
 #include "harness/text.h"
 
 // A member of an object, or with no key an element of an array.
@@ -52,13 +54,33 @@ static json_t *draw_replacement(const json_t *old, rng *generator) {
                      generator);
 }
 
+// One edit seldom meets the one text that a writer forgot to escape.
+static void spoil_texts(json_t *holder, rng *generator) {
+    static const char marks[] = "|`<x-planted>\"',\n\x1b";
+    const char *key;
+    size_t index;
+    json_t *value;
+    json_object_foreach (holder, key, value) {
+        if (strcmp(key, "gate") != 0)
+            spoil_texts(value, generator);
+    }
+    json_array_foreach (holder, index, value)
+        spoil_texts(value, generator);
+    if (json_is_string(holder) && rng_below(generator, 2))
+        json_string_set(holder, text_format("%s%s", json_string_value(holder), marks));
+}
+
 const char *edit_at_random(json_t *root, rng *generator) {
-    enum { REMOVE, REPEAT, BORROW, WAYS = 8 };
+    enum { REMOVE, REPEAT, BORROW, SPOIL, WAYS = 10 };
     place at = draw_place(root, generator);
     if (!at.holder)
         return "nothing is left to edit";
     const char *name = at.key ? text_format("\"%s\"", at.key) : text_format("[%zu]", at.index);
     uint32_t way = rng_below(generator, WAYS);
+    if (way == SPOIL) {
+        spoil_texts(root, generator);
+        return "half of all texts get markup";
+    }
     if (way == REMOVE) {
         at.key ? json_object_del(at.holder, at.key) : json_array_remove(at.holder, at.index);
         return text_format("%s is removed", name);

@@ -5,5 +5,5 @@
 
 #include "base/rng.h"
 
-// Replaces, removes or repeats one value below the root, and says what it did.
+// Replaces, removes or repeats one value below the root, or adds markup to many. Says what it did.
 const char *edit_at_random(json_t *root, rng *generator);
