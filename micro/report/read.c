@@ -23,7 +23,7 @@ double get_number(const json_t *object, const char *key) {
     return json_is_number(value) ? json_number_value(value) : NAN;
 }
 
-static bool is_positive(double figure) {
+bool is_sane_figure(double figure) {
     return figure >= FIGURE_MIN && figure <= FIGURE_MAX;
 }
 
@@ -31,7 +31,7 @@ bool get_interval(interval *found, const json_t *object, const char *key) {
     const json_t *held = json_object_get(object, key);
     *found =
         (interval){get_number(held, "value"), get_number(held, "low"), get_number(held, "high")};
-    return is_positive(found->value) && found->low >= 0 && found->low <= found->value &&
+    return is_sane_figure(found->value) && found->low >= 0 && found->low <= found->value &&
            found->high >= found->value;
 }
 
@@ -152,13 +152,14 @@ static const char *damage_in(const json_t *variant) {
     if (!has_text(variant, "gate", "pass") && !has_text(variant, "gate", "fail") &&
         !has_text(variant, "gate", "skipped"))
         return "gate";
-    if (json_object_get(variant, "ns_per_unit") && !is_positive(get_number(variant, "ns_per_unit")))
+    if (json_object_get(variant, "ns_per_unit") &&
+        !is_sane_figure(get_number(variant, "ns_per_unit")))
         return "ns_per_unit";
     interval ratio;
     if (json_object_get(variant, "ratio") && !get_interval(&ratio, variant, "ratio"))
         return "ratio";
     FOR_EACH (sample, variant, "samples") {
-        if (!is_positive(json_number_value(sample)))
+        if (!is_sane_figure(json_number_value(sample)))
             return "samples";
     }
     if (!all_within(json_object_get(variant, "counts"), 0))

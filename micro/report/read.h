@@ -21,6 +21,8 @@ bool has_text(const json_t *object, const char *key, const char *text);
 // A string, number or boolean as people write it; "" for anything else.
 const char *scalar_text(const json_t *value);
 
+// Above 0, and neither so small nor so large that sums and ratios of such figures overflow.
+bool is_sane_figure(double figure);
 bool is_timed(const json_t *variant);
 // A copy of the variant's samples, which may be sorted.
 double *get_samples(const json_t *variant);

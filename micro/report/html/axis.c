@@ -3,12 +3,13 @@
 #include <math.h>
 
 #include "harness/text.h"
+#include "report/read.h"
 
 // Beyond this span ticks go by factors, and within it by even steps.
 static const double WIDE = 5;
 
 void axis_cover(axis *scale, double value) {
-    if (!(value > 1e-30 && value < 1e30))
+    if (!is_sane_figure(value))
         return;
     scale->low = scale->low > 0 ? fmin(scale->low, value) : value;
     scale->high = fmax(scale->high, value);

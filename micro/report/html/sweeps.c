@@ -41,13 +41,18 @@ static int by_value(const void *left, const void *right) {
     return (a > b) - (a < b);
 }
 
+static bool can_be_scaled(const json_t *value) {
+    double size = fabs(json_number_value(value));
+    return json_is_number(value) && (size == 0 || is_sane_figure(size));
+}
+
 // Numbers lie to scale, and on a logarithmic one if they span a wide range. Words are evenly
 // spaced.
 static void place_points(sweep *curve) {
     static const double WIDE = 8, INSET = 6;
     bool numeric = true;
     for (size_t i = 0; i < curve->count; i++)
-        numeric &= json_is_number(curve->points[i].value);
+        numeric &= can_be_scaled(curve->points[i].value);
     if (numeric)
         qsort(curve->points, curve->count, sizeof *curve->points, by_value);
     double first = json_number_value(curve->points[0].value),
