@@ -162,11 +162,28 @@ status contract_orphans(contract_run *run) {
     return repeat_within_bounds(300, 2, churn_briefly);
 }
 
+// Nearly all of its time is in the allocator, so that even threads that share a core meet there.
+static void *hammer(void *unused) {
+    enum { HELD = 4, CALLS = 1 << 22 };
+    void **held[HELD] = {0};
+    for (size_t i = 0; i < CALLS + HELD && !stage.failed; i++) {
+        void ***slot = &held[i % HELD];
+        if (*slot && **slot != slot) {
+            REPORT("the live block at %p was overwritten, or given out twice", (void *)*slot);
+            break;
+        }
+        stage.run->table->free(*slot);
+        if (i < CALLS && (*slot = stage.run->table->malloc(sizeof **slot)))
+            **slot = slot;
+    }
+    return unused;
+}
+
 // What an exiting thread has given up may go to a new one, so from then on they must not share it.
 static void churn_beside_newcomer(void) {
     pthread_t newcomer;
-    size_t started = start_threads(&newcomer, 1, churn_for_long);
-    churn_for_long(NULL);
+    size_t started = start_threads(&newcomer, 1, hammer);
+    hammer(NULL);
     join_threads(&newcomer, started);
 }
 
