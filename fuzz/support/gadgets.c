@@ -151,7 +151,8 @@ static status machine_close(machine *state, curve_id curve, size_t rows_max, rea
 }
 
 // The lie is in the last step, since a later row might break merely for not having been told of it.
-// A value that is no bit must break its own row, which comes first or second, for the same reason.
+// A value that is no bit must break its own row, which comes first or second, for the same reason;
+// the sums' equalities do not count, since two such values could make up for each other.
 static void try_lying(choices input, curve_id curve, rng *generator) {
     machine state;
     reason why;
@@ -164,7 +165,8 @@ static void try_lying(choices input, curve_id curve, rng *generator) {
     variable which = lie.which;
     bool told = which < state.work.out.variables;
     lie.which = VARIABLE_ONE;
-    size_t rows_max = lie.flips || !told ? SIZE_MAX : lie.rows_before + 2;
+    size_t rows_max =
+        lie.flips || !told ? SIZE_MAX : min_size(lie.rows_before + 2, state.work.out.rows);
     if (machine_close(&state, curve, rows_max, &why) == STATUS_OK && told)
         expect(FAIL(&why, STATUS_FAULT, "no row keeps variable %u from being %s", which,
                     lie.flips ? "the other bit" : "2"),

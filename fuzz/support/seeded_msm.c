@@ -7,6 +7,8 @@
 
 // A wide scalar costs as much as fifty bits.
 enum { POINTS_LOG_MAX = 14, WIDE_LOG_MAX = 9, WINDOW_MAX = 11, PIECES_LOG_MAX = 7 };
+// Fewer are not cut up.
+enum { STARVED_POINTS_MIN = 512 };
 // The emulator takes ten times as long.
 enum { EMULATED_POINTS_MAX = 128, EMULATED_WINDOW_MAX = 7, EMULATED_UNSPLIT_MAX = 1024 };
 
@@ -72,6 +74,7 @@ static problem choose_problem(subject *on) {
     size_t pieces_log = choose(&on->input, on->emulated ? 4 * PIECES_LOG_MAX : 2 * PIECES_LOG_MAX);
     if (!on->stages->pin || pieces_log == 0 || pieces_log > PIECES_LOG_MAX)
         return made;
+    count = max_size(count, STARVED_POINTS_MIN + count % STARVED_POINTS_MIN);
     // The emulator can afford that many points only if nearly all of them are dropped at once.
     if (on->emulated) {
         made.options.window = MSM_WINDOW_MIN;

@@ -90,7 +90,7 @@ static void verify_altered(subject *on, const statement *claim, scalar *publics)
     static const char *const ways[] = {"as it is",
                                        "with A and B negated",
                                        "a point negated",
-                                       "a point off the curve, or outside its group",
+                                       "a point off the curve",
                                        "a point infinite",
                                        "a public value changed",
                                        "a public value left out"};
@@ -99,14 +99,16 @@ static void verify_altered(subject *on, const statement *claim, scalar *publics)
            which = choose(&on->input, 3);
     proof given = claim->expected;
     any_point *point = (any_point *[]){&given.a, &given.b, &given.c}[which];
-    bool valid = way <= 1;
+    proof strayed = given;
+    if (ref_add_stray_point(&on->oracle->groups[which == 1],
+                            (any_point *[]){&strayed.a, &strayed.b, &strayed.c}[which]))
+        expect_status(on, proof_verify(key, &strayed, publics, count, &on->why), STATUS_INVALID,
+                      "a point outside its group");
     if (way == 1) {
         key->curve->groups[GROUP_G1].negate(&given.a);
         key->curve->groups[GROUP_G2].negate(&given.b);
     } else if (way == 2) {
         key->curve->groups[which == 1].negate(point);
-    } else if (way == 3 && choose(&on->input, 2)) {
-        valid = !ref_add_stray_point(&on->oracle->groups[which == 1], point);
     } else if (way == 3) {
         point->limbs[0] ^= 1;
     } else if (way == 4) {
@@ -116,7 +118,7 @@ static void verify_altered(subject *on, const statement *claim, scalar *publics)
         *value = (scalar){{value->limbs[0] ^ 1}};
     }
     expect_status(on, proof_verify(key, &given, publics, count - (way == 6), &on->why),
-                  valid ? STATUS_OK : STATUS_INVALID, ways[way]);
+                  way <= 1 ? STATUS_OK : STATUS_INVALID, ways[way]);
 }
 
 static void check_altered_key(subject *on, statement *claim) {
