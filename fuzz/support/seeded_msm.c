@@ -63,6 +63,7 @@ static problem choose_problem(subject *on) {
         made.count =
             1 + count % (made.options.tables ? EMULATED_POINTS_MAX / 8 : EMULATED_POINTS_MAX);
     made.wide = min_size(choose_count(&on->input, WIDE_LOG_MAX), made.count);
+    CHECK(made.wide > 0);
     made.distinct = 1 + choose(&on->input, made.wide);
     made.spread = 1 + (uint32_t)choose(&on->input, MULTIPLE_MAX);
     size_t cap = choose(&on->input, 32);
@@ -131,6 +132,7 @@ void fuzz_seeded_msm(subject *on, rng *generator) {
     size_t count = wanted.count, all = count + wanted.spare_wires, bytes = ref_point_bytes(group);
     trace("%zu points up to %u G%s; %zu scalars take %zu wide values, and the rest are bits", count,
           wanted.spread, wired ? ", on shuffled wires" : "", wanted.wide, wanted.distinct);
+    CHECK(count > 0);
     expect_refusals(on, table);
     uint32_t *wires = draw_wires(all, wired, generator);
     wanted.options.wires = wired ? wires : NULL;

@@ -13,7 +13,7 @@ static inline void *zeroed(size_t count, size_t size) {
     return array;
 }
 
-// Each length of bits is as likely as another.
+// At least 1. Each length of bits is as likely as another.
 static inline size_t choose_count(choices *input, unsigned log_max) {
     size_t bound = (size_t)1 << choose(input, log_max + 1);
     return bound - choose(input, bound / 2 + 1);
