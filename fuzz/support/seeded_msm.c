@@ -18,7 +18,7 @@ typedef struct {
     size_t count, wide, distinct;
     uint32_t spread;
     uint32_t one_in;    // of the scalars that are bits, one in this many is set
-    size_t spare_wires; // that no point takes, or SIZE_MAX if point i takes scalar i
+    size_t spare_wires; // that no point takes
 } problem;
 
 static void expect_refusals(subject *on, const msm_table *table) {
