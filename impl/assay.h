@@ -157,6 +157,9 @@ ASSAY_API void assay_uses_gpu(assay_job *job);
 
 // Raises the time that each callback may take, unless the user chose it.
 ASSAY_API void assay_allow_seconds(assay_job *job, double seconds);
+// Shows that a long callback is not hung: its time limit starts again. Any thread may call it, and
+// it costs one store.
+ASSAY_API void assay_progress(assay_job *job);
 
 // These write to memory that the parent shares, so they cost no system call and outlive a crash.
 // Names have at most 63 bytes, and there are at most 16 of each kind.
@@ -169,6 +172,8 @@ ASSAY_API void assay_fact(assay_job *job, const char *name, double value);
 // reason quotes it.
 enum { ASSAY_ACTIVITY_SIZE = 160 };
 ASSAY_API char *assay_activity(assay_job *job);
+// In the gate: the variant's peak memory, for a case whose workers hold more than the workload would.
+ASSAY_API void assay_peak_bytes(assay_job *job, double bytes);
 // In the gate: something odd that does not fail the variant. A later one replaces it.
 ASSAY_API void assay_warn(assay_job *job, const char *text);
 // In the gate: a fingerprint of the output.

@@ -33,6 +33,10 @@ static void collect_findings(const worker *hand, contender *one) {
         one->has_digest = true;
         one->digest = box->digest;
     }
+    if (box->peak_bytes) {
+        one->peak_from_case = true;
+        one->peak_bytes = (double)box->peak_bytes;
+    }
     for (size_t i = 0; i < box->facts.count; i++) {
         double *fact = figures_at(&one->facts, box->facts.items[i].name);
         if (fact)

@@ -153,6 +153,16 @@ void assay_allow_seconds(assay_job *job, double seconds) {
     job->box->allowed_seconds = fmax(job->box->allowed_seconds, seconds);
 }
 
+void assay_progress(assay_job *job) {
+    __atomic_store_n(&job->box->progressed, 1, __ATOMIC_RELAXED);
+}
+
+void assay_peak_bytes(assay_job *job, double bytes) {
+    if (!(bytes > 0 && bytes < 0x1p62))
+        assay_fail(job, "the case gave %g bytes as its peak memory", bytes);
+    job->box->peak_bytes = (uint64_t)bytes;
+}
+
 static double *figure(assay_job *job, figures *list, const char *name, double value) {
     double *place = figures_at(list, name);
     if (!place || !isfinite(value))

@@ -70,7 +70,9 @@ typedef struct {
     figures phases, facts;
     uint64_t digest;
     uint8_t has_digest;
+    uint64_t peak_bytes; // as the case measured it, or 0
     volatile double allowed_seconds;
+    uint8_t progressed; // set by the worker and cleared by the parent, at any time
     char malloc_path[PATH_MAX]; // of the file whose malloc is running
     struct {
         char key[FIGURE_NAME_SIZE], text[512];

@@ -153,7 +153,8 @@ static void take_turn(race *heat, size_t member) {
 static void check_last_batch(worker *hand, bool stays) {
     if (!hand->pid)
         return;
-    hand->serves->peak_bytes = fmax(hand->serves->peak_bytes, worker_peak_bytes(hand));
+    if (!hand->serves->peak_from_case)
+        hand->serves->peak_bytes = fmax(hand->serves->peak_bytes, worker_peak_bytes(hand));
     if (worker_order(hand, ORDER_CHECK, 0) && !stays)
         worker_retire(hand);
 }

@@ -81,6 +81,7 @@ typedef struct {
     double page_faults;    // a unit
     double peak_bytes;     // of its largest worker; 0 if not known
     bool peak_is_a_bound;  // it was that or less
+    bool peak_from_case;   // which measured it in the gate
     double *generation_ns; // each generation's median time a unit
     size_t generations;
 

@@ -113,6 +113,8 @@ static waiting await_answer(worker *hand) {
         listening &= !sources[0].revents;
         if (process_has_ended(hand->pid))
             return ENDED;
+        if (__atomic_exchange_n(&hand->box->progressed, 0, __ATOMIC_RELAXED))
+            start = clock_wall_ns();
         if ((double)(clock_wall_ns() - start) / 1e9 > time_limit(hand))
             return TIMED_OUT;
     }
