@@ -26,6 +26,7 @@ static const char *const afl_settings[] = {
     "AFL_FAST_CAL=1",
     "AFL_IMPORT_FIRST=1",
     "AFL_SYNC_TIME=1",
+    "AFL_IGNORE_UNKNOWN_ENVS=1", // 4.00 knows neither that one nor AFL_INPUT_LEN_MAX
     "AFL_HANG_TMOUT=10000",
     "ASAN_OPTIONS",
     "UBSAN_OPTIONS",
@@ -106,8 +107,6 @@ static pid_t start_fuzzer(const fuzz_target *target, size_t job) {
                            "1000",
                            "-m",
                            "none",
-                           "-G",
-                           text_format("%zu", input_bytes_max(target->corpus)),
                            job == 0 ? "-c" : "-p",
                            job == 0 ? text_format("%s.cmplog", target->programs) : "explore",
                            "--",
@@ -117,6 +116,8 @@ static pid_t start_fuzzer(const fuzz_target *target, size_t job) {
     process_spec spec = fuzz_process(target, words);
     for (size_t i = 0; i < COUNT_OF(afl_settings); i++)
         text_list_add(&spec.environment, afl_settings[i]);
+    text_list_add(&spec.environment,
+                  text_format("AFL_INPUT_LEN_MAX=%zu", input_bytes_max(target->corpus)));
     return fuzz_start(spec, text_format("%s/%s.log", target->work, fuzzer_name(job)));
 }
 

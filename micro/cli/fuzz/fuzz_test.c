@@ -1,4 +1,6 @@
 // The corpus shows these faults, so AFL++ is never started.
+#include <stdlib.h>
+
 #include "base/check.h"
 #include "testing/run.h"
 
@@ -72,6 +74,22 @@ Test(fuzz, a_target_from_other_sources_is_refused) {
     ASSERT_STATUS(ran, 2);
     ASSERT_HAS(ran.err, "lc.replay is stale");
     ASSERT_STATUS(run_shell("./assay fuzz lc --replay input --allow-stale"), 0);
+}
+
+// The stand-in for afl-fuzz takes only the options of AFL++ 4.00, and the target does nothing.
+Test(fuzz, the_oldest_afl_takes_every_option) {
+    static const char afl[] =
+        "#!/bin/sh\n"
+        "while getopts Ab:B:c:CdDe:E:hi:I:f:F:l:L:m:M:nNOXYo:p:RQs:S:t:T:UV:Wx:Z flag; do\n"
+        "    [ \"$flag\" != '?' ] || exit\n"
+        "done\n"
+        "echo \"$AFL_INPUT_LEN_MAX\" >\"$DIR/longest\"\n";
+    write_scratch_file("afl-fuzz", afl, strlen(afl));
+    outcome ran = run_shell("mkdir -p bin/fuzz corpus/lc; cp \"$ASSAY\" bin; : >corpus/lc/seed; "
+                            "echo '#!/bin/sh' | tee bin/fuzz/lc.replay >bin/fuzz/lc.afl; "
+                            "chmod +x afl-fuzz bin/fuzz/*; PATH=$DIR:$PATH "
+                            "bin/assay fuzz lc --time 5 --out work --allow-stale >&2; cat longest");
+    cr_assert_geq(strtol(ran.out, NULL, 10), 1024, "%s", ran.err);
 }
 
 Test(fuzz, what_cannot_be_fuzzed_is_refused_with_its_cause) {
