@@ -23,11 +23,11 @@ static void print_diagnosis(diagnosis found) {
 }
 
 static diagnosis hardware_counters(void) {
-    processor_design design = processor_here();
+    processor cpu = processor_here();
     event_list events;
     reason ignored;
-    events_choose(&events, design, "", &ignored);
-    events_fit(&events, processor_group_size(design), events_probe_kernel);
+    events_choose(&events, &cpu, "", &ignored);
+    events_fit(&events, cpu.group_size, events_probe_kernel);
     text_list names = {0};
     for (size_t i = 0; i < events.count; i++)
         text_list_add(&names, events.items[i].name);
@@ -35,7 +35,8 @@ static diagnosis hardware_counters(void) {
         return (diagnosis){"counters", "only CPU time, page faults and context switches",
                            text_format("hardware events: %s", events.advice)};
     return (diagnosis){
-        "counters", text_format("%s (%s)", text_join(&names, ", "), processor_design_name(design)),
+        "counters",
+        text_format("%s (%s)", text_join(&names, ", "), processor_design_name(cpu.design)),
         events.missing.count
             ? text_format("not %s: %s", text_join(&events.missing, ", "), events.advice)
             : NULL};
@@ -43,7 +44,7 @@ static diagnosis hardware_counters(void) {
 
 static diagnosis native_names(void) {
     reason why;
-    if (pfm_load(&why) != STATUS_OK)
+    if (pfm_load(processor_here().pfm_table, &why) != STATUS_OK)
         return (diagnosis){"native events", "libpfm4 is not installed",
                            "install the package libpfm4"};
     return (diagnosis){"native events",

@@ -62,10 +62,10 @@ static status confine_to_cpus(const char *list, reason *why) {
 
 static status set_up_counters(event_list *events, const char *names, text_list *warnings,
                               reason *why) {
-    processor_design design = processor_here();
-    if (events_choose(events, design, names, why) != STATUS_OK)
+    processor cpu = processor_here();
+    if (events_choose(events, &cpu, names, why) != STATUS_OK)
         return STATUS_BAD_INPUT;
-    events_fit(events, processor_group_size(design), events_probe_kernel);
+    events_fit(events, cpu.group_size, events_probe_kernel);
     if (events->missing.count > 0)
         text_list_add(warnings, text_format("%s cannot be counted: %s",
                                             text_join(&events->missing, ", "), events->advice));

@@ -6,6 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "harness/binary.h"
+#include "harness/perf_names.h"
 #include "harness/pfm.h"
 
 // These need no PMU, and are always given.
@@ -13,18 +15,21 @@
 
 enum { NEAREST_SHOWN = 5 };
 
-static status choose_native(event *found, const char *name, reason *why) {
+static status choose_native(event *found, const processor *cpu, const char *name, reason *why) {
     reason absent;
-    bool loaded = pfm_load(&absent) == STATUS_OK;
-    if (loaded && pfm_event(found, name))
+    bool loaded = pfm_load(cpu->pfm_table, &absent) == STATUS_OK;
+    const char *perf = find_program("perf");
+    if ((loaded && pfm_event(found, name)) || (perf && perf_named_event(found, perf, name)))
         return STATUS_OK;
     text_list known = plain_event_names(), software = text_split("ipc," SOFTWARE_NAMES, ','),
               native = loaded ? pfm_event_names() : (text_list){0};
     text_list_extend(&known, &software);
     text_list_extend(&known, &native);
     text_list nearest = text_nearest(name, &known, NEAREST_SHOWN);
-    return FAIL(why, STATUS_BAD_INPUT, "there is no counter '%s' here%s; the nearest are %s", name,
-                loaded ? "" : text_format(" (%s)", absent.text), text_join(&nearest, ", "));
+    return FAIL(why, STATUS_BAD_INPUT, "there is no counter '%s' here%s%s; the nearest are %s",
+                name, loaded ? "" : text_format(" (%s)", absent.text),
+                perf ? "" : " (perf, which knows its own names, is not installed)",
+                text_join(&nearest, ", "));
 }
 
 static text_list names_wanted(processor_design design, const char *names) {
@@ -44,44 +49,60 @@ static text_list names_wanted(processor_design design, const char *names) {
     return wanted;
 }
 
-status events_choose(event_list *chosen, processor_design design, const char *names, reason *why) {
+static void settle_where_it_counts(event *chosen, const processor *cpu) {
+    // These happen only in the kernel, so without it they would read zero.
+    chosen->in_kernel |= chosen->type == PERF_TYPE_TRACEPOINT ||
+                         (chosen->type == PERF_TYPE_SOFTWARE &&
+                          (chosen->configs[0] == PERF_COUNT_SW_CONTEXT_SWITCHES ||
+                           chosen->configs[0] == PERF_COUNT_SW_CPU_MIGRATIONS));
+    // A raw code means something else on the small cores, and the kernel gives it to the large.
+    if (chosen->type == PERF_TYPE_HARDWARE || chosen->type == PERF_TYPE_HW_CACHE) {
+        chosen->configs[0] &= UINT32_MAX;
+        memcpy(chosen->core_pmus, cpu->core_pmus, sizeof cpu->core_pmus);
+    }
+}
+
+status events_choose(event_list *chosen, const processor *cpu, const char *names, reason *why) {
     *chosen = (event_list){0};
-    text_list wanted = names_wanted(design, names), plain = plain_event_names();
+    text_list wanted = names_wanted(cpu->design, names), plain = plain_event_names();
     if (wanted.count > EVENTS_MAX)
         return FAIL(why, STATUS_BAD_INPUT, "--counters takes at most %d names", EVENTS_MAX);
     for (size_t i = 0; i < wanted.count; i++) {
         const char *name = wanted.items[i];
         event *next = &chosen->items[chosen->count];
         if (!text_list_has(&plain, name)) {
-            if (choose_native(next, name, why) != STATUS_OK)
+            if (choose_native(next, cpu, name, why) != STATUS_OK)
                 return STATUS_BAD_INPUT;
-        } else if (!plain_event(next, design, name)) {
+        } else if (!plain_event(next, cpu->design, name)) {
             text_list_add(&chosen->missing, name);
             chosen->advice = "this processor has no such event";
             continue;
         }
+        settle_where_it_counts(next, cpu);
         chosen->count++;
     }
     return STATUS_OK;
 }
 
 int events_probe_kernel(const event *group, size_t count) {
-    counter_set set = {0};
-    int error = 0;
-    for (; set.count < count && !error; set.count++) {
-        int leader = set.count ? set.descriptors[0] : -1;
-        set.descriptors[set.count] = counter_open(&group[set.count], leader, false);
-        error = set.descriptors[set.count] < 0 ? errno : 0;
-    }
-    counters_close(&set);
+    int descriptors[EVENTS_MAX];
+    size_t opened = 0;
+    while (opened < count && (descriptors[opened] = counter_open(
+                                  &group[opened], 0, opened ? descriptors[0] : -1, false)) >= 0)
+        opened++;
+    int error = opened < count ? errno : 0;
+    while (opened > 0)
+        close(descriptors[--opened]);
     return error;
 }
 
-const char *events_obstacle(int error) {
+// What stands in the way of counting, and its remedy, for an errno from the kernel.
+static const char *obstacle(const event *refused, int error) {
     if (error == EACCES || error == EPERM || error == ENOSYS)
-        return "the kernel does not let this user count them; `sudo sysctl "
-               "kernel.perf_event_paranoid=2`, or CAP_PERFMON in a container, allows it, and "
-               "`assay cachegrind` simulates the counts";
+        return text_format("the kernel does not let this user count them%s; `sudo sysctl "
+                           "kernel.perf_event_paranoid=%d`, or CAP_PERFMON in a container, allows "
+                           "it, and `assay cachegrind` simulates the counts",
+                           refused->in_kernel ? " in kernel mode" : "", refused->in_kernel ? 1 : 2);
     if (error == ENOENT || error == ENODEV || error == EOPNOTSUPP)
         return "this machine has no PMU that counts them, as is usual in a virtual one; `assay "
                "cachegrind` simulates the counts";
@@ -90,13 +111,17 @@ const char *events_obstacle(int error) {
 
 void events_fit(event_list *chosen, size_t group_size, group_probe *probe) {
     size_t kept = 0, leader = 0;
+    text_list obstacles = {0};
+    if (chosen->advice)
+        text_list_add(&obstacles, chosen->advice);
     for (size_t i = 0; i < chosen->count; i++) {
         event *next = &chosen->items[kept];
         *next = chosen->items[i];
         int error = probe(next, 1);
         if (error) {
             text_list_add(&chosen->missing, next->name);
-            chosen->advice = events_obstacle(error);
+            text_list_add_new(&obstacles, obstacle(next, error));
+            chosen->advice = text_join(&obstacles, "; and ");
             continue;
         }
         size_t size = ++kept - leader;

@@ -5,7 +5,7 @@
 #include "harness/trial.h"
 
 // `names` is a list with commas, or "" for the usual ones.
-status events_choose(event_list *chosen, processor_design design, const char *names, reason *why);
+status events_choose(event_list *chosen, const processor *cpu, const char *names, reason *why);
 
 // Gives an errno, or 0 if the kernel takes these events as one group.
 typedef int group_probe(const event *group, size_t count);
@@ -13,9 +13,6 @@ group_probe events_probe_kernel;
 
 // Forms the groups, and moves what cannot be counted to `missing`.
 void events_fit(event_list *chosen, size_t group_size, group_probe *probe);
-
-// What stands in the way of counting, and its remedy, for an errno from the kernel.
-const char *events_obstacle(int error);
 
 // The sum over some batches or runs.
 typedef struct {

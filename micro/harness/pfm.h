@@ -5,8 +5,9 @@
 #include "base/status.h"
 #include "harness/counters.h"
 
-// STATUS_UNAVAILABLE if the library is not installed.
-status pfm_load(reason *why);
+// STATUS_UNAVAILABLE if the library is not installed. `table`, unless it is NULL, is taken to be
+// this processor's whatever libpfm4 detects. Only the first call in a process can name one.
+status pfm_load(const char *table, reason *why);
 
 // These two need it loaded. `name` must outlive the event.
 bool pfm_event(event *found, const char *name);

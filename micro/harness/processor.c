@@ -37,14 +37,19 @@ static const struct {
     {"fills_dram", NO_GENERIC, 0, {[DESIGN_ZEN4] = 0x4843}},
 };
 
-processor_design processor_design_of(const char *vendor, long family, long model) {
+static bool is_intel_model(const char *vendor, long family, long model, const uint8_t *models,
+                           size_t count) {
+    return strcmp(vendor, "GenuineIntel") == 0 && family == 6 && model <= UINT8_MAX &&
+           memchr(models, (int)model, count);
+}
+
+static processor_design design_of(const char *vendor, long family, long model) {
     // Atoms share family 6, and give the same codes other meanings.
     static const uint8_t large_cores[] = {
         0x3c, 0x3f, 0x45, 0x46, 0x3d, 0x47, 0x4f, 0x56, 0x4e, 0x5e, 0x55, 0x8e, 0x9e,
         0xa5, 0xa6, 0x66, 0x6a, 0x6c, 0x7d, 0x7e, 0xa7, 0x8c, 0x8d, 0x8f, 0xcf, 0xad,
         0xae, 0x97, 0x9a, 0xb7, 0xba, 0xbf, 0xaa, 0xac, 0xb5, 0xc5, 0xc6, 0xbd};
-    if (strcmp(vendor, "GenuineIntel") == 0 && family == 6 && model <= UINT8_MAX &&
-        memchr(large_cores, (int)model, sizeof large_cores))
+    if (is_intel_model(vendor, family, model, large_cores, sizeof large_cores))
         return DESIGN_INTEL_CORE;
     if (strcmp(vendor, "AuthenticAMD") != 0)
         return DESIGN_OTHER;
@@ -55,14 +60,33 @@ processor_design processor_design_of(const char *vendor, long family, long model
     return family == 0x1a ? DESIGN_ZEN4 : DESIGN_OTHER;
 }
 
+processor processor_of(const char *vendor, long family, long model, const char *pmus) {
+    // From Sandy Bridge to Haswell the events 0xd0 to 0xd3 spoil the sibling thread's counts, so
+    // beside them the kernel uses only two counters. It opens a larger group, but never runs it.
+    static const uint8_t halved[] = {0x2a, 0x2d, 0x3a, 0x3e, 0x3c, 0x3f, 0x45, 0x46};
+    static const char *const core_types[CORE_TYPES_MAX] = {"cpu_core", "cpu_atom", "cpu_lowpower"};
+    processor found = {design_of(vendor, family, model)};
+    found.group_size = found.design >= DESIGN_ZEN1                                    ? 5
+                       : is_intel_model(vendor, family, model, halved, sizeof halved) ? 2
+                                                                                      : 4;
+    if (found.design == DESIGN_ZEN4 && family == 0x19)
+        found.pfm_table = "amd64_fam19h_zen4";
+    for (size_t i = 0, count = 0; i < CORE_TYPES_MAX; i++) {
+        const char *type = read_first_line(text_format("%s/%s/type", pmus, core_types[i]));
+        if (*type)
+            found.core_pmus[count++] = (uint32_t)strtoul(type, NULL, 10);
+    }
+    return found;
+}
+
 const char *processor_field(const char *name) {
     return read_field("/proc/cpuinfo", name);
 }
 
-processor_design processor_here(void) {
-    return processor_design_of(processor_field("vendor_id"),
-                               strtol(processor_field("cpu family"), NULL, 10),
-                               strtol(processor_field("model"), NULL, 10));
+processor processor_here(void) {
+    return processor_of(
+        processor_field("vendor_id"), strtol(processor_field("cpu family"), NULL, 10),
+        strtol(processor_field("model"), NULL, 10), "/sys/bus/event_source/devices");
 }
 
 const char *processor_design_name(processor_design design) {
@@ -92,8 +116,4 @@ bool plain_event(event *found, processor_design design, const char *name) {
 
 bool plain_event_is_usual(processor_design design, const char *name) {
     return design == DESIGN_ZEN4 || !text_starts_with(name, "fills_");
-}
-
-size_t processor_group_size(processor_design design) {
-    return design >= DESIGN_ZEN1 ? 5 : 4;
 }
