@@ -12,9 +12,13 @@
 #include <cstdint>
 #include <vector>
 
+#include "base/check.h"
 #include "base/numbers.h"
 #include "base/readings.h"
 #include "base/status.h"
+
+// For one block, on every supported card.
+constexpr size_t SHARED_BYTES_MAX = 99 << 10;
 
 struct Place {
     uint32_t block, thread;

@@ -10,6 +10,7 @@ void Device::run(size_t threads, const Step &step) {
 
 template <class Step>
 void Device::run_blocks(size_t blocks, size_t shared_bytes, const Step &step) {
+    CHECK(shared_bytes <= SHARED_BYTES_MAX);
     std::vector<uint32_t> shared;
     while (status_ == STATUS_OK && blocks-- > 0) {
         shared.assign(shared_bytes / sizeof(uint32_t), 0xa5a5a5a5);

@@ -3,6 +3,8 @@
 
 #include <cuda_runtime.h>
 
+constexpr size_t SHARED_BYTES_BY_DEFAULT = 48 << 10;
+
 template <class Step>
 __global__ void __launch_bounds__(Step::THREADS, Step::BLOCKS)
     flat_kernel(size_t threads, const __grid_constant__ Step step) {
@@ -33,12 +35,13 @@ void Device::run(size_t threads, const Step &step) {
 
 template <class Step>
 void Device::run_blocks(size_t blocks, size_t shared_bytes, const Step &step) {
-    constexpr size_t shared_by_default = 48 << 10;
+    CHECK(shared_bytes <= SHARED_BYTES_MAX);
     if (status_ != STATUS_OK || blocks == 0)
         return;
-    if (shared_bytes > shared_by_default &&
+    // The limit is the kernel's, and other threads launch it too, so it only ever has one value.
+    if (shared_bytes > SHARED_BYTES_BY_DEFAULT &&
         !check(cudaFuncSetAttribute(block_kernel<Step>, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                    static_cast<int>(shared_bytes)),
+                                    static_cast<int>(SHARED_BYTES_MAX)),
                "reserving shared memory"))
         return;
     block_kernel<<<static_cast<unsigned>(blocks), Step::THREADS, shared_bytes,
