@@ -68,11 +68,23 @@ struct Plan {
     unsigned blocks() const { return unsigned(count / 2 / THREADS + 1); }
 };
 
+// What is wrong with the machine skips the variant, and the rest fails it.
 static assay_status status_of(cudaError_t error) {
-    return error == cudaSuccess                                                 ? ASSAY_OK
-           : error == cudaErrorMemoryAllocation                                 ? ASSAY_NO_MEMORY
-           : error == cudaErrorNoDevice || error == cudaErrorInsufficientDriver ? ASSAY_NO_DEVICE
-                                                                                : ASSAY_FAILED;
+    switch (error) {
+    case cudaSuccess:
+        return ASSAY_OK;
+    case cudaErrorMemoryAllocation:
+        return ASSAY_NO_MEMORY;
+    case cudaErrorNoDevice:
+    case cudaErrorDevicesUnavailable:
+    case cudaErrorInsufficientDriver:
+    case cudaErrorSystemDriverMismatch:
+    case cudaErrorUnsupportedPtxVersion:
+    case cudaErrorNoKernelImageForDevice:
+        return ASSAY_NO_DEVICE;
+    default:
+        return ASSAY_FAILED;
+    }
 }
 
 static assay_status open_plan(void **opened, const assay_ntt_shape *shape) {

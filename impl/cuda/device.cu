@@ -3,6 +3,8 @@
 #include <cstdio>
 #include <cub/device/device_scan.cuh>
 
+#include "cuda/errors.h"
+
 constexpr size_t PHASES_MAX = 16; // between two calls of `finish`
 
 struct Device::Queue {
@@ -12,27 +14,39 @@ struct Device::Queue {
     size_t phase_count = 0;
 };
 
+namespace {
+
+struct Nothing {
+    static constexpr int THREADS = 1, BLOCKS = 1;
+    SHARED void operator()(size_t /*thread*/) const {}
+};
+
+} // namespace
+
 status Device::start(char *name, size_t name_size, reason *why) {
     int driver = 0;
     if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0)
         return FAIL(why, STATUS_UNAVAILABLE, "no GPU: no NVIDIA driver is installed");
+    // If a kernel that does nothing cannot run, the machine is at fault, whatever the error.
     cudaDeviceProp card;
-    cudaError_t error = cudaGetDeviceProperties(&card, 0);
-    if (error != cudaSuccess)
-        return FAIL(why, STATUS_UNAVAILABLE, "no usable GPU: %s", cudaGetErrorString(error));
+    if (explain(cudaGetDeviceProperties(&card, 0), "looking for a card", why) != STATUS_OK)
+        return STATUS_UNAVAILABLE;
+    Device trial;
+    trial.run(1, Nothing{});
+    if (trial.finish(nullptr, why) != STATUS_OK)
+        return STATUS_UNAVAILABLE;
     snprintf(name, name_size, "%s (driver for CUDA %d.%d)", card.name, driver / 1000,
              driver % 1000 / 10);
     return STATUS_OK;
 }
 
-status Device::explain(int error, const char *action, reason *why) {
+status Device::explain(int code, const char *action, reason *why) {
+    auto error = static_cast<cudaError_t>(code);
     if (error == cudaSuccess)
         return STATUS_OK;
-    reason_set(why, "CUDA failed while %s: %s", action,
-               cudaGetErrorString(static_cast<cudaError_t>(error)));
-    return error == cudaErrorMemoryAllocation         ? STATUS_NO_MEMORY
-           : error == cudaErrorNoKernelImageForDevice ? STATUS_UNAVAILABLE
-                                                      : STATUS_FAULT;
+    // Or this thread's next launch would report it again, as its own.
+    cudaGetLastError();
+    return cuda_error_explain(cudaGetErrorName(error), cudaGetErrorString(error), action, why);
 }
 
 bool Device::check(int error, const char *action) {
@@ -78,7 +92,7 @@ void *Device::allocate_bytes(size_t bytes) {
     void *start = nullptr;
     if (check(cudaMalloc(&start, bytes), "allocating"))
         allocations_.push_back(start);
-    else if (cudaGetLastError() == cudaErrorMemoryAllocation)
+    else if (status_ == STATUS_NO_MEMORY)
         refuse(bytes);
     return start;
 }

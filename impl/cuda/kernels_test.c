@@ -1,4 +1,5 @@
 // The CUDA module's own source, over the emulator. A GPU runs it under `assay check prover`.
+#include "cuda/errors.h"
 #include "cuda/module.h"
 #include "cuda/msm_shape.h"
 #include "ref/groth16.h"
@@ -22,6 +23,37 @@ Test(cuda_module, other_sources_are_refused_and_absence_is_a_skip) {
                  "not built");
     ASSERT_FAILS(cuda_module_load(&module, "./build.ninja", CUDA_SOURCES, &why), STATUS_FAULT,
                  "does not load");
+}
+
+Test(cuda_module, only_the_codes_own_errors_are_faults) {
+    static const struct {
+        const char *name, *cause;
+        status outcome;
+    } errors[] = {
+        {"cudaErrorUnsupportedPtxVersion", "driver is older", STATUS_UNAVAILABLE},
+        {"cudaErrorInsufficientDriver", "driver is older", STATUS_UNAVAILABLE},
+        {"cudaErrorNoKernelImageForDevice", "CUDA_ARCHS", STATUS_UNAVAILABLE},
+        {"cudaErrorDevicesUnavailable", "in use", STATUS_UNAVAILABLE},
+        {"cudaErrorMemoryAllocation", "out of memory while testing", STATUS_NO_MEMORY},
+        {"cudaErrorIllegalAddress", "failed while testing: its words", STATUS_FAULT},
+        {"cudaErrorInvalidDeviceFunction", "failed", STATUS_FAULT},
+        {"unrecognized error code", "failed", STATUS_FAULT},
+    };
+    reason why;
+    for (size_t i = 0; i < COUNT_OF(errors); i++)
+        ASSERT_FAILS(cuda_error_explain(errors[i].name, "its words", "testing", &why),
+                     errors[i].outcome, errors[i].cause);
+}
+
+// The widest window has the most counters in shared memory.
+Test(cuda_shape, every_sort_fits_the_one_limit_on_shared_memory) {
+    for (int window = MSM_WINDOW_MIN; window <= MSM_WINDOW_MAX; window++) {
+        msm_shape shape;
+        reason why;
+        ASSERT_OK(msm_shape_choose(&shape, 1 << 20, 96, 255, &(msm_options){window, 0, 0, MSM_AUTO},
+                                   (size_t)78 << 30, &why));
+        cr_assert_leq(8 * (shape.tile + shape.bins) + 4, 99 << 10, "window %d", window);
+    }
 }
 
 Test(cuda_kernels, transforms_are_right_at_every_size) {

@@ -30,7 +30,7 @@ typedef struct {
     // everything below it, so it comes first in every build.
     const char *sources;
     const char *compiler; // with its flags
-    // Names the card and its driver, or gives STATUS_UNAVAILABLE.
+    // Runs a kernel, and names the card and its driver, or gives STATUS_UNAVAILABLE.
     status (*start)(char *device, size_t device_size, reason *why);
     stage_tables curves[CURVE_COUNT];
     const transfer_table *transfer;
