@@ -57,6 +57,7 @@ enum {
     // given by its path. Its `open` gets the path from assay_module_path. Switches that it does not
     // declare become environment variables.
     ASSAY_LIBRARY = 16,
+    ASSAY_OUTPUTS_MAY_DIFFER = 32, // of a case: its variants need not have equal digests
 };
 
 // A list of variants ends at one with no name.
@@ -172,11 +173,13 @@ ASSAY_API void assay_fact(assay_job *job, const char *name, double value);
 // reason quotes it.
 enum { ASSAY_ACTIVITY_SIZE = 160 };
 ASSAY_API char *assay_activity(assay_job *job);
-// In the gate: the variant's peak memory, for a case whose workers hold more than the workload would.
+// In the gate: the variant's peak memory, for a case whose workers hold more than the workload
+// would.
 ASSAY_API void assay_peak_bytes(assay_job *job, double bytes);
 // In the gate: something odd that does not fail the variant. A later one replaces it.
 ASSAY_API void assay_warn(assay_job *job, const char *text);
-// In the gate: a fingerprint of the output.
+// In the gate: a fingerprint of the output. A variant fails if its digest differs from that of the
+// first to pass, unless the case has the flag ASSAY_OUTPUTS_MAY_DIFFER.
 ASSAY_API void assay_digest(assay_job *job, uint64_t digest);
 // In the gate: text for the result's context, such as the "gpu" in use. At most 4 keys.
 ASSAY_API void assay_context(assay_job *job, const char *key, const char *text);

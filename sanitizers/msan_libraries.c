@@ -1,9 +1,7 @@
-// MemorySanitizer does not see what GMP, Jansson and OpenSSL write, so all the memory that they
+// MemorySanitizer does not see what GMP and Jansson write, so all the memory that they
 // allocate counts as initialised.
 #include <gmp.h>
 #include <jansson.h>
-#include <openssl/crypto.h>
-#include <openssl/sha.h>
 #include <sanitizer/msan_interface.h>
 #include <stdlib.h>
 
@@ -22,22 +20,9 @@ static void *resize_for_gmp(void *block, size_t old_size, size_t size) {
     return (void)old_size, resize(block, size);
 }
 
-static void *resize_for_openssl(void *block, size_t size, const char *file, int line) {
-    return (void)file, (void)line, resize(block, size);
-}
-
-static void *allocate_for_openssl(size_t size, const char *file, int line) {
-    return resize_for_openssl(NULL, size, file, line);
-}
-
 __attribute__((constructor(101))) static void replace_allocators(void) {
     mp_set_memory_functions(allocate, resize_for_gmp, NULL);
     json_set_alloc_funcs(allocate, free);
-    CRYPTO_set_mem_functions(allocate_for_openssl, resize_for_openssl, NULL);
-    // OpenSSL does much on first use, with strings on its stack.
-    __msan_scoped_disable_interceptor_checks();
-    SHA256((const unsigned char *)"", 0, NULL);
-    __msan_scoped_enable_interceptor_checks();
 }
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the linker's names

@@ -1,49 +1,49 @@
 #include "base/memory.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 
+#include "base/cgroup.h"
+#include "base/kernel_file.h"
 #include "base/numbers.h"
 #include "base/pages.h"
 #include "base/poison.h"
 
-enum { KIB = 1 << 10, MIB = 1 << 20, CACHE_LINE = 64 };
+enum { MIB = 1 << 20, CACHE_LINE = 64 };
 // Reading the kernel's figures costs more than mapping this much.
 static const size_t CHECKED_FROM = (size_t)32 * MIB;
 
-// The number after `key` on the first line that starts with it.
-static size_t figure_in(const char *path, const char *key, size_t unit, size_t otherwise) {
-    FILE *file = fopen(path, "re");
-    if (!file)
-        return otherwise;
-    char line[256], *end;
-    size_t figure = otherwise, length = strlen(key);
-    while (fgets(line, sizeof line, file)) {
-        if (strncmp(line, key, length) != 0)
-            continue;
-        size_t number = strtoull(line + length, &end, 10);
-        figure = end == line + length ? otherwise : number * unit;
-        break;
-    }
-    fclose(file);
-    return figure;
+static size_t left_under(unsigned resource, const char *used) {
+    struct rlimit limit;
+    if (getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY)
+        return SIZE_MAX;
+    return excess_over(limit.rlim_cur, kernel_file_number("/proc/self/status", used, 0));
 }
 
-static size_t left_of(size_t limit, size_t used) {
-    return limit > used ? limit - used : 0;
+static size_t left_to_commit(void) {
+    enum { STRICT = 2 };
+    if (kernel_file_number("/proc/sys/vm/overcommit_memory", "", 0) != STRICT)
+        return SIZE_MAX;
+    return excess_over(kernel_file_number("/proc/meminfo", "CommitLimit", 0),
+                       kernel_file_number("/proc/meminfo", "Committed_AS", 0));
 }
 
 size_t memory_free_bytes(void) {
-    size_t machine = figure_in("/proc/meminfo", "MemAvailable:", KIB, SIZE_MAX);
-    // A container's file cache gives way, so only its anonymous memory counts as used.
-    size_t container = left_of(figure_in("/sys/fs/cgroup/memory.max", "", 1, SIZE_MAX),
-                               figure_in("/sys/fs/cgroup/memory.stat", "anon ", 1, 0));
-    struct rlimit space = {RLIM_INFINITY, RLIM_INFINITY};
-    getrlimit(RLIMIT_AS, &space);
-    return min_size(min_size(machine, container),
-                    left_of(space.rlim_cur, figure_in("/proc/self/status", "VmSize:", KIB, 0)));
+    size_t bounds[] = {kernel_file_number("/proc/meminfo", "MemAvailable", SIZE_MAX),
+                       cgroup_free_bytes(""), left_under(RLIMIT_AS, "VmSize"),
+                       left_under(RLIMIT_DATA, "VmData"), left_to_commit()};
+    size_t least = SIZE_MAX;
+    for (size_t i = 0; i < COUNT_OF(bounds); i++)
+        least = min_size(least, bounds[i]);
+    return least;
+}
+
+const char *memory_refusing_limit(void) {
+    return left_under(RLIMIT_AS, "VmSize") != SIZE_MAX     ? "`ulimit -v`"
+           : left_under(RLIMIT_DATA, "VmData") != SIZE_MAX ? "`ulimit -d`"
+           : left_to_commit() != SIZE_MAX                  ? "vm.overcommit_memory=2"
+                                                           : NULL;
 }
 
 static status refuse(size_t bytes, const char *purpose, reason *why) {

@@ -7,8 +7,13 @@
 
 BEGIN_C
 
-// The least of the machine's available memory, its container's and the address space's limit.
+// The least that the machine, the process's control groups and its own limits leave. This and the
+// next two never call malloc.
 size_t memory_free_bytes(void);
+
+// The name of a limit in force under which allocations fail, or NULL. A control group's is not one:
+// there the kernel kills.
+const char *memory_refusing_limit(void);
 
 // Gives STATUS_NO_MEMORY, saying what `purpose` needs and what is free, unless `bytes` fit.
 status memory_check(size_t bytes, const char *purpose, reason *why);

@@ -14,6 +14,11 @@ static SHARED size_t max_size(size_t a, size_t b) {
     return a > b ? a : b;
 }
 
+// Zero if `a` is the smaller.
+static SHARED size_t excess_over(size_t a, size_t b) {
+    return a > b ? a - b : 0;
+}
+
 static SHARED size_t divide_up(size_t value, size_t divisor) {
     return (value + divisor - 1) / divisor;
 }

@@ -2,6 +2,8 @@
 
 #include <dlfcn.h>
 
+#include "base/user_library.h"
+
 static const struct {
     const char *symbol, *title;
 } kinds[EXPORT_KINDS] = {
@@ -12,9 +14,9 @@ static const struct {
 
 status library_find(const void **table, const char *path, export_kind kind, reason *why) {
     // Lazily, since a library's own cases call functions that a fuzz target lacks.
-    void *library = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
-    if (!library)
-        return FAIL(why, STATUS_BAD_INPUT, "cannot load %s", dlerror());
+    void *library;
+    if (user_library_open(&library, path, RTLD_LAZY, why) != STATUS_OK)
+        return STATUS_BAD_INPUT;
     const assay_export *found = dlsym(library, kinds[kind].symbol);
     for (export_kind other = 0; other < EXPORT_KINDS && !found; other++)
         if (dlsym(library, kinds[other].symbol))

@@ -111,7 +111,10 @@ status ref_sha256_check(const ref_field *field, const circuit *wanted, const syn
                       {2, 72090, 72018, 18322, 0x46a89f45bbcaf989},
                       {20, 552762, 552222, 141118, 0x7f29dffd327bd568}};
     uint8_t hash[SHA256_DIGEST_LENGTH];
-    SHA256(wanted->message, wanted->message_bytes, hash);
+    SHA256_CTX state;
+    SHA256_Init(&state);
+    SHA256_Update(&state, wanted->message, wanted->message_bytes);
+    SHA256_Final(hash, &state);
     if (memcmp(hash, made->hash, sizeof hash) != 0)
         return FAIL(why, STATUS_FAULT, "the circuit's hash is not OpenSSL's");
     if (ref_rows_hold(field, made, why) != STATUS_OK)

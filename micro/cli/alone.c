@@ -1,6 +1,8 @@
 // --under, for the commands that run cases.
 #include "harness/alone.h"
 
+#include <errno.h>
+#include <string.h>
 #include <sys/wait.h>
 
 #include "cli/commands.h"
@@ -13,6 +15,12 @@ int attached_status(int wait_status) {
     complain(text_format("it %s", process_describe_end(wait_status)));
     int code = WIFEXITED(wait_status) ? WEXITSTATUS(wait_status) : 0;
     return code == NOT_RUNNABLE || code == NOT_FOUND ? EXIT_USAGE : EXIT_FAILED;
+}
+
+int run_attached(process_spec spec, const arguments *given) {
+    if (given->input && strcmp(given->input, "-") != 0 && !freopen(given->input, "r", stdin))
+        return complain(text_format("cannot read %s: %s", given->input, strerror(errno)));
+    return attached_status(process_run_attached(spec, given->under));
 }
 
 int command_alone(const arguments *given) {
@@ -32,5 +40,5 @@ int command_alone(const arguments *given) {
     if (one->gate == GATE_PASS)
         return attached_status(wait_status);
     complain(one->reason);
-    return run->refused ? EXIT_USAGE : one->gate == GATE_FAIL ? EXIT_FAILED : EXIT_FINE;
+    return one->gate == GATE_FAIL && !run->refused ? EXIT_FAILED : EXIT_USAGE;
 }

@@ -5,6 +5,8 @@
 
 #include "base/threads.h"
 #include "cli/syntax.h"
+#include "harness/launch.h"
+#include "harness/shell.h"
 
 enum { SEED_FALLBACK = 42, REPEATS_MAX = 1000000 };
 static const double SECONDS_MAX = 1e7;
@@ -72,6 +74,11 @@ static status take_option(arguments *given, option_id id, const char *value, rea
         return read_whole(&given->jobs, id, value, 1, THREADS_MAX, why);
     case TRIALS:
         return read_whole(&given->trials, id, value, 1, REPEATS_MAX, why);
+    case STREAM_LIMIT: {
+        status outcome = read_whole(&given->stream_bytes, id, value, 1, INT32_MAX, why);
+        given->stream_bytes <<= 20;
+        return outcome;
+    }
     case WARM_UP: {
         uint64_t runs;
         status outcome = read_whole(&runs, id, value, 0, REPEATS_MAX, why);
@@ -107,6 +114,7 @@ static status take_option(arguments *given, option_id id, const char *value, rea
                                             [PROGRAM] = &given->program,
                                             [REPORT_OUTPUT] = &given->output,
                                             [COUNTERS] = &given->asked.counters,
+                                            [INPUT] = &given->input,
                                             [CHECK] = &given->check,
                                             [PREPARE] = &given->prepare,
                                             [BUILD] = &given->build,
@@ -200,6 +208,7 @@ static status check_operands(arguments *given, reason *why) {
 status arguments_parse(arguments *given, int count, char **words, reason *why) {
     *given = (arguments){.asked = {.program = words[0], .seed = SEED_FALLBACK},
                          .jobs = 1,
+                         .stream_bytes = STREAM_BYTES_FALLBACK,
                          .warm_ups = -1,
                          .threshold = -1,
                          .count_threshold = -1};
@@ -220,4 +229,32 @@ status arguments_parse(arguments *given, int count, char **words, reason *why) {
             text_list_add(&given->operands, words[at]);
     }
     return outcome == STATUS_OK && !given->help ? check_operands(given, why) : outcome;
+}
+
+static void add_paths_in(text_list *paths, const char *text) {
+    if (!text)
+        return;
+    text_list words = shell_words(text);
+    text_list_add(paths, text);
+    text_list_add(paths, strchr(text, '=') ? strchr(text, '=') + 1 : text);
+    text_list_extend(paths, &words);
+}
+
+text_list arguments_inputs(const arguments *given) {
+    const text_list *lists[] = {
+        &given->asked.variants, &given->asked.sets,
+        &given->libraries,      &given->ablated,
+        &given->variables,      given->command == COMMAND_CMD ? &given->operands : &(text_list){0}};
+    const char *texts[] = {given->input, given->prepare, given->check, given->build,
+                           given->program};
+    text_list paths = {0};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        for (size_t at = 0; at < lists[i]->count; at++)
+            add_paths_in(&paths, lists[i]->items[at]);
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        add_paths_in(&paths, texts[i]);
+    for (char **word = given->command_words; word && *word; word++)
+        add_paths_in(&paths, *word);
+    text_list_add(&paths, "/dev/stdin");
+    return paths;
 }

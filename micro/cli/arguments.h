@@ -35,6 +35,8 @@ typedef struct {
     text_list operands; // as many as the command takes
     const char *json, *cache, *folder, *replay, *output, *device, *library, *under;
     char **command_words; // those after "--"
+    const char *input;
+    uint64_t stream_bytes;
     size_t jobs, trials;
     bool help, version, verbose, allow_stale, fail_if_slower;
 
@@ -55,3 +57,6 @@ typedef struct {
 } arguments;
 
 status arguments_parse(arguments *given, int count, char **words, reason *why);
+
+// Every path that the command line may name as something to read.
+text_list arguments_inputs(const arguments *given);

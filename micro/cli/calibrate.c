@@ -124,6 +124,7 @@ static bool try_once(session *sitting, const trial *model, kind which, outcomes 
         session_show(sitting, &run);
         return false;
     }
+    sitting->measured = true;
     seen->trials++;
     seen->verdicts[twins[1].verdict]++;
     return true;

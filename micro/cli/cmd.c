@@ -95,8 +95,7 @@ static int run_each_under(const arguments *given) {
     int exit_status = EXIT_FINE;
     for (size_t i = 0; i < given->operands.count && exit_status == EXIT_FINE; i++) {
         const char *line = given->operands.items[i];
-        exit_status = attached_status(
-            process_run_attached(shell_process(line, !shell_is_needless(line)), given->under));
+        exit_status = run_attached(shell_process(line, !shell_is_needless(line)), given);
     }
     return exit_status;
 }
@@ -110,12 +109,13 @@ int command_cmd(const arguments *given) {
                            .prepare = given->prepare,
                            .check = given->check,
                            .build = given->build,
-                           .warm_ups = given->warm_ups};
+                           .warm_ups = given->warm_ups,
+                           .stream_bytes = given->stream_bytes};
     trial model = {.asked = &given->asked, .declared = &command_case, .commands = &setup};
     reason why;
     int exit_status;
     if (phases_open(&setup.phases, &given->phases, given->phase_unit, &why) != STATUS_OK ||
-        commands_open(&setup, &why) != STATUS_OK)
+        commands_open(&setup, given->input, &why) != STATUS_OK)
         exit_status = complain(why.text);
     else
         exit_status = given->ablated.count > 0 ? ablate(given, model) : race(given, model);

@@ -4,6 +4,7 @@
 #include "cli/arguments.h"
 #include "harness/conduct.h"
 #include "harness/plan.h"
+#include "harness/process.h"
 
 enum { EXIT_FINE = 0, EXIT_FAILED = 1, EXIT_USAGE = 2, EXIT_SLOWER = 3 };
 
@@ -33,6 +34,9 @@ int conduct_plan(const arguments *given, const plan *work, measurement what);
 
 // For a program that ran attached to the terminal: says how it ended, unless that was well.
 int attached_status(int wait_status);
+
+// Runs a whole program that way, with the user's --input and --under. Gives the exit status.
+int run_attached(process_spec spec, const arguments *given);
 
 // Prints "assay: ..." on stderr, and gives EXIT_USAGE.
 int complain(const char *message);

@@ -55,7 +55,7 @@ Test(gate, faults_that_show_only_during_timing_are_refused) {
 
 Test(gate, a_skip_is_neither_a_pass_nor_a_failure) {
     outcome ran = run_assay("run test/sum --variants absent");
-    ASSERT_STATUS(ran, 0);
+    ASSERT_STATUS(ran, 2);
     cr_assert_str_eq(text_at(variant_at(ran, 0, 0), "gate"), "skipped");
     cr_assert_null(json_object_get(variant_at(ran, 0, 0), "ns_per_unit"));
     ASSERT_HAS(ran.out, "skipped: this machine has no abacus");

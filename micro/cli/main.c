@@ -8,8 +8,11 @@
 #include "harness/build.h"
 #include "harness/interrupt.h"
 #include "harness/job.h"
+#include "harness/preloads.h"
 #include "harness/progress.h"
 #include "harness/registry.h"
+#include "os/obstacle.h"
+#include "os/pause.h"
 
 int complain(const char *message) {
     progress_clear();
@@ -66,7 +69,11 @@ static int dispatch(const arguments *given) {
         return command_verify(given);
     if (given->command == COMMAND_UNSAFE_SETUP)
         return command_unsafe_setup(given);
+    if (preloads_check_own(&why) != STATUS_OK)
+        return complain(why.text);
     interrupt_catch();
+    pause_watch();
+    obstacle_watch();
     if (given->command == COMMAND_SCOREBOARD)
         return command_scoreboard(given);
     if (given->command == COMMAND_ABLATE)

@@ -7,8 +7,7 @@
 USER_SUITE(measure);
 
 Test(measure, all_the_comparisons_of_a_run_share_its_confidence) {
-    outcome ran =
-        run_assay("run test/sum --variants right,right,right --set count=1,2 --time 0.01");
+    outcome ran = run_assay("run test/sum --variants right,right,right --set count=1,2 --time 0.3");
     cr_assert_float_eq(number_at(variant_at(ran, 1, 2), "ratio/confidence"), 1 - 0.01 / 4, 1e-9);
     cr_assert_null(json_at(variant_at(ran, 1, 2), "separate_build"));
 }

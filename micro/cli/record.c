@@ -14,6 +14,7 @@
 #include "cli/commands.h"
 #include "harness/files.h"
 #include "harness/process.h"
+#include "os/output_file.h"
 
 // In our own process group and with our terminal, since it is the user's program.
 static status run_command(int *wait_status, char *const *words, const char *folder, reason *why) {
@@ -27,6 +28,7 @@ static status run_command(int *wait_status, char *const *words, const char *fold
     setenv(RECORDING_FOLDER_VARIABLE, folder, 1);
     pid_t child;
     signal(SIGPIPE, SIG_DFL);
+    signal(SIGXFSZ, SIG_DFL);
     int error = posix_spawnp(&child, words[0], NULL, NULL, words, environ);
     if (error)
         return FAIL(why, STATUS_BAD_INPUT, "cannot run %s: %s", words[0], strerror(error));
@@ -107,34 +109,45 @@ static status gather(recording_summary *summary, const char *draft, const text_l
     return outcome;
 }
 
+static bool holds_recording(const char *path) {
+    return file_starts_with(path, RECORDING_MAGIC);
+}
+
 int command_record(const arguments *given) {
+    static const output_kind recording_kind = {"a recording", holds_recording};
     if (!given->output || !given->command_words || !given->command_words[0])
         return complain("write it as: assay record -o FILE -- COMMAND [ARGUMENT]...");
-    struct stat old;
-    if (stat(given->output, &old) == 0 && !S_ISREG(old.st_mode))
-        return complain(text_format("cannot write %s: it is not a regular file", given->output));
-    char *folder = text_format("%s.XXXXXX", given->output), absolute[PATH_MAX];
-    if (!mkdtemp(folder) || !realpath(folder, absolute))
-        return complain(text_format("cannot write %s: %s", given->output, strerror(errno)));
+    output_file file = {given->output, &recording_kind};
+    text_list inputs = arguments_inputs(given);
+    const char *folder;
+    reason why;
+    if (outputs_check(&file, 1, &inputs, &why) != STATUS_OK ||
+        output_draft_folder(&folder, given->output, &why) != STATUS_OK)
+        return complain(why.text);
+    output_watch(given->output);
 
     int wait_status = 0;
     recording_summary summary = {0};
-    reason why;
     const char *draft = text_format("%s/whole", folder);
-    status outcome = run_command(&wait_status, given->command_words, absolute, &why);
+    status outcome = run_command(&wait_status, given->command_words, folder, &why);
+    if (outcome == STATUS_OK && output_opened_meanwhile())
+        outcome = FAIL(&why, STATUS_BAD_INPUT,
+                       "%s is an input of the command, so it is not overwritten", given->output);
+    // The recording of a command that failed or was interrupted is not whole.
+    if (wait_status != 0 && output_has_content(given->output))
+        file.path = text_format("%s" PARTIAL_ENDING, given->output);
     text_list parts = matching_paths(folder, "0*");
     if (outcome == STATUS_OK)
         outcome = gather(&summary, draft, &parts, given->output, &why);
-    if (outcome == STATUS_OK && rename(draft, given->output) != 0)
-        outcome =
-            FAIL(&why, STATUS_BAD_INPUT, "cannot write %s: %s", given->output, strerror(errno));
+    if (outcome == STATUS_OK)
+        outcome = output_replace(&file, draft, &why);
     remove_folder(folder);
     if (outcome != STATUS_OK)
         return complain(why.text);
 
     fprintf(stderr,
             "%s: %" PRIu64 " calls; processes: %" PRIu32 "; threads in one: up to %" PRIu32 "\n",
-            text_printable(given->output), summary.calls, summary.processes, summary.lanes);
+            text_printable(file.path), summary.calls, summary.processes, summary.lanes);
     if (wait_status == 0)
         return EXIT_FINE;
     complain(text_format("the command %s; the recording goes as far as it got",

@@ -2,27 +2,26 @@
 #include <string.h>
 
 #include "cli/commands.h"
-#include "harness/files.h"
-#include "report/export.h"
 #include "report/read.h"
+#include "report/save.h"
 
 // The first is the default.
 static const struct {
     const char *name, *ending;
-    result_writer *write;
+    const result_format *format;
 } formats[] = {
-    {"html", ".html", write_html},
-    {"csv", ".csv", write_csv},
-    {"gbench", ".json", write_google_benchmark},
+    {"html", ".html", &html_format},
+    {"csv", ".csv", &csv_format},
+    {"gbench", ".json", &gbench_format},
 };
 
-static result_writer *choose_writer(const arguments *given) {
+static const result_format *choose_format(const arguments *given) {
     const char *ending = strrchr(given->output, '.');
     for (size_t i = 0; i < COUNT_OF(formats); i++)
         if (given->format ? strcmp(given->format, formats[i].name) == 0
                           : ending && strcasecmp(ending, formats[i].ending) == 0)
-            return formats[i].write;
-    return given->format ? NULL : formats[0].write;
+            return formats[i].format;
+    return given->format ? NULL : formats[0].format;
 }
 
 // Google Benchmark's format has no place for a variant without a time.
@@ -45,17 +44,16 @@ int command_report(const arguments *given) {
     if (!given->output)
         return complain("write it as: assay report RESULTS.json -o FILE.html (or .csv, or .json "
                         "for Google Benchmark's format)");
-    result_writer *write = choose_writer(given);
-    if (!write)
+    const result_format *format = choose_format(given);
+    if (!format)
         return complain(text_format("--format takes html, csv or gbench, not '%s'", given->format));
-    if (same_file(path, given->output))
-        return complain(text_format("-o would overwrite the results in %s", path));
-    json_t *results;
+    json_t *results = NULL;
     reason why;
-    bool done =
-        results_load(&results, path, &why) == STATUS_OK &&
-        (write != write_google_benchmark || check_timed(results, path, &why) == STATUS_OK) &&
-        written_save(write, results, given->output, &why) == STATUS_OK;
+    bool done = outputs_check(&(output_file){given->output, &format->kind}, 1, &given->operands,
+                              &why) == STATUS_OK &&
+                results_load(&results, path, &why) == STATUS_OK &&
+                (format != &gbench_format || check_timed(results, path, &why) == STATUS_OK) &&
+                results_save(results, format, given->output, &why) == STATUS_OK;
     json_decref(results);
     return done ? EXIT_FINE : complain(why.text);
 }

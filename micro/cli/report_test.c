@@ -25,12 +25,12 @@ Test(report, a_cut_foreign_or_newer_file_gets_a_clear_message) {
         {"sed 's/\"ns_per_unit\": /&-/' " RELEASED,
          "variant 1 of alloc/fixed size=16 has a bad \"ns_per_unit\""},
     };
+    run_shell("\"$ASSAY\" report " RELEASED " -o page; cp page kept");
     for (size_t i = 0; i < COUNT_OF(files); i++) {
-        outcome ran = run_shell(
-            text_format("%s >bad; echo kept >page; \"$ASSAY\" report bad -o page", files[i][0]));
+        outcome ran = run_shell(text_format("%s >bad; \"$ASSAY\" report bad -o page", files[i][0]));
         ASSERT_STATUS(ran, 2);
         ASSERT_HAS(ran.err, files[i][1]);
-        ran = run_shell("cat page; \"$ASSAY\" compare " RELEASED " bad");
+        ran = run_shell("cmp page kept && echo kept; \"$ASSAY\" compare " RELEASED " bad");
         ASSERT_STATUS(ran, 2);
         ASSERT_HAS(ran.err, files[i][1]);
         cr_assert_str_eq(ran.out, "kept\n");

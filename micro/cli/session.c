@@ -2,7 +2,9 @@
 
 #include <errno.h>
 #include <sched.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/check.h"
 #include "harness/command.h"
@@ -72,23 +74,39 @@ static status set_up_counters(event_list *events, const char *names, text_list *
     return STATUS_OK;
 }
 
-static bool saves_often(const session *work) {
-    return work->given->json && !results_path_is_stream(work->given->json);
+// At once, so that a bad path costs no time. Earlier results stay until the new ones are complete.
+static status claim_result_file(session *work, reason *why) {
+    const char *path = work->given->json;
+    if (!path || output_is_stream(path))
+        return STATUS_OK;
+    bool has_earlier = output_has_content(path);
+    work->partial_path = has_earlier ? text_format("%s" PARTIAL_ENDING, path) : path;
+    const output_file files[] = {{path, &results_format.kind},
+                                 {work->partial_path, &results_format.kind}};
+    text_list inputs = arguments_inputs(work->given);
+    status outcome = outputs_check(files, has_earlier ? 2 : 1, &inputs, why);
+    output_watch(path);
+    return outcome;
 }
 
 status session_open(session *work, const arguments *given, measurement what, text_list warnings,
                     reason *why) {
     const request *asked = &given->asked;
     *work = (session){.given = given, .what = what};
-    work->out = given->json && results_path_is_stdout(given->json) ? stderr : stdout;
+    work->out = given->json && output_is_stdout(given->json) ? stderr : stdout;
     bool simulated = what == MEASURE_COUNTS || given->cachegrind;
-    if ((asked->cpus && confine_to_cpus(asked->cpus, why) != STATUS_OK) ||
+    if (claim_result_file(work, why) != STATUS_OK ||
+        (asked->cpus && confine_to_cpus(asked->cpus, why) != STATUS_OK) ||
         (simulated && set_up_cachegrind(&work->cachegrind, given, why) != STATUS_OK) ||
         (asked->counters &&
          set_up_counters(&work->events, asked->counters, &warnings, why) != STATUS_OK))
         return STATUS_BAD_INPUT;
     if (what != MEASURE_NOTHING && (CHECKED || HAVE_ASAN))
         text_list_add(&warnings, "this build has its checks on, so its figures mean little");
+    const char *preload = getenv("LD_PRELOAD");
+    if (preload && *preload && given->command != COMMAND_CMD && !given->program)
+        text_list_add(&warnings, "workers do not inherit LD_PRELOAD; to measure an allocator, give "
+                                 "its path as a variant");
     for (size_t i = 0; i < warnings.count; i++)
         complain(text_format("warning: %s", warnings.items[i]));
 
@@ -96,11 +114,7 @@ status session_open(session *work, const arguments *given, measurement what, tex
     if (simulated)
         results_add_context(work->results, "simulated_caches",
                             work->cachegrind.geometry->description);
-    // At once, so that a bad path costs no time.
-    if (!saves_often(work) || results_save(work->results, given->json, why) == STATUS_OK)
-        return STATUS_OK;
-    json_decref(work->results);
-    return STATUS_BAD_INPUT;
+    return STATUS_OK;
 }
 
 bool session_conduct(session *work, trial *run) {
@@ -117,7 +131,9 @@ bool session_conduct(session *work, trial *run) {
 static const char *repeat_command(const session *work, const trial *run) {
     static const char *const verbs[] = {
         [MEASURE_NOTHING] = "check", [MEASURE_TIME] = "run", [MEASURE_COUNTS] = "cachegrind"};
-    if (run->commands || run->in_heats)
+    if (run->commands)
+        return input_replay(&run->commands->input, work->given->line);
+    if (run->in_heats)
         return work->given->line;
     text_list names = {0};
     for (size_t i = 0; i < run->contender_count; i++)
@@ -131,16 +147,48 @@ void session_record(session *work, const trial *run) {
     for (size_t i = 0; i < run->contender_count; i++) {
         work->gates[run->contenders[i].gate]++;
         work->slower += run->contenders[i].verdict == VERDICT_SLOWER;
+        work->measured |=
+            run->contenders[i].gate == GATE_PASS && (work->what == MEASURE_NOTHING || !run->empty);
     }
     work->recorded++;
     results_add_trial(work->results, run, repeat_command(work, run));
     session_save(work);
 }
 
-void session_save(const session *work) {
+static status save_partial(session *work, reason *why) {
+    status outcome = results_save(work->results, &results_format, work->partial_path, why);
+    work->wrote_partial |= outcome == STATUS_OK;
+    return outcome;
+}
+
+void session_save(session *work) {
     reason why;
-    if (saves_often(work) && results_save(work->results, work->given->json, &why) != STATUS_OK)
+    if (work->partial_path && save_partial(work, &why) != STATUS_OK)
         complain(text_format("%s; going on, and trying again later", why.text));
+}
+
+static status save_finally(session *work, reason *why) {
+    const char *path = work->given->json;
+    bool complete = !work->refused && !interrupted();
+    if (complete)
+        results_complete(work->results);
+    if (!path)
+        return STATUS_OK;
+    bool replaces = work->partial_path && work->partial_path != path;
+    // A run in which nothing could be measured or checked is no replacement for one that was.
+    if (!replaces || (complete && (work->measured || work->gates[GATE_FAIL]))) {
+        if (work->refused && !work->wrote_partial && work->partial_path)
+            return STATUS_OK;
+        status outcome = results_save(work->results, &results_format, path, why);
+        if (outcome == STATUS_OK && replaces && work->wrote_partial)
+            unlink(work->partial_path);
+        return outcome;
+    }
+    if (!work->wrote_partial)
+        return STATUS_OK;
+    complain(text_format("%s keeps its earlier results; what this run finished is in %s", path,
+                         work->partial_path));
+    return save_partial(work, why);
 }
 
 static void flush_output(session *work) {
@@ -170,11 +218,8 @@ int session_close(session *work) {
     if (work->recorded > 0)
         print_summary(work);
     flush_output(work);
-    if (!work->refused && !interrupted())
-        results_complete(work->results);
     reason why;
-    bool saved =
-        !work->given->json || results_save(work->results, work->given->json, &why) == STATUS_OK;
+    bool saved = save_finally(work, &why) == STATUS_OK;
     json_decref(work->results);
     if (!saved)
         return complain(why.text);
@@ -184,5 +229,8 @@ int session_close(session *work) {
         return EXIT_USAGE;
     if (work->gates[GATE_FAIL])
         return EXIT_FAILED;
+    if (!work->measured && !interrupted())
+        return complain(work->what == MEASURE_NOTHING ? "nothing was checked"
+                                                      : "nothing was measured");
     return work->given->fail_if_slower && work->slower ? EXIT_SLOWER : EXIT_FINE;
 }

@@ -3,10 +3,10 @@
 #include <math.h>
 #include <unistd.h>
 
-#include "base/clock.h"
 #include "base/numbers.h"
 #include "cli/session.h"
 #include "harness/progress.h"
+#include "os/pause.h"
 #include "report/ablation.h"
 #include "report/table.h"
 
@@ -59,7 +59,7 @@ static trial *run_stage(campaign *all, const char *name, const line_up *entrants
         }
     }
     size_t heats = max_size(entrants->count - 1, 1);
-    double left = all->seconds - (double)(clock_wall_ns() - all->start) / 1e9;
+    double left = all->seconds - (double)(pause_clock_ns() - all->start) / 1e9;
     run->seconds = (double)heats * fmax(left / (double)max_size(all->heats_left, heats),
                                         all->seconds / (double)all->heats / 4);
     all->heats_left -= min_size(heats, all->heats_left);
@@ -94,6 +94,7 @@ static bool add_each(campaign *all) {
     if (found->before->gate == GATE_PASS && !run->empty)
         return true;
     complain("BEFORE could not be timed, so there is nothing to compare the switches with");
+    all->sitting.measured = false;
     return false;
 }
 
@@ -189,7 +190,7 @@ int study_conduct(study *work, const arguments *given) {
         return complain(why.text);
     size_t stages = count > 1 ? 3 : 2;
     progress_plan(stages, all->seconds / (double)stages);
-    all->start = clock_wall_ns();
+    all->start = pause_clock_ns();
     if (add_each(all))
         conclude(all);
     if (all->input.descriptor)

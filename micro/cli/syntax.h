@@ -20,6 +20,8 @@ typedef enum {
     TRIALS,
     MARGIN,
     COUNTERS,
+    INPUT,
+    STREAM_LIMIT,
     CHECK,
     PREPARE,
     WARM_UP,

@@ -19,7 +19,7 @@ void assignment_write(mailbox *box, const trial *run, const contender *one) {
                  one->module ? one->module->path : beside_executable(variant->module));
 }
 
-static text_list environment_of(const contender *one) {
+text_list assignment_environment(const contender *one) {
     text_list changes = {0};
     for (const setting *given = one->switches.items;
          given < one->switches.items + one->switches.count; given++)
@@ -41,7 +41,7 @@ static text_list environment_of(const contender *one) {
 process_spec assignment_process(const trial *run, const contender *one, const text_list *under) {
     // Through /proc a worker is this very program, even if the file has since been rebuilt.
     process_spec spec = {.program = under ? under->items[0] : "/proc/self/exe",
-                         .environment = environment_of(one)};
+                         .environment = assignment_environment(one)};
     if (under)
         text_list_extend(&spec.arguments, under);
     text_list_add(&spec.arguments, executable_path());

@@ -1,8 +1,6 @@
 #include "harness/backtrace.h"
 
-#include <fcntl.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "harness/binary.h"
 #include "harness/files.h"
@@ -19,12 +17,10 @@ static text_list look_up(const char *path, const char *offset, const char *folde
     process_spec spec = {.program = words[0]};
     for (size_t i = 0; i < COUNT_OF(words); i++)
         text_list_add(&spec.arguments, words[i]);
-    int file = open(output, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
-    if (file < 0)
-        return (text_list){0};
-    spec.descriptors[STDOUT_FILENO] = file;
-    launch(&spec, LOOKUP_SECONDS);
-    close(file);
+    launch(spec, &(launch_options){.output = output,
+                                   .errors = text_format("%s/ignored", folder),
+                                   .timeout_seconds = LOOKUP_SECONDS,
+                                   .stream_bytes = STREAM_BYTES_FALLBACK});
     return read_lines(output);
 }
 

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <openssl/evp.h>
+#include <openssl/sha.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,17 +12,17 @@
 #include <unistd.h>
 
 #include "base/check.h"
+#include "base/numbers.h"
 #include "harness/text.h"
 
 static bool hash_file(char *hex, int descriptor) {
     unsigned char buffer[1 << 16];
-    EVP_MD_CTX *hash = EVP_MD_CTX_new();
-    CHECK(hash && EVP_DigestInit_ex(hash, EVP_sha256(), NULL));
+    SHA256_CTX hash;
+    SHA256_Init(&hash);
     ssize_t length;
     while ((length = TEMP_FAILURE_RETRY(read(descriptor, buffer, sizeof buffer))) > 0)
-        CHECK(EVP_DigestUpdate(hash, buffer, (size_t)length));
-    CHECK(EVP_DigestFinal_ex(hash, buffer, NULL));
-    EVP_MD_CTX_free(hash);
+        SHA256_Update(&hash, buffer, (size_t)length);
+    SHA256_Final(buffer, &hash);
     for (size_t i = 0; i < SHA256_HEX_SIZE / 2; i++)
         snprintf(hex + 2 * i, 3, "%02x", buffer[i]);
     return length == 0;
@@ -65,19 +65,33 @@ bool binary_changed(const binary *file) {
            now.st_mtim.tv_nsec != then->st_mtim.tv_nsec;
 }
 
-bool binary_mentions(const char *path, const char *text) {
+static bool search_file(const char *path, bool holds(const char *, size_t, const char *),
+                        const char *text) {
+    enum { SEARCHED_BYTES_MAX = 1 << 30 };
     struct stat facts;
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (descriptor < 0)
+    if (stat(path, &facts) != 0 || !S_ISREG(facts.st_mode))
         return false;
-    size_t size = fstat(descriptor, &facts) == 0 ? (size_t)facts.st_size : 0;
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    size_t size = min_size((size_t)facts.st_size, SEARCHED_BYTES_MAX);
     void *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
     close(descriptor);
     if (bytes == MAP_FAILED)
         return false;
-    bool found = memmem(bytes, size, text, strlen(text) + 1) != NULL;
+    bool found = holds(bytes, size, text);
     munmap(bytes, size);
     return found;
+}
+
+static bool has_terminated(const char *bytes, size_t size, const char *text) {
+    return memmem(bytes, size, text, strlen(text) + 1) != NULL;
+}
+
+bool binary_mentions(const char *path, const char *text) {
+    return search_file(path, has_terminated, text);
+}
+
+bool binary_has_word(const char *path, const char *word) {
+    return search_file(path, text_has_word, word);
 }
 
 bool binary_equal(const binary *a, const binary *b) {

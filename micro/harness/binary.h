@@ -24,6 +24,8 @@ bool binary_changed(const binary *file);
 // Whether it holds this text and then a NUL, as it does the name of any symbol that it has. That
 // tells what a library is for without loading it.
 bool binary_mentions(const char *path, const char *text);
+// The same for a word of a script or a program.
+bool binary_has_word(const char *path, const char *word);
 // Either may be NULL, which equals only NULL.
 bool binary_equal(const binary *a, const binary *b);
 

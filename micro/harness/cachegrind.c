@@ -40,6 +40,7 @@ text_list cachegrind_words(const cachegrind_setup *setup, const char *path, cons
         setup->valgrind,
         "--tool=cachegrind",
         "--quiet",
+        "--trace-children=yes",
         "--cache-sim=yes",
         "--branch-sim=yes",
         text_format("--I1=%s", setup->geometry->instruction),
@@ -83,7 +84,7 @@ void cachegrind_count(crew *team, contender *one, const cachegrind_setup *setup)
         reason why;
         one->raw_counts_path = text_format("%s.out", stem);
         if (profile_sum(one, &(text_list){&with, 1}, without, units, &why) != STATUS_OK) {
-            crew_dismiss(team, one, GATE_FAIL, why.text);
+            team->run->refused = text_format("%s; is the disk full?", why.text);
             return;
         }
         double instructions = one->counts.items[0].value * (double)units;

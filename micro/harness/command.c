@@ -1,14 +1,13 @@
 #include "harness/command.h"
 
-#include <errno.h>
-#include <fcntl.h>
-
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "base/clock.h"
+#include "base/cgroup.h"
+#include "base/digest.h"
 #include "base/threads.h"
 #include "harness/events.h"
 #include "harness/files.h"
@@ -16,10 +15,14 @@
 #include "harness/launch.h"
 #include "harness/output.h"
 #include "harness/places.h"
+#include "harness/preloads.h"
 #include "harness/profile.h"
 #include "harness/progress.h"
 #include "harness/race.h"
 #include "harness/shell.h"
+#include "harness/variables.h"
+#include "os/output_file.h"
+#include "os/pause.h"
 
 const assay_case command_case = {.name = "cmd", .unit = "run"};
 
@@ -35,10 +38,10 @@ typedef struct {
     const char *build_folder;
     double build_ns;
     bool counted; // whether its runs now are
+    bool has_orphans;
     event_tally tally;
     launch_result last;
-    output_summary printed;
-    uint64_t errors_digest;
+    figures phases; // of the last run
 } program;
 
 typedef struct {
@@ -51,8 +54,10 @@ typedef struct {
     const char *output, *errors, *expected, *chatter; // paths
 } stage;
 
-status commands_open(command_setup *setup, reason *why) {
-    return scratch_folder(&setup->folder, why);
+status commands_open(command_setup *setup, const char *input, reason *why) {
+    if (scratch_folder(&setup->folder, why) != STATUS_OK)
+        return STATUS_BAD_INPUT;
+    return input_open(&setup->input, input, setup->folder, setup->stream_bytes, why);
 }
 
 void commands_close(command_setup *setup) {
@@ -65,81 +70,78 @@ bool commands_build_in_place(const command_setup *setup, const char *command) {
     return setup->build && !strstr(command, BUILD_DIR_VARIABLE);
 }
 
-static bool fail(const stage *at, contender *one, const char *why, const char *printed) {
+static bool fail(const stage *at, contender *one, const char *why, const char *last_words) {
     if (interrupted())
         return false;
     one->gate = GATE_FAIL;
     one->reason = at->timing ? text_format("passed the gate, then in a later run: %s", why) : why;
-    one->replay = at->setup->line;
-    one->last_words = printed ? output_tail(printed) : NULL;
+    one->replay = input_replay(&at->setup->input, at->setup->line);
+    one->last_words = last_words;
     return false;
 }
 
-// A new file each time, since some file systems flush one that is emptied and written again.
-static int create(const char *path) {
-    unlink(path);
-    return open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
+// For what is no fault of a command, and leaves nothing to compare.
+static bool refuse(const stage *at, const char *why) {
+    at->run->refused = text_format("%s", why);
+    return false;
 }
 
-// `input` and `errors` may be NULL, and the errors then go with the output.
-static launch_result launch_with(process_spec *spec, const char *input, const char *output,
-                                 const char *errors, double timeout_seconds) {
-    int *ends = spec->descriptors;
-    ends[STDIN_FILENO] = input ? open(input, O_RDONLY | O_CLOEXEC) : 0;
-    ends[STDOUT_FILENO] = create(output);
-    ends[STDERR_FILENO] =
-        errors ? create(errors) : fcntl(ends[STDOUT_FILENO], F_DUPFD_CLOEXEC, PROCESS_DESCRIPTORS);
-    launch_result ran =
-        ends[STDIN_FILENO] < 0 || ends[STDOUT_FILENO] < 0 || ends[STDERR_FILENO] < 0
-            ? (launch_result){text_format("had no file for its output: %s", strerror(errno))}
-            : launch(spec, timeout_seconds);
-    for (int i = 0; i <= STDERR_FILENO; i++)
-        if (ends[i] > 0)
-            close(ends[i]);
-    return ran;
+// `what` names the helper command that had the trouble, or is "" for the command itself.
+static bool report_trouble(const stage *at, contender *one, const char *what,
+                           const launch_result *ran) {
+    const char *why = text_format("%s%s%s", what, *what ? " " : "", ran->trouble);
+    return ran->obstructed
+               ? refuse(at, text_format("'%s' %s%s", one->name, *what ? "in " : "", why))
+               : fail(at, one, why, ran->last_words);
 }
 
 // One of the user's untimed commands, if it was given.
-static bool assist(const stage *at, const program *own, process_spec *spec, const char *option,
-                   const char *input) {
-    const char *trouble =
-        spec->program ? launch_with(spec, input, at->chatter, NULL, 0).trouble : NULL;
-    return !trouble || fail(at, own->one, text_format("%s %s", option, trouble), at->chatter);
+static bool assist(const stage *at, const program *own, const process_spec *spec,
+                   const char *option, const char *input) {
+    if (!spec->program)
+        return true;
+    launch_result ran = launch(
+        *spec, &(launch_options){input, at->chatter, .stream_bytes = at->setup->stream_bytes});
+    return !ran.trouble || report_trouble(at, own->one, option, &ran);
 }
 
 static bool judge_output(stage *at, program *own) {
     command_setup *setup = at->setup;
-    const char *expected = setup->expected_of && !setup->check ? at->expected : NULL;
+    const char *difference = NULL;
     reason why;
-    own->printed = (output_summary){0};
-    status outcome = output_read(&own->printed, &setup->phases, at->errors, NULL, &why);
-    own->errors_digest = own->printed.digest;
-    if (outcome != STATUS_OK ||
-        output_read(&own->printed, &setup->phases, at->output, expected, &why) != STATUS_OK) {
-        at->run->refused = text_format("%s", why.text);
-        return false;
-    }
-    if (!own->printed.difference)
+    own->phases.count = 0;
+    status outcome = output_read(&own->phases, NULL, &setup->phases, at->errors, &why);
+    if (outcome == STATUS_OK && setup->expected_of)
+        outcome = output_compare(&own->phases, &difference, &setup->phases, at->output,
+                                 at->expected, &why);
+    else if (outcome == STATUS_OK)
+        outcome = output_read(&own->phases, setup->check ? NULL : &setup->expected_digest,
+                              &setup->phases, at->output, &why);
+    if (outcome != STATUS_OK)
+        return refuse(at, why.text);
+    if (!difference)
         return assist(at, own, &own->check, "--check", at->output);
+    if (setup->input.file && !setup->prepare && binary_changed(setup->input.file))
+        return refuse(at, text_format("%s changed during the run", setup->input.file->path));
     const char *whose = strcmp(setup->expected_of, own->one->name) == 0
                             ? "its own first run's"
                             : text_format("that of '%s'", setup->expected_of);
     return fail(at, own->one,
                 text_format("its output differs from %s: %s (if it may, use --check or --phase)",
-                            whose, own->printed.difference),
+                            whose, difference),
                 NULL);
 }
 
-static bool run_as(stage *at, program *own, process_spec *spec) {
-    if (!assist(at, own, &own->prepare, "--prepare", NULL))
-        return false;
+static void launch_counted(stage *at, program *own, const process_spec *spec, double slowdown) {
     // Anew for each run, since the kernel may hand our own counters to a child, and they end with
     // it.
     counter_set counting = {0};
     if (own->counted)
         counters_open(&counting, at->run->events, true);
-    double limit = at->run->asked->timeout_seconds * (spec == &own->command ? 1 : WRAPPED_SLOWDOWN);
-    own->last = launch_with(spec, NULL, at->output, at->errors, limit);
+    own->last = input_launch(&at->setup->input, *spec,
+                             (launch_options){NULL, at->output, at->errors,
+                                              at->run->asked->timeout_seconds * slowdown,
+                                              at->setup->stream_bytes, .awaits_orphans = true});
     if (own->counted) {
         event_reading readings[EVENTS_MAX] = {0};
         events_begin(&own->tally, readings);
@@ -147,14 +149,38 @@ static bool run_as(stage *at, program *own, process_spec *spec) {
         events_add(&own->tally, readings, &own->last.cost);
         counters_close(&counting);
     }
-    if (own->last.trouble)
-        return fail(at, own->one, own->last.trouble,
-                    output_tail(at->errors) ? at->errors : at->output);
+}
+
+// Output that was cut off at its limit is wrong, if it has already gone past the expected end.
+static bool has_overshot(const stage *at, const program *own) {
+    struct stat output, expected;
+    return own->last.flooded && at->setup->expected_of && at->setup->phases.count == 0 &&
+           stat(at->output, &output) == 0 && stat(at->expected, &expected) == 0 &&
+           output.st_size > expected.st_size;
+}
+
+static bool run_as(stage *at, program *own, const process_spec *spec, double slowdown) {
+    do {
+        if (!assist(at, own, &own->prepare, "--prepare", NULL))
+            return false;
+        launch_counted(at, own, spec, slowdown);
+    } while (own->last.is_void);
+    const char *loaders_words = at->timing ? NULL : preloads_failure(at->errors, at->setup->folder);
+    if (loaders_words)
+        return refuse(at, text_format("'%s' would run without its preload: %s", own->one->name,
+                                      loaders_words));
+    if (own->last.trouble && !has_overshot(at, own))
+        return report_trouble(at, own->one, "", &own->last);
+    if (own->last.orphan && !own->has_orphans)
+        text_list_add(&own->one->warnings,
+                      text_format("it left '%s' running, so its time lasts until that ended",
+                                  own->last.orphan));
+    own->has_orphans |= own->last.orphan != NULL;
     return judge_output(at, own);
 }
 
 static bool run_once(stage *at, program *own) {
-    return run_as(at, own, &own->command);
+    return run_as(at, own, &own->command, 1);
 }
 
 static bool warm_up(stage *at, program *own) {
@@ -167,10 +193,10 @@ static bool warm_up(stage *at, program *own) {
 }
 
 static bool build(stage *at, program *own) {
-    uint64_t start = clock_wall_ns();
+    uint64_t start = pause_clock_ns();
     progress_step("building %s", own->one->name);
     at->built = assist(at, own, &own->build, "--build", NULL) ? own : NULL;
-    own->build_ns = (double)(clock_wall_ns() - start);
+    own->build_ns = (double)(pause_clock_ns() - start);
     return at->built != NULL;
 }
 
@@ -227,21 +253,53 @@ static void identify(const stage *at, const program *own) {
 static void note_output(stage *at, const program *own) {
     command_setup *setup = at->setup;
     contender *one = own->one;
+    uint64_t errors_digest = 0;
     if (setup->check)
         return;
     one->has_digest = true;
-    one->digest = own->printed.digest;
+    one->digest = setup->expected_digest;
+    output_read(&(figures){0}, &errors_digest, &setup->phases, at->errors, &(reason){""});
     if (setup->expected_of) {
-        if (own->errors_digest != setup->expected_errors)
+        if (errors_digest != setup->expected_errors)
             text_list_add(&one->warnings, "its stderr differs, which the gate does not judge");
         return;
     }
     rename(at->output, at->expected);
     setup->expected_of = one->name;
-    setup->expected_errors = own->errors_digest;
-    if (own->printed.lines == 0)
+    setup->expected_errors = errors_digest;
+    if (one->digest == DIGEST_START)
         text_list_add(&one->warnings, "it prints nothing, so its exit status is all that is "
                                       "checked; --check can look at what it writes");
+}
+
+// A variable that a build takes is judged by the bytes that come of it.
+static void warn_of_unread(const stage *at, contender *one) {
+    const command_setup *setup = at->setup;
+    for (size_t i = 0; i < one->switches.count && !setup->build; i++) {
+        const char *name = one->switches.items[i].name;
+        if (!is_read_by_libc(name) && !command_mentions(one->command, name) &&
+            !(setup->prepare && command_mentions(setup->prepare, name)))
+            text_list_add(&one->warnings,
+                          text_format("nothing was seen to read %s, so that variable may do "
+                                      "nothing: neither the command nor a file that it names has "
+                                      "that word",
+                                      name));
+    }
+}
+
+static bool run_first(stage *at, program *own) {
+    const contender *one = own->one;
+    const char *set = settings_get(&one->switches, "LD_PRELOAD");
+    const char *path = shell_program(one->command, BUILD_DIR_VARIABLE, own->build_folder);
+    if (((set && *set) || text_starts_with(one->command, "LD_PRELOAD=")) && path &&
+        program_ignores_preloads(path))
+        return refuse(at, text_format("'%s' would run without its preload: %s is linked statically",
+                                      one->name, path));
+    process_spec spec = own->command;
+    if (set || strstr(one->command, "LD_PRELOAD") ||
+        (path && file_starts_with(path, "#!") && binary_has_word(path, "LD_PRELOAD")))
+        preloads_trace(&spec, at->setup->folder);
+    return run_as(at, own, &spec, 1);
 }
 
 static program *program_of(stage *at, const contender *one) {
@@ -256,9 +314,15 @@ static void gate(void *context, contender *one) {
     if (at->setup->build && (fresh || !is_built(at, own)) && !build(at, own))
         return;
     progress_step("gating %s", one->name);
-    if (!run_once(at, own))
+    if (!run_first(at, own))
         return;
     identify(at, own);
+    if (one == at->run->contenders) {
+        warn_of_unread(at, one);
+        if (fmin((double)at->run->cores, cgroup_cpus("")) <= 1)
+            text_list_add(&one->warnings,
+                          "only one CPU is allowed, so any threads and children take turns");
+    }
     note_output(at, own);
     at->timing = true;
     warm_up(at, own);
@@ -285,14 +349,16 @@ static void take_turn(race *heat, size_t member) {
     if (!is_built(at, own) && !(build(at, own) && warm_up(at, own)))
         return;
     double least_ns = commands_build_in_place(at->setup, own->one->command) ? own->build_ns / 4 : 0;
-    uint64_t start = clock_wall_ns();
+    uint64_t start = pause_clock_ns();
     while (!at->run->refused && run_once(at, own)) {
-        samples_add(&heat->log, member, &own->last.cost, &own->printed.phases, 1);
+        if (own->last.paused)
+            continue;
+        samples_add(&heat->log, member, &own->last.cost, &own->phases, 1);
         if (own->last.peak_bytes > own->one->peak_bytes) {
             own->one->peak_bytes = own->last.peak_bytes;
             own->one->peak_is_a_bound = own->last.peak_is_a_bound;
         }
-        if ((double)(clock_wall_ns() - start) >= least_ns)
+        if ((double)(pause_clock_ns() - start) >= least_ns)
             return;
     }
 }
@@ -300,8 +366,8 @@ static void take_turn(race *heat, size_t member) {
 static void count_events(stage *at, program *own) {
     progress_step("counting %s", own->one->name);
     own->counted = true;
-    uint64_t start = clock_wall_ns();
-    while (run_once(at, own) && (double)(clock_wall_ns() - start) < COUNTED_NS) {
+    uint64_t start = pause_clock_ns();
+    while (run_once(at, own) && (double)(pause_clock_ns() - start) < COUNTED_NS) {
     }
     own->counted = false;
     if (own->tally.units > 0)
@@ -316,15 +382,14 @@ static void simulate(stage *at, program *own) {
     process_spec spec = own->command;
     spec.program = at->cachegrind->valgrind;
     spec.arguments = cachegrind_words(at->cachegrind, parts, "/%p");
-    text_list_add(&spec.arguments, "--trace-children=yes");
     text_list_add(&spec.arguments, "--log-file=/dev/null");
     text_list_extend(&spec.arguments, &own->command.arguments);
-    if (run_as(at, own, &spec)) {
+    if (run_as(at, own, &spec, WRAPPED_SLOWDOWN)) {
         text_list paths = matching_paths(parts, "*");
         one->raw_counts_path = text_format("%s.out", cachegrind_stem(at->cachegrind, at->run, one));
         reason why = {"cachegrind left no counts"};
         if (paths.count == 0 || profile_sum(one, &paths, NULL, 1, &why) != STATUS_OK)
-            fail(at, one, text_format("%s", why.text), NULL);
+            refuse(at, text_format("%s; is the disk full?", why.text));
     } else if (one->gate == GATE_FAIL) {
         one->reason = text_format("%s, under cachegrind", one->reason);
     }

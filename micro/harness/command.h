@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/cachegrind.h"
+#include "harness/input.h"
 #include "harness/phases.h"
 
 // Commands that name this variable get a folder for each combination, and so one build of each.
@@ -13,18 +14,20 @@ typedef struct command_setup {
     const char *prepare, *check, *build; // shell commands, or NULL
     int warm_ups;                        // after the gate's run; -1 if not given
     phase_reader phases;
+    uint64_t stream_bytes; // the most that a run may print to each stream
+    program_input input;
 
     const char *folder;      // for outputs and builds
     const char *expected_of; // the contender whose output the others must match, or NULL
-    uint64_t expected_errors;
+    uint64_t expected_digest, expected_errors;
     text_list built; // the contenders that have a build, in order of their folders
 } command_setup;
 
 // What stands in for a declared case.
 extern const assay_case command_case;
 
-// Makes the folder.
-status commands_open(command_setup *setup, reason *why);
+// Makes the folder, and takes the input. `input` is the value of --input, or NULL.
+status commands_open(command_setup *setup, const char *input, reason *why);
 void commands_close(command_setup *setup);
 
 // Whether every change of contender needs a new build.

@@ -60,7 +60,8 @@ void conduct_trial(trial *run, measurement what, const cachegrind_setup *cachegr
     case_input own_input = {0};
     crew team = {.run = run,
                  .input = run->input ? run->input : &own_input,
-                 .strict = what == MEASURE_NOTHING};
+                 .strict = what == MEASURE_NOTHING,
+                 .is_timed = what == MEASURE_TIME};
     if (!team.input->descriptor)
         team.input->descriptor = memfd_create("input", MFD_CLOEXEC);
     CHECK(team.input->descriptor > 0);
@@ -68,6 +69,7 @@ void conduct_trial(trial *run, measurement what, const cachegrind_setup *cachegr
     bool can_pin = sched_getaffinity(0, sizeof allowed, &allowed) == 0;
     // A simulation gets one core too, so that its threads, and so its counts, repeat.
     run->cores = what == MEASURE_COUNTS ? 1 : cores_wanted(run);
+    run->cores_wanted = run->cores < CPU_SETSIZE ? run->cores : 0;
     if (can_pin)
         run->cores = pin(&allowed, run->cores, run->asked->cpus != NULL);
 

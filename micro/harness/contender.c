@@ -129,6 +129,9 @@ status contender_read(contender *read, const assay_case *declared, const char *w
         return STATUS_BAD_INPUT;
     for (const setting *given = read->switches.items;
          given < read->switches.items + read->switches.count; given++) {
+        if (strcmp(given->name, "LD_PRELOAD") == 0)
+            return FAIL(why, STATUS_BAD_INPUT,
+                        "LD_PRELOAD cannot be a switch; an allocator's path is a variant itself");
         bool declares = read->declared && (!contender_file(read) ||
                                            option_find(read->declared->switches, given->name));
         if (declares &&

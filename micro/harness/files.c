@@ -9,6 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/kernel_file.h"
+
 status make_folders(const char *path, reason *why) {
     for (const char *end = path; *end;) {
         end = strchrnul(end + 1, '/');
@@ -61,21 +63,13 @@ text_list read_lines(const char *path) {
 }
 
 const char *read_first_line(const char *path) {
-    text_list lines = read_lines(path);
-    return lines.count ? lines.items[0] : "";
+    return read_field(path, "");
 }
 
 const char *read_field(const char *path, const char *name) {
-    text_list lines = read_lines(path);
-    for (size_t i = 0; i < lines.count; i++) {
-        if (!text_starts_with(lines.items[i], name))
-            continue;
-        const char *rest = lines.items[i] + strlen(name);
-        rest += strspn(rest, " \t");
-        if (*rest == ':')
-            return rest + 1 + strspn(rest + 1, " \t");
-    }
-    return "";
+    char value[KERNEL_LINE_SIZE];
+    kernel_file_field(value, path, name);
+    return text_format("%s", value);
 }
 
 bool same_file(const char *a, const char *b) {

@@ -1,9 +1,15 @@
 #include "harness/gate.h"
 
+#include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
+#include "base/cgroup.h"
+#include "base/numbers.h"
 #include "harness/interrupt.h"
 #include "harness/progress.h"
+#include "harness/replay.h"
+#include "harness/variables.h"
 
 // The input is built by a worker with no preload and no variant, so that no variant can taint it
 // or be blamed for it alone.
@@ -33,6 +39,8 @@ static void collect_findings(const worker *hand, contender *one) {
         one->has_digest = true;
         one->digest = box->digest;
     }
+    for (size_t i = 0; i < min_size(box->variables_read.count, VARIABLES_MAX); i++)
+        text_list_add_new(&one->variables_read, box->variables_read.names[i]);
     if (box->peak_bytes) {
         one->peak_from_case = true;
         one->peak_bytes = (double)box->peak_bytes;
@@ -121,6 +129,47 @@ static bool pass_clauses(crew *team, contender *one) {
     return one->gate == GATE_PASS && !interrupted();
 }
 
+static void warn_of_shared_cores(const worker *hand, contender *one) {
+    const trial *run = hand->team->run;
+    double allowed = fmin((double)run->cores, cgroup_cpus(""));
+    if ((double)run->cores_wanted > fmax(allowed, 1))
+        text_list_add(&one->warnings,
+                      text_format("its %zu threads share %g CPU%s, so they take turns",
+                                  run->cores_wanted, allowed, allowed == 1 ? "" : "s"));
+    else if (hand->box->ran_threads && !contender_is_resident(one) && allowed <= 1)
+        text_list_add(&one->warnings,
+                      text_format("its threads share one CPU, so they take turns%s",
+                                  run->cores_wanted == 1
+                                      ? "; a case gets more with ASSAY_CORES or ASSAY_ALL_CORES"
+                                      : ""));
+    else if (hand->box->ran_threads && allowed < (double)run->cores)
+        text_list_add(&one->warnings, text_format("its threads share a quota of %g CPUs", allowed));
+}
+
+// Each variant has passed the case's own check, but that may be blind to what tells them apart.
+static bool has_expected_output(crew *team, contender *one) {
+    case_input *input = team->input;
+    if (!one->has_digest || team->run->declared->flags & ASSAY_OUTPUTS_MAY_DIFFER)
+        return true;
+    if (!input->expected_of) {
+        input->expected_of = one->name;
+        input->expected_digest = one->digest;
+    }
+    if (one->digest == input->expected_digest)
+        return true;
+    one->gate = GATE_FAIL;
+    one->reason = digest_mismatch(one->digest, input->expected_of, input->expected_digest);
+    one->replay = replay_command(team->run, "check",
+                                 text_format("%s,%s", input->expected_of, one->name), false);
+    return false;
+}
+
+const char *digest_mismatch(uint64_t digest, const char *expected_of, uint64_t expected) {
+    return text_format("its output differs from that of '%s': the digest is %016" PRIx64
+                       ", not %016" PRIx64 " (if it may, give the case ASSAY_OUTPUTS_MAY_DIFFER)",
+                       expected_of, digest, expected);
+}
+
 void gate_contender(crew *team, contender *one, worker *resident) {
     worker hand;
     progress_step("gating %s", one->name);
@@ -139,6 +188,13 @@ void gate_contender(crew *team, contender *one, worker *resident) {
         !worker_order(&hand, ORDER_CHECK, 1))
         return;
     collect_findings(&hand, one);
+    variables_account(one);
+    if (!has_expected_output(team, one)) {
+        worker_kill(&hand);
+        return;
+    }
+    if (team->is_timed)
+        warn_of_shared_cores(&hand, one);
     one->gated_units = hand.box->cost.units;
     if (one->gated_units == 0) {
         team->run->empty = true;

@@ -21,8 +21,7 @@ void interrupt_catch(void) {
             sigaction(numbers[i], &action, NULL);
     }
     signal(SIGPIPE, SIG_IGN);
-    // Inherited as ignored, it would hide how workers ended.
-    signal(SIGCHLD, SIG_DFL);
+    signal(SIGXFSZ, SIG_IGN);
 }
 
 bool interrupted(void) {

@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-// Also ignores SIGPIPE: a closed pipe must not cost the result file.
+// Also ignores SIGPIPE and SIGXFSZ: a write that fails must not cost the result file.
 void interrupt_catch(void);
 bool interrupted(void);
 // Dies of the signal that was caught, if any, as the shell expects.

@@ -10,11 +10,20 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/memory.h"
 #include "base/numbers.h"
 #include "base/pages.h"
 
+// A clause may exhaust memory on purpose, and a check judges what is already there.
+void job_note_failure(const assay_job *job) {
+    order during = job->box->order;
+    job->box->lacked_memory = errno == ENOMEM && job->under_memory_limit &&
+                              during != ORDER_CLAUSE && during != ORDER_CHECK;
+}
+
 __attribute__((noreturn, format(printf, 3, 0))) static void
 end_job(assay_job *job, gate_outcome outcome, const char *format, va_list arguments) {
+    job_note_failure(job);
     vsnprintf(job->box->why.text, sizeof job->box->why.text, format, arguments);
     job->box->outcome = outcome;
     if (job->box->alone)
@@ -109,7 +118,15 @@ const char *assay_module_path(const assay_job *job) {
     return job->box->module;
 }
 
+// The kernel would grant more than it has, and kill the worker when that is used.
+static void require_memory(assay_job *job, size_t bytes, const char *purpose) {
+    reason why;
+    if (memory_check(bytes, purpose, &why) != STATUS_OK)
+        assay_skip(job, "%s", why.text);
+}
+
 void *assay_memory(assay_job *job, size_t bytes) {
+    require_memory(job, bytes, "the case");
     void *start = pages_map(bytes, 0);
     if (!start)
         assay_skip(job, "there is no memory for %zu MiB", bytes >> 20);
@@ -126,8 +143,7 @@ static void *map_input(assay_job *job, size_t bytes, int protection, int flags) 
 void *assay_input_create(assay_job *job, size_t bytes) {
     if (job->box->order != ORDER_PREPARE || job->input)
         assay_fail(job, "only `prepare` may call assay_input_create, and only once");
-    // The kernel accounts for shared memory too late to refuse it; a private mapping is a test.
-    pages_unmap(assay_memory(job, bytes), bytes);
+    require_memory(job, bytes, "the input");
     bytes = max_size(bytes, 1);
     if (ftruncate(INPUT_FD, (off_t)bytes) != 0)
         assay_skip(job, "cannot make an input of %zu MiB: %s", bytes >> 20, strerror(errno));

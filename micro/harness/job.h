@@ -10,7 +10,11 @@ struct assay_job {
     const void *table, *input;
     void *state;
     counter_set counting;
+    bool under_memory_limit; // from its start
 };
+
+// Call first thing when the worker fails or crashes, while errno still tells why.
+void job_note_failure(const assay_job *job);
 
 // The worker's main: obeys orders until told to quit. `words` are the program's; the one after
 // WORKER_COMMAND, if any, is the library that holds its case.

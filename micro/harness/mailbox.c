@@ -39,6 +39,8 @@ void mailbox_distrust(mailbox *box) {
     TERMINATE(box->warning.text);
     TERMINATE(box->activity);
     TERMINATE(box->malloc_path);
+    for (size_t i = 0; i < min_size(box->variables_read.count, VARIABLES_MAX); i++)
+        TERMINATE(box->variables_read.names[i]);
     distrust_figures(&box->phases);
     distrust_figures(&box->facts);
     for (size_t i = 0; i < CONTEXT_MAX; i++) {

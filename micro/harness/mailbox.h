@@ -5,6 +5,7 @@
 #include <limits.h>
 
 #include "harness/counters.h"
+#include "harness/getenv.h"
 #include "harness/option.h"
 
 // The worker's descriptors. It runs as `assay WORKER_COMMAND [LIBRARY]`.
@@ -12,7 +13,7 @@ enum { SOCKET_FD = 3, MAILBOX_FD, INPUT_FD, PRELOAD_FD };
 #define WORKER_COMMAND "__worker"
 
 typedef enum {
-    ORDER_OPEN,
+    ORDER_OPEN, // which a worker does unasked, so that it can start again with a library's malloc
     ORDER_PREPARE,
     ORDER_SETUP,
     ORDER_BATCH,  // reset, then `argument` iterations of the loop; none if that is 0
@@ -63,6 +64,9 @@ typedef struct {
     gate_outcome outcome;
     uint8_t refused; // the failure is the input's
     uint8_t uses_gpu;
+    uint8_t lacked_memory; // an allocation had just failed, under a limit
+    uint8_t ran_threads;   // in the gate, other threads did much of the loop's work
+    variable_names variables_read;
     reason why, warning;
     char activity[ASSAY_ACTIVITY_SIZE];
     batch_cost cost;
@@ -72,7 +76,7 @@ typedef struct {
     uint8_t has_digest;
     uint64_t peak_bytes; // as the case measured it, or 0
     volatile double allowed_seconds;
-    uint8_t progressed; // set by the worker and cleared by the parent, at any time
+    uint8_t progressed;         // set by the worker and cleared by the parent, at any time
     char malloc_path[PATH_MAX]; // of the file whose malloc is running
     struct {
         char key[FIGURE_NAME_SIZE], text[512];

@@ -91,6 +91,14 @@ void noise_diagnose(diagnosis found[NOISE_SOURCES], const char *root) {
         found[i] = checks[i](root);
 }
 
+// The file lists the modes, with the one in use in brackets.
+const char *noise_huge_page_mode(const char *root) {
+    const char *chosen = strchr(setting(root, "/sys/kernel/mm/transparent_hugepage/enabled"), '[');
+    bool forbidden =
+        strcmp(read_field(text_format("%s/proc/self/status", root), "THP_enabled"), "0") == 0;
+    return chosen && !forbidden ? text_split(chosen + 1, ']').items[0] : "never";
+}
+
 double noise_yardstick_ns(void) {
     enum { STEPS = 10000 };
     uint64_t a = 0, b = 0, c = 0, d = 0, e = 0, f = 0, start = clock_wall_ns();

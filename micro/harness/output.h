@@ -1,19 +1,20 @@
-// What a whole program printed: its phases, and whether the rest is what another printed.
+// What a whole program printed: its phases, and whether the rest is what another printed. Files of
+// any size are read in constant memory.
 #pragma once
 
 #include "harness/phases.h"
 
-typedef struct {
-    figures phases;
-    uint64_t digest;        // of the lines that are not phases
-    size_t lines;           // likewise
-    const char *difference; // from the expected lines, or NULL
-} output_summary;
+// Adds the file's phases to `phases`. Unless `digest` is NULL, it gets the fingerprint of the rest.
+status output_read(figures *phases, uint64_t *digest, phase_reader *reader, const char *path,
+                   reason *why);
 
-// Adds to the summary's phases, and sets the rest of it. `expected` is a file to compare the
-// lines with, whose phases are left out too, or NULL.
-status output_read(output_summary *summary, phase_reader *reader, const char *path,
-                   const char *expected, reason *why);
+// Likewise adds its phases, and compares the rest with that of the file `expected`. `difference`
+// then quotes the first line that differs, or is NULL.
+status output_compare(figures *phases, const char **difference, phase_reader *reader,
+                      const char *path, const char *expected, reason *why);
+
+// The first line that holds the text, or NULL.
+const char *output_line_with(const char *path, const char *text);
 
 // The last few kilobytes, as UTF-8, or NULL if it is empty.
 const char *output_tail(const char *path);

@@ -19,6 +19,7 @@ static void become_child(const process_spec *spec, pid_t parent) {
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent)
         return;
     signal(SIGPIPE, SIG_DFL);
+    signal(SIGXFSZ, SIG_DFL);
     // Copied out of the way first, since a source may have the number of another's target.
     int copies[PROCESS_DESCRIPTORS];
     int first = spec->attached ? STDERR_FILENO + 1 : 0;
@@ -87,12 +88,16 @@ int process_run_attached(process_spec spec, const char *under) {
     return wait_status;
 }
 
-int process_reap(pid_t child, struct rusage *used) {
+int process_wait(pid_t child, struct rusage *used) {
     int wait_status = 0;
-    kill(child, SIGKILL);
-    kill(-child, SIGKILL);
     TEMP_FAILURE_RETRY(wait4(child, &wait_status, 0, used));
     return wait_status;
+}
+
+int process_reap(pid_t child, struct rusage *used) {
+    kill(child, SIGKILL);
+    kill(-child, SIGKILL);
+    return process_wait(child, used);
 }
 
 char *process_describe_end(int wait_status) {

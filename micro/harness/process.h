@@ -5,6 +5,7 @@
 #include <sys/resource.h>
 #include <sys/types.h>
 
+#include "base/status.h"
 #include "harness/text.h"
 
 enum { PROCESS_DESCRIPTORS = 7 };
@@ -27,7 +28,9 @@ void process_ask_where(pid_t child);
 // Runs it attached to the terminal, with the shell words `under` before it, if they are given.
 // Gives its wait status.
 int process_run_attached(process_spec spec, const char *under);
-// Kills what is left of the child's group, and gives its wait status. `used` may be NULL.
+// Gives its wait status. `used` may be NULL.
+int process_wait(pid_t child, struct rusage *used);
+// The same, after killing what is left of the child's group.
 int process_reap(pid_t child, struct rusage *used);
 // Such as "crashed with SIGSEGV (Segmentation fault)".
 char *process_describe_end(int wait_status);

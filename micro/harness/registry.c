@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 #include <string.h>
 
+#include "base/user_library.h"
 #include "harness/option.h"
 #include "harness/text.h"
 
@@ -60,13 +61,24 @@ const assay_variant *registry_variant(const assay_case *declared, const char *na
     return NULL;
 }
 
+static status report_refusal(const char *path, reason *why) {
+    return refusal.text[0] ? FAIL(why, STATUS_BAD_INPUT, "cannot load %s: %s", path, refusal.text)
+                           : STATUS_OK;
+}
+
+status registry_load_to_run(const char *path, reason *why) {
+    void *library;
+    return user_library_open(&library, path, RTLD_NOW, why) == STATUS_OK ? report_refusal(path, why)
+                                                                         : STATUS_BAD_INPUT;
+}
+
 status registry_load(const char *path, reason *why) {
     size_t before = case_count;
     loading = path;
     if (!dlopen(path, RTLD_NOW | RTLD_LOCAL))
         return FAIL(why, STATUS_BAD_INPUT, "cannot load %s", dlerror());
-    if (refusal.text[0])
-        return FAIL(why, STATUS_BAD_INPUT, "cannot load %s: %s", path, refusal.text);
+    if (report_refusal(path, why) != STATUS_OK)
+        return STATUS_BAD_INPUT;
     if (case_count == before)
         return FAIL(why, STATUS_BAD_INPUT,
                     "%1$s adds no case; see ASSAY_REGISTER in assay.h, or for a variant of one of "

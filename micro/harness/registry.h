@@ -17,8 +17,10 @@ const char *registry_library(const assay_case *declared);
 // NULL if it has none of that name.
 const assay_variant *registry_variant(const assay_case *declared, const char *name);
 
-// `path` must outlive the registry.
+// For the declarations alone. `path` must outlive the registry.
 status registry_load(const char *path, reason *why);
+// For a worker, which may start again; see user_library_open.
+status registry_load_to_run(const char *path, reason *why);
 
 // Finds mistakes in the declarations, so that the rest of the harness can trust them.
 status registry_validate(reason *why);

@@ -104,6 +104,7 @@ static void conclude(span all, size_t member, size_t baseline, double seconds) {
     contender *one = log->members[member];
     generation_ratio *ratios = keep(log->generations, sizeof *ratios);
     one->generations = log->generations;
+    one->rounds = log->rounds;
     one->generation_ns = keep(log->generations, sizeof *one->generation_ns);
     for (span part = {log, 0, 0, all.scratch}; part.first < log->rounds; part.first = part.end) {
         size_t generation = log->generation_of[part.first];
@@ -112,8 +113,9 @@ static void conclude(span all, size_t member, size_t baseline, double seconds) {
         one->generation_ns[generation] = median_time(part, member);
         ratios[generation] = compare(part, member, baseline);
     }
-    one->ns_per_unit = median_time(all, member);
+    one->ns_per_unit = one->median_ns = median_time(all, member);
     one->units = total_of(all, member).units;
+    one->mean_ns = total_of(all, member).busy_ns / one->units;
     one->cpu_ns = log->totals[member].cpu_ns / one->units;
     one->page_faults = log->totals[member].page_faults / one->units;
     one->phases = mean_phases(all, member);
@@ -129,7 +131,8 @@ static void conclude(span all, size_t member, size_t baseline, double seconds) {
     held.floor = one->separate_build ? LAYOUT_EFFECT : 0;
     judgement found = verdict_judge(ratios, log->generations, held);
     one->ratio = found.ratio;
-    one->confidence = held.confidence;
+    one->confidence = found.confidence;
+    one->too_few_runs = found.confidence < held.confidence;
     one->verdict = found.verdict;
     one->judged_on_totals = found.on_totals;
     one->settle_seconds = found.verdict == VERDICT_UNSURE ? (found.growth - 1) * seconds : 0;
@@ -145,4 +148,18 @@ void samples_conclude(const sample_log *log, double seconds) {
             conclude(all, i, baseline, seconds);
     }
     free(all.scratch);
+}
+
+// A quotient of two medians is not the median of paired ratios, and it is the ratio that is judged.
+void samples_derive_times(trial *run) {
+    const contender *baseline = trial_baseline(run);
+    contender *end = run->contenders + run->contender_count;
+    if (!baseline || baseline->verdict != VERDICT_BASELINE)
+        return;
+    double baseline_ns = baseline->median_ns;
+    for (const contender *one = run->contenders; one < end; one++)
+        baseline_ns = one->judged_on_totals ? baseline->mean_ns : baseline_ns;
+    for (contender *one = run->contenders; one < end; one++)
+        if (one->verdict != VERDICT_NONE)
+            one->ns_per_unit = baseline_ns * (one == baseline ? 1 : one->ratio.value);
 }

@@ -35,4 +35,7 @@ void samples_end_generation(sample_log *log, double yardstick_ns);
 // `seconds` is how long the race took.
 void samples_conclude(const sample_log *log, double seconds);
 
+// Once every variant of the trial has its ratio, makes the times agree with those.
+void samples_derive_times(trial *run);
+
 void samples_free(sample_log *log);

@@ -1,14 +1,18 @@
 // The worker's loop.
 #include <errno.h>
+#include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/memory.h"
 #include "base/numbers.h"
 #include "base/preload.h"
+#include "harness/crash_log.h"
 #include "harness/job.h"
 #include "harness/registry.h"
 
@@ -28,7 +32,7 @@ static void open_job(assay_job *job, const char *library) {
     verify_malloc(job);
     // Before the variant can start a thread, since only later threads are counted.
     counters_open(&job->counting, &job->box->events, false);
-    if (library && registry_load(library, &why) != STATUS_OK)
+    if (library && registry_load_to_run(library, &why) != STATUS_OK)
         assay_fail(job, "%s", why.text);
     job->declared = registry_find(job->box->case_name);
     if (!job->declared)
@@ -79,9 +83,10 @@ static void run_batch_on_moved_stack(assay_job *job, uint64_t iterations) {
 
 // Both the length of a batch and the number of batches grow, since a fault may wait for either.
 static void run_count(assay_job *job, uint64_t iterations) {
-    static const uint64_t LONG_BATCH_NS = 100000000;
+    static const uint64_t LONG_BATCH_NS = 100000000, CLOCK_SLACK_NS = 10000;
     mailbox *box = job->box;
     uint64_t units = 0, start = clock_wall_ns();
+    uint64_t all_ns = clock_cpu_ns(), own_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
     for (uint64_t length = 1; iterations > 0;) {
         length = min_size(length, iterations);
         run_batch(job, length);
@@ -93,6 +98,9 @@ static void run_count(assay_job *job, uint64_t iterations) {
             length *= 2;
     }
     box->cost.units = units;
+    all_ns = clock_cpu_ns() - all_ns;
+    own_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - own_ns;
+    box->ran_threads = all_ns > own_ns + own_ns / 4 + CLOCK_SLACK_NS;
 }
 
 static void run_clause(assay_job *job) {
@@ -107,6 +115,7 @@ static void run_clause(assay_job *job) {
 
 static void obey(assay_job *job) {
     const assay_case *declared = job->declared;
+    errno = 0;
     switch (job->box->order) {
     case ORDER_PREPARE:
         declared->prepare(job);
@@ -115,6 +124,7 @@ static void obey(assay_job *job) {
         job->state = declared->setup ? declared->setup(job) : NULL;
         break;
     case ORDER_BATCH:
+        getenv_stop_watching();
         run_batch_on_moved_stack(job, job->box->argument);
         break;
     case ORDER_COUNT:
@@ -157,29 +167,50 @@ static int serve_alone(assay_job *job, char **words) {
     return 0;
 }
 
+static assay_job own_job;
+
+static void note_crash(int number) {
+    job_note_failure(&own_job);
+    raise(number);
+}
+
+// Code that writes through the NULL of a failed malloc is sound where there is no limit.
+static void watch_memory_limit(void) {
+    own_job.under_memory_limit = memory_refusing_limit() != NULL;
+    if (!own_job.under_memory_limit || getenv(CRASH_LOG_VARIABLE))
+        return;
+    struct sigaction action = {.sa_handler = note_crash,
+                               .sa_flags = (int)(SA_RESETHAND | SA_NODEFER)};
+    sigaction(SIGSEGV, &action, NULL);
+    sigaction(SIGABRT, &action, NULL);
+}
+
 int job_serve(char **words) {
-    static assay_job job;
-    job.box = mmap(NULL, sizeof *job.box, PROT_READ | PROT_WRITE, MAP_SHARED, MAILBOX_FD, 0);
-    if (job.box == MAP_FAILED) {
+    own_job.box =
+        mmap(NULL, sizeof *own_job.box, PROT_READ | PROT_WRITE, MAP_SHARED, MAILBOX_FD, 0);
+    if (own_job.box == MAP_FAILED) {
         fputs("assay: " WORKER_COMMAND " is for assay's own use\n", stderr);
         return 2;
     }
     // A buffer would lose the last words of a variant that crashes, and would come from malloc.
     setvbuf(stdout, NULL, _IONBF, 0);
-    if (job.box->alone)
-        return serve_alone(&job, words);
+    if (own_job.box->alone)
+        return serve_alone(&own_job, words);
+    watch_memory_limit();
+    open_job(&own_job, words[2]);
     for (char bell = 0;;) {
-        if (TEMP_FAILURE_RETRY(read(SOCKET_FD, &bell, 1)) != 1 || job.box->order == ORDER_QUIT) {
+        if (TEMP_FAILURE_RETRY(read(SOCKET_FD, &bell, 1)) != 1 ||
+            own_job.box->order == ORDER_QUIT) {
             // Cases need not free anything, so the leak check at exit is skipped.
             if (HAVE_ASAN)
                 _exit(0);
             return 0;
         }
-        job.box->activity[0] = '\0';
-        if (job.declared)
-            obey(&job);
-        else
-            open_job(&job, words[2]);
+        own_job.box->activity[0] = '\0';
+        if (own_job.box->order != ORDER_OPEN)
+            obey(&own_job);
+        if (own_job.box->order == ORDER_CHECK || own_job.box->order == ORDER_CLAUSE)
+            getenv_report(&own_job.box->variables_read);
         if (TEMP_FAILURE_RETRY(write(SOCKET_FD, &bell, 1)) != 1)
             return 2;
     }

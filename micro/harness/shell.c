@@ -42,6 +42,20 @@ bool shell_is_needless(const char *command) {
            locate(words.items[0]) && can_exec(locate(words.items[0]));
 }
 
+text_list shell_words(const char *command) {
+    text_list words = {0};
+    for (const char *at = command; *at; at += *at != '\0') {
+        const char *closing = strchr("'\"", *at) ? strchr(at + 1, *at) : NULL;
+        if (closing)
+            text_list_add_new(&words, text_format("%.*s", (int)(closing - at - 1), at + 1));
+        size_t length = strcspn(at, " \t\n'\"`|&;<>()=:,");
+        if (length > 0)
+            text_list_add_new(&words, text_format("%.*s", (int)length, at));
+        at += length > 0 ? length - 1 : 0;
+    }
+    return words;
+}
+
 bool shell_is_variable(const char *name) {
     bool plain = *name && !isdigit((uint8_t)*name);
     for (; *name; name++)

@@ -6,6 +6,9 @@
 // Whether it is only a program and plain words, which need no shell.
 bool shell_is_needless(const char *command);
 
+// Each stretch of it that could be a file's name. Nothing is expanded.
+text_list shell_words(const char *command);
+
 bool shell_is_variable(const char *name);
 
 process_spec shell_process(const char *command, bool through_shell);

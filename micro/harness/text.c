@@ -103,6 +103,20 @@ bool text_starts_with(const char *text, const char *start) {
     return strncmp(text, start, strlen(start)) == 0;
 }
 
+static bool is_of_a_word(char letter) {
+    return isalnum((uint8_t)letter) || letter == '_';
+}
+
+bool text_has_word(const char *bytes, size_t size, const char *word) {
+    const char *end = bytes + size;
+    size_t length = strlen(word);
+    for (const char *at = bytes; (at = memmem(at, (size_t)(end - at), word, length)); at += length)
+        if ((at == bytes || !is_of_a_word(at[-1])) &&
+            (at + length == end || !is_of_a_word(at[length])))
+            return true;
+    return false;
+}
+
 char *text_replace(const char *text, char letter, const char *replacement) {
     text_list parts = text_split(text, letter);
     return text_join(&parts, replacement);

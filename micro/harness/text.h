@@ -28,6 +28,8 @@ bool text_list_add_new(text_list *list, const char *text);
 text_list text_split(const char *text, char separator);
 char *text_join(const text_list *list, const char *separator);
 bool text_starts_with(const char *text, const char *start);
+// Whether the bytes hold it with no letter, digit or underscore on either side.
+bool text_has_word(const char *bytes, size_t size, const char *word);
 // With every `letter` replaced.
 char *text_replace(const char *text, char letter, const char *replacement);
 

@@ -8,6 +8,7 @@
 #include "harness/interrupt.h"
 #include "harness/progress.h"
 #include "harness/race.h"
+#include "os/pause.h"
 
 static const double BATCH_SECONDS = 25e-6, WORKER_BATCHES = 200, WORKER_SECONDS_MAX = 0.025;
 static const double WARM_UP_SHARE = 0.05;
@@ -145,9 +146,13 @@ static void take_turn(race *heat, size_t member) {
     // The same for all in a round.
     if (own->hand.pid)
         own->hand.box->stack_offset = 1 + (uint32_t)(rng_mix(heat->log.rounds) % STACK_OFFSETS);
-    if (run_batch(own, iterations))
+    for (unsigned pauses = pause_count(); run_batch(own, iterations); pauses = pause_count()) {
+        if (pause_count() != pauses)
+            continue;
         samples_add(&heat->log, member, &own->hand.box->cost, &own->hand.box->phases,
                     (double)own->iterations / (double)iterations);
+        return;
+    }
 }
 
 static void check_last_batch(worker *hand, bool stays) {

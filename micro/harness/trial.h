@@ -61,14 +61,19 @@ typedef struct {
     bool has_digest;
     uint64_t digest;
     figures facts;
+    text_list variables_read; // by name, in the gate
+    text_list inherited;      // NAME=VALUE for those that came from around assay
     transcript *output;
     const char *last_words; // what the worker that failed printed, or NULL
 
     // Only for a variant that passed.
     verdict verdict;
-    double ns_per_unit;
+    double ns_per_unit; // the baseline's, times the ratio
+    double median_ns;   // a unit, of its own rounds
+    double mean_ns;     // likewise
     interval ratio;
     double confidence;     // of that interval
+    bool too_few_runs;     // for the confidence that was wanted
     bool judged_on_totals; // rare stalls made the typical batch misleading
     bool separate_build;   // from the baseline, so link layout differs too
     double settle_seconds; // if unsure, the further --time that would settle it; may be infinite
@@ -83,7 +88,7 @@ typedef struct {
     bool peak_is_a_bound;  // it was that or less
     bool peak_from_case;   // which measured it in the gate
     double *generation_ns; // each generation's median time a unit
-    size_t generations;
+    size_t generations, rounds;
 
     count_list counts;
     function_cost *functions;
@@ -91,10 +96,12 @@ typedef struct {
     const char *raw_counts_path;
 } contender;
 
-// The memory file that a case's `prepare` fills.
+// The memory file that a case's `prepare` fills, and the output that belongs to it.
 typedef struct {
     int descriptor; // 0 until it is opened
     bool prepared;
+    const char *expected_of; // the first variant that passed with a digest, or NULL
+    uint64_t expected_digest;
 } case_input;
 
 typedef struct {
@@ -108,6 +115,7 @@ typedef struct {
     const char *refused; // why its input could not be used, or NULL
     bool empty;          // its loop has no units to measure
     size_t cores;        // that its workers run on
+    size_t cores_wanted; // by its parameters, or 0 if it takes what there is
 
     // All of these may be left zero.
     size_t comparisons; // in the whole run, which share the chance of a wrong verdict

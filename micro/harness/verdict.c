@@ -9,6 +9,10 @@ static const double ERROR_RATE = 0.01;
 static const double MARGIN = 0.01;
 // Stalls that change a large effect by less than this share of it do not mislead.
 static const double STALLS_SHARE_MIN = 0.2;
+// Stalls that seem to change the ratio by this much count against a verdict before they are proven.
+static const double HEAVY_STALLS = 0.05;
+// The chance that a run escapes the rarest slow state that a verdict must allow for.
+static const double ESCAPE_CHANCE = 5.0 / 6;
 // An interval that only just fits would settle the matter half the time.
 static const double ROOM_TO_SETTLE = 1.4;
 static const double GROWTH_MAX = 1000;
@@ -68,7 +72,7 @@ static interval stall_factor(const generation_ratio *generations, size_t count, 
     return ratio_of_logs(stats_log_quotient(spent, expected, count, confidence));
 }
 
-judgement verdict_judge(const generation_ratio *generations, size_t count, standard held) {
+static judgement judge(const generation_ratio *generations, size_t count, standard held) {
     double *logs = keep(count, sizeof *logs);
     for (size_t i = 0; i < count; i++)
         logs[i] = generations[i].typical;
@@ -80,16 +84,41 @@ judgement verdict_judge(const generation_ratio *generations, size_t count, stand
     bool proven = log(stalls.low) > tolerated || log(stalls.high) < -tolerated;
     bool suspected = (stalls.low > 1 || stalls.high < 1) && fabs(log(total.value)) > held.margin;
     judgement found = {.ratio = proven ? total : typical, .on_totals = proven};
-    // Stalls that are not proven cannot make a verdict, but they can withhold `same`.
-    if (!proven && suspected && verdict_of(typical, held) == VERDICT_SAME) {
+    found.verdict = verdict_of(found.ratio, held);
+    // Stalls that are not proven cannot make a verdict, but they can withhold one.
+    bool heavy = fabs(log(stalls.value)) > fmax(tolerated, HEAVY_STALLS);
+    bool opposed = log(stalls.value) * log(typical.value) < 0;
+    if (!proven && found.verdict == VERDICT_SAME && (suspected || heavy)) {
         found.ratio = ratio_hull(typical, total);
         found.verdict = VERDICT_UNSURE;
         held.floor = fmax(held.floor, held.margin);
         found.growth = growth_to_settle(total, count, held);
-        return found;
-    }
-    found.verdict = verdict_of(found.ratio, held);
-    if (found.verdict == VERDICT_UNSURE)
+    } else if (!proven && heavy && opposed) {
+        found.ratio = ratio_hull(typical, total);
+        found.verdict = verdict_of(found.ratio, held);
+        if (found.verdict == VERDICT_UNSURE)
+            found.growth = growth_to_settle(total, count, held);
+    } else if (found.verdict == VERDICT_UNSURE) {
         found.growth = growth_to_settle(found.ratio, count, held);
+    }
+    return found;
+}
+
+size_t verdict_rounds_needed(double confidence) {
+    return (size_t)ceil(log(1 - confidence) / log(ESCAPE_CHANCE));
+}
+
+// No interval can speak of a state that no run has met, however well the runs agree.
+judgement verdict_judge(const generation_ratio *generations, size_t count, standard held) {
+    judgement found = judge(generations, count, held);
+    size_t needed = verdict_rounds_needed(held.confidence), rounds = 0;
+    for (size_t i = 0; i < count; i++)
+        rounds += generations[i].rounds;
+    found.confidence = held.confidence;
+    if (rounds < needed) {
+        found.confidence = 1 - pow(ESCAPE_CHANCE, (double)rounds);
+        found.verdict = VERDICT_UNSURE;
+        found.growth = fmax(found.growth, (double)needed / (double)rounds);
+    }
     return found;
 }

@@ -40,10 +40,14 @@ typedef struct {
 
 typedef struct {
     interval ratio;
+    double confidence; // less than was wanted, if there were too few rounds for that
     verdict verdict;
     bool on_totals; // rare stalls made the typical batch misleading
     double growth;  // if unsure, how many times as long a run would settle it; may be infinite
 } judgement;
+
+// With fewer, a slow state that comes in one run of six might not have been met.
+size_t verdict_rounds_needed(double confidence);
 
 // There are at least two generations.
 judgement verdict_judge(const generation_ratio *generations, size_t count, standard held);

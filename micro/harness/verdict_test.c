@@ -86,3 +86,29 @@ Test(verdict, many_comparisons_share_one_chance_of_error) {
     }
     cr_assert(wrong_runs[0] > 20 && wrong_runs[1] < 7, "%d and %d", wrong_runs[0], wrong_runs[1]);
 }
+
+// Each run takes half the baseline's time, but one in five takes ten times as long as it.
+Test(verdict, a_rare_slow_run_is_not_taken_for_a_gain) {
+    enum { TRIES = 1000 };
+    rng generator = rng_stream(1, 0);
+    standard held = standard_for(1, 0);
+    size_t needed = verdict_rounds_needed(held.confidence);
+    const size_t counts[] = {3, 5, needed - 1, needed, 4 * needed};
+    for (size_t i = 0; i < COUNT_OF(counts); i++) {
+        int gains = 0, losses = 0;
+        for (int round = 0; round < TRIES; round++) {
+            generation_ratio runs[200];
+            for (size_t run = 0; run < counts[i]; run++) {
+                double ours =
+                    (rng_below(&generator, 5) ? 50 : 1050) * exp(0.003 * normal(&generator));
+                runs[run] = (generation_ratio){log(ours / 100), ours, 100, 1};
+            }
+            verdict found = verdict_judge(runs, counts[i], held).verdict;
+            gains += found == VERDICT_FASTER;
+            losses += found == VERDICT_SLOWER;
+        }
+        cr_assert_leq(gains, counts[i] < needed ? 0 : TRIES / 100, "%d in %zu runs", gains,
+                      counts[i]);
+        cr_assert(counts[i] <= needed || losses > TRIES * 9 / 10, "%d", losses);
+    }
+}

@@ -11,14 +11,15 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "base/clock.h"
+#include "base/kernel_file.h"
 #include "base/numbers.h"
 #include "harness/assignment.h"
-#include "harness/files.h"
 #include "harness/interrupt.h"
 #include "harness/process.h"
 #include "harness/progress.h"
 #include "harness/replay.h"
+#include "os/obstacle.h"
+#include "os/pause.h"
 
 static const double TIMEOUT_SECONDS = 15;
 enum { POLL_MS = 250, READS_A_TURN = 64 };
@@ -57,8 +58,8 @@ static void drain_output(worker *hand) {
     }
 }
 
-static int reap(worker *hand) {
-    int wait_status = process_reap(hand->pid, NULL);
+static int reap(worker *hand, struct rusage *used) {
+    int wait_status = process_reap(hand->pid, used);
     hand->pid = 0;
     drain_output(hand);
     return wait_status;
@@ -66,7 +67,7 @@ static int reap(worker *hand) {
 
 void worker_kill(worker *hand) {
     if (hand->pid > 0)
-        reap(hand);
+        reap(hand, NULL);
     if (!hand->box)
         return;
     munmap(hand->box, sizeof *hand->box);
@@ -99,7 +100,7 @@ typedef enum { ANSWERED, ENDED, TIMED_OUT, INTERRUPTED } waiting;
 
 static waiting await_answer(worker *hand) {
     bool listening = true;
-    for (uint64_t start = clock_wall_ns(); !interrupted(); progress_tick()) {
+    for (uint64_t start = pause_clock_ns(); !interrupted(); progress_tick()) {
         struct pollfd sources[] = {{listening ? hand->socket : -1, POLLIN, 0},
                                    {hand->output, POLLIN, 0}};
         // A closed socket means that the end is near. A child of the worker may also keep it open.
@@ -114,11 +115,63 @@ static waiting await_answer(worker *hand) {
         if (process_has_ended(hand->pid))
             return ENDED;
         if (__atomic_exchange_n(&hand->box->progressed, 0, __ATOMIC_RELAXED))
-            start = clock_wall_ns();
-        if ((double)(clock_wall_ns() - start) / 1e9 > time_limit(hand))
+            start = pause_clock_ns();
+        pause_check_child(hand->pid);
+        if (pause_seconds_since(start) > time_limit(hand))
             return TIMED_OUT;
     }
     return INTERRUPTED;
+}
+
+static const char *last_words_of(const worker *hand) {
+    const transcript *kept = hand->serves->output;
+    size_t own = kept ? min_size(hand->printed, kept->length) : 0;
+    return own ? text_as_utf8(kept->bytes + kept->length - own, own) : NULL;
+}
+
+typedef struct {
+    order what;
+    uint64_t argument;
+    bool hung;
+    int wait_status;
+    struct rusage used;
+} ending;
+
+static const char *obstacle_to(const worker *hand, const ending *end) {
+    const mailbox *box = hand->box;
+    if (box->refused || box->outcome == GATE_SKIPPED)
+        return NULL;
+    if (box->lacked_memory)
+        return obstacle_of_memory();
+    // What a variant says when it fails by itself is its own account, and no evidence.
+    return box->outcome == GATE_FAIL ? NULL
+                                     : obstacle_behind(end->hung ? 0 : end->wait_status, &end->used,
+                                                       hand->serves->last_words);
+}
+
+static void record_ending(const worker *hand, const ending *end) {
+    const mailbox *box = hand->box;
+    const char *during = activity(hand, end->what, end->argument), *why = box->why.text;
+    hand->serves->last_words = last_words_of(hand);
+    const char *obstacle = obstacle_to(hand, end);
+    hand->serves->hung = end->hung && !obstacle;
+    if (box->refused && box->outcome == GATE_FAIL)
+        hand->team->run->refused = text_format("%s", why);
+    if (box->activity[0] && box->outcome == GATE_PASS)
+        during = text_format("%s, at %s", during, box->activity);
+    if (obstacle)
+        why = text_format("%s it %s", during, obstacle);
+    else if (end->hung)
+        why = text_format("hung %s: no answer in %g s (--timeout changes the limit)", during,
+                          time_limit(hand));
+    else if (box->outcome == GATE_PASS)
+        why = text_format("%s %s", process_describe_end(end->wait_status), during);
+    else if (box->outcome == GATE_FAIL && (end->what == ORDER_CLAUSE || end->what == ORDER_PREPARE))
+        why = text_format("%s: %s", during, why);
+    if (hand->team->timing)
+        why = text_format("passed the gate, then during timing: %s", why);
+    crew_dismiss(hand->team, hand->serves,
+                 obstacle || box->outcome == GATE_SKIPPED ? GATE_SKIPPED : GATE_FAIL, why);
 }
 
 bool worker_order(worker *hand, order what, uint64_t argument) {
@@ -135,43 +188,23 @@ bool worker_order(worker *hand, order what, uint64_t argument) {
         return true;
     }
 
-    if (result == TIMED_OUT)
+    ending end = {what, argument, result == TIMED_OUT};
+    if (end.hung)
         process_ask_where(hand->pid);
-    int wait_status = reap(hand);
+    end.wait_status = reap(hand, &end.used);
     mailbox_distrust(box);
-    bool retired = what == ORDER_QUIT && result == ENDED && wait_status == 0;
-    if (!retired && result != INTERRUPTED) {
-        const char *during = activity(hand, what, argument), *why = box->why.text;
-        const transcript *kept = hand->serves->output;
-        size_t own = kept ? min_size(hand->printed, kept->length) : 0;
-        hand->serves->last_words = own ? text_as_utf8(kept->bytes + kept->length - own, own) : NULL;
-        hand->serves->hung = result == TIMED_OUT;
-        if (box->refused && box->outcome == GATE_FAIL)
-            hand->team->run->refused = text_format("%s", why);
-        if (box->activity[0] && box->outcome == GATE_PASS)
-            during = text_format("%s, at %s", during, box->activity);
-        if (result == TIMED_OUT)
-            why = text_format("hung %s: no answer in %g s (--timeout changes the limit)", during,
-                              time_limit(hand));
-        else if (box->outcome == GATE_PASS)
-            why = text_format("%s %s", process_describe_end(wait_status), during);
-        else if (box->outcome == GATE_FAIL && (what == ORDER_CLAUSE || what == ORDER_PREPARE))
-            why = text_format("%s: %s", during, why);
-        if (hand->team->timing)
-            why = text_format("passed the gate, then during timing: %s", why);
-        crew_dismiss(hand->team, hand->serves,
-                     box->outcome == GATE_SKIPPED ? GATE_SKIPPED : GATE_FAIL, why);
-    }
+    bool retired = what == ORDER_QUIT && result == ENDED && end.wait_status == 0;
+    if (!retired && result != INTERRUPTED)
+        record_ending(hand, &end);
     worker_kill(hand);
     return retired;
 }
 
 // Not ru_maxrss, which would include what the process held before its exec.
 double worker_peak_bytes(const worker *hand) {
-    const void *mark = keep_mark();
-    double kib = strtod(read_field(text_format("/proc/%d/status", hand->pid), "VmHWM"), NULL);
-    keep_release(mark);
-    return 1024 * kib;
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/status", hand->pid);
+    return (double)kernel_file_number(path, "VmHWM", 0);
 }
 
 bool worker_retire(worker *hand) {
@@ -248,7 +281,7 @@ bool worker_start(worker *hand, crew *team, contender *serves, const text_list *
         crew_dismiss(team, serves, GATE_FAIL,
                      text_format("%s changed during the run", changed->path));
     } else if (error) {
-        crew_dismiss(team, serves, GATE_FAIL,
+        crew_dismiss(team, serves, GATE_SKIPPED,
                      text_format("cannot start a worker: %s", strerror(error)));
     } else if (opened) {
         serves->uses_gpu = hand->box->uses_gpu;

@@ -14,6 +14,7 @@ typedef struct {
     case_input *input;
     bool counting; // whether new workers count the trial's events
     bool strict;   // whether advisory clauses fail a variant
+    bool is_timed; // whether timing will follow the gate
     bool timing;   // whether the gate is over, so that a failure needs `run` to replay it
 } crew;
 

@@ -13,13 +13,20 @@ static const double TAIL = 0.1;
 static const double DRIFT_SENSITIVITY = 2.5;
 enum { UNMATCHED_SHOWN = 6 };
 
+// Its own, where `ns_per_unit` also moves with the baseline's stalls. In early files they are one.
+static double median_of(const json_t *variant) {
+    double median = get_number(variant, "median_ns_per_unit");
+    return is_timed(variant) && is_sane_figure(median) ? median
+                                                       : get_number(variant, "ns_per_unit");
+}
+
 // Its samples' fast and slow ends, as shares of its time.
 static interval spread_of(const json_t *variant) {
     size_t count = json_array_size(json_object_get(variant, "samples"));
     if (count == 0)
         return (interval){1, 1, 1};
     double *samples = get_samples(variant), fast = stats_quantile(samples, count, TAIL);
-    double middle = fmin(fmax(get_number(variant, "ns_per_unit"), samples[0]), samples[count - 1]);
+    double middle = fmin(fmax(median_of(variant), samples[0]), samples[count - 1]);
     return (interval){1, fmin(fast / middle, 1),
                       fmax(stats_quantile(samples, count, 1 - TAIL) / middle, 1)};
 }
@@ -78,6 +85,31 @@ static void add_row(comparison *found, change_row row) {
     found->tally[row.kind]++;
 }
 
+// Gives false, and adds the row of a failed gate, if one input gave two outputs.
+static bool compare_outputs(comparison *found, change_row row, counterparts cases,
+                            counterparts variants) {
+    const char *old = get_text(variants.old, "digest"), *new = get_text(variants.new, "digest");
+    if (!*old || !*new || strcmp(old, new) == 0 ||
+        json_is_true(json_object_get(cases.new, "outputs_may_differ")))
+        return true;
+    if (has_text(cases.new, "name", "cmd")
+            ? !has_text(cases.old, "input_sha256", get_text(cases.new, "input_sha256"))
+            : found->seeds_differ) {
+        text_list_add_new(&found->notes, "Outputs are not compared, since the inputs differ.");
+        return true;
+    }
+    row.why_broken = text_format("its output has changed: the digest was %s and is %s", old, new);
+    add_row(found, row);
+    return false;
+}
+
+static const char *environment_of(const json_t *variant) {
+    text_list variables = {0};
+    FOR_EACH (variable, variant, "environment")
+        text_list_add(&variables, scalar_text(variable));
+    return variables.count ? text_join(&variables, " ") : "nothing";
+}
+
 static void compare_variant(comparison *found, change_row row, counterparts cases,
                             counterparts variants) {
     const char *name = text_format("%s: %s", row.title, row.variant);
@@ -88,6 +120,13 @@ static void compare_variant(comparison *found, change_row row, counterparts case
                                                      get_text(variants.new, "gate")));
         return;
     }
+    if (strcmp(environment_of(variants.old), environment_of(variants.new)) != 0)
+        text_list_add_new(&found->notes,
+                          text_format("From the environment, %s read %s before and %s now.",
+                                      row.variant, environment_of(variants.old),
+                                      environment_of(variants.new)));
+    if (!compare_outputs(found, row, cases, variants))
+        return;
     size_t rows_before = found->count;
     row.old_figure = get_number(json_object_get(variants.old, "counts"), "instructions");
     row.new_figure = get_number(json_object_get(variants.new, "counts"), "instructions");
@@ -98,8 +137,8 @@ static void compare_variant(comparison *found, change_row row, counterparts case
         row.kind = kind_of(row.ratio, found->count_threshold);
         add_row(found, row);
     }
-    row.old_figure = get_number(variants.old, "ns_per_unit");
-    row.new_figure = get_number(variants.new, "ns_per_unit");
+    row.old_figure = median_of(variants.old);
+    row.new_figure = median_of(variants.new);
     row.is_time = row.old_figure > 0 && row.new_figure > 0;
     if (row.is_time) {
         judge_time(&row, cases, variants, found->time_threshold);
@@ -193,11 +232,15 @@ static bool note_differences(comparison *found, counterparts results, const char
 
 void comparison_make(comparison *found, const json_t *old, const json_t *new) {
     counterparts results = {old, new};
-    note_differences(found, results, "cpu cores gpu kernel",
+    note_differences(found, results, "cpu cores cpu_quota gpu kernel",
                      "The machines differ, so times say little about the code");
     bool rebuilt = note_differences(found, results, "commit dirty compiler flags cuda_compiler",
                                     "The builds differ");
-    note_differences(found, results, "seed simulated_caches", "The inputs differ");
+    found->seeds_differ = note_differences(found, results, "seed", "The inputs differ");
+    note_differences(found, results, "simulated_caches", "The simulations differ");
+    // Early files do not say.
+    if (*get_text(json_object_get(old, "context"), "huge_pages"))
+        note_differences(found, results, "huge_pages", "The kernel's huge pages differ");
     note_unmatched(found, old, new, "old");
     note_unmatched(found, new, old, "new");
     size_t variant_count = 0;

@@ -4,7 +4,7 @@
 #include "report/read.h"
 
 typedef enum {
-    CHANGE_BROKEN, // it fails its gate in the new file
+    CHANGE_BROKEN, // it fails its gate in the new file, or gives another output there
     CHANGE_REGRESSION,
     CHANGE_IMPROVEMENT,
     CHANGE_UNSURE,
@@ -27,6 +27,7 @@ typedef struct {
 
 typedef struct {
     double time_threshold, count_threshold;
+    bool seeds_differ;
     change_row *rows;
     size_t count, tally[CHANGE_KINDS];
     text_list notes; // how the runs differ, and what is in only one of them
@@ -36,4 +37,5 @@ typedef struct {
 void comparison_make(comparison *found, const json_t *old, const json_t *new);
 
 void comparison_print(FILE *out, const comparison *found);
+#define COMPARISON_HEADING "## assay compare\n"
 char *comparison_markdown(const comparison *found);

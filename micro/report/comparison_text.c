@@ -116,7 +116,7 @@ char *comparison_markdown(const comparison *found) {
     if (*quiet)
         quiet = text_format("<details><summary>Within the threshold</summary>\n\n%s</details>\n\n",
                             quiet);
-    return text_format("## assay compare\n\n**%s**\n\n%s%s%s%s%s\n", summary_of(found),
+    return text_format(COMPARISON_HEADING "\n**%s**\n\n%s%s%s%s%s\n", summary_of(found),
                        markdown_table(found, CHANGE_BROKEN, CHANGE_UNSURE), quiet, notes,
                        *notes ? "\n" : "", has_times(found) ? CAVEAT : "");
 }

@@ -52,7 +52,7 @@ static void write_row(FILE *out, const json_t *entry, size_t place, const text_l
 
 void write_csv(FILE *out, const json_t *results) {
     text_list names[COUNT_OF(groups)] = {0};
-    fputs("case,params,stage,unit,variant,gate,reason,verdict", out);
+    fputs(CSV_START, out);
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
         fprintf(out, ",%s", numbers[i].heading);
     for (size_t g = 0; g < COUNT_OF(groups); g++) {

@@ -9,3 +9,11 @@ result_writer write_csv;
 result_writer write_google_benchmark;
 // One page that needs nothing else.
 result_writer write_html;
+
+// How every release's files begin, by which they are told from others that must not be replaced.
+#define PAGE_START                                                                                 \
+    "<!doctype html>\n<html lang=en><head><meta charset=utf-8>\n"                                  \
+    "<meta name=viewport content=\"width=device-width,initial-scale=1\">\n"                        \
+    "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; style-src "            \
+    "'unsafe-inline'\">\n<title>assay report "
+#define CSV_START "case,params,stage,unit,variant,gate,reason,verdict"

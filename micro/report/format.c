@@ -77,6 +77,11 @@ char *format_fact(double value) {
     return value == floor(value) ? text_format("%.0f", value) : format_number(value);
 }
 
+char *format_too_few(double runs, double confidence) {
+    return text_format("%.0f runs are too few for a verdict: they give only %.0f%% confidence",
+                       runs, floor(100 * confidence));
+}
+
 char *format_settling(double seconds, bool separate_build) {
     if (isinf(seconds))
         return text_format(

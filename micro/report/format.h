@@ -25,6 +25,7 @@ const char *format_peak(double bytes, bool is_a_bound);
 // A whole number keeps all its digits.
 char *format_fact(double value);
 #define STALLS_NOTE "rare stalls matter here, so the ratio is of total time"
+char *format_too_few(double runs, double confidence);
 // What would settle an unsure verdict. `seconds` may be infinite.
 char *format_settling(double seconds, bool separate_build);
 

@@ -6,8 +6,11 @@
 #include <sys/utsname.h>
 #include <time.h>
 
+#include "base/cgroup.h"
 #include "base/threads.h"
 #include "harness/build.h"
+#include "harness/command.h"
+#include "harness/noise.h"
 #include "harness/processor.h"
 
 const char *gate_name(gate_outcome outcome) {
@@ -67,6 +70,9 @@ json_t *results_start(const request *asked, const char *command, const text_list
     json_object_set_new(context, "cores", json_integer((json_int_t)threads_available()));
     json_object_set_new(context, "gpu", json_null());
     set_text(context, "kernel", system.release);
+    set_text(context, "huge_pages", noise_huge_page_mode(""));
+    if (isfinite(cgroup_cpus("")))
+        json_object_set_new(context, "cpu_quota", json_real(cgroup_cpus("")));
     set_text(context, "compiler", this_build.compiler);
     set_text(context, "flags", this_build.flags);
     json_object_set_new(context, "seed", json_integer((json_int_t)asked->seed));
@@ -125,15 +131,19 @@ void set_judgement(json_t *object, const contender *one) {
     json_object_set_new(object, "ratio", ratio);
     if (one->separate_build)
         json_object_set_new(object, "separate_build", json_true());
+    if (one->too_few_runs)
+        json_object_set_new(object, "too_few_runs", json_true());
     if (one->verdict == VERDICT_UNSURE && isfinite(one->settle_seconds))
         json_object_set_new(object, "settle_seconds", json_real(one->settle_seconds));
 }
 
 static void set_timing(json_t *variant, const contender *one) {
     json_object_set_new(variant, "ns_per_unit", json_real(one->ns_per_unit));
+    json_object_set_new(variant, "median_ns_per_unit", json_real(one->median_ns));
     set_judgement(variant, one);
     json_object_set_new(variant, "cpu_ns_per_unit", json_real(one->cpu_ns));
     json_object_set_new(variant, "yardstick_ns", json_real(one->yardstick_ns));
+    json_object_set_new(variant, "rounds", json_integer((json_int_t)one->rounds));
     json_object_set_new(variant, "units", json_integer((json_int_t)one->units));
     json_object_set_new(variant, "page_faults_per_unit", json_real(one->page_faults));
     if (one->peak_bytes > 0)
@@ -156,6 +166,8 @@ static json_t *variant_of(const trial *run, const contender *one) {
     set_text(variant, "replay", one->replay);
     if (one->warnings.count > 0)
         json_object_set_new(variant, "warnings", texts_of(&one->warnings));
+    if (one->inherited.count > 0)
+        json_object_set_new(variant, "environment", texts_of(&one->inherited));
     if (one->gate == GATE_PASS) {
         if (one->has_digest)
             set_text(variant, "digest", text_format("%016" PRIx64, one->digest));
@@ -196,6 +208,12 @@ void results_add_trial(json_t *results, const trial *run, const char *repeat) {
         results_add_context(results, run->context.items[i], run->context.items[i + 1]);
     json_t *entry = json_pack("{sssosssi}", "name", run->declared->name, "params", params, "unit",
                               utf8(run->declared->unit), "cores", (int)run->cores);
+    if (run->cores_wanted > run->cores)
+        json_object_set_new(entry, "cores_wanted", json_integer((json_int_t)run->cores_wanted));
+    if (run->declared->flags & ASSAY_OUTPUTS_MAY_DIFFER)
+        json_object_set_new(entry, "outputs_may_differ", json_true());
+    if (run->commands && run->commands->input.file)
+        set_text(entry, "input_sha256", run->commands->input.file->sha256);
     set_text(entry, "stage", run->stage);
     set_text(entry, "repeat", repeat);
     const contender *baseline = trial_baseline(run);

@@ -70,6 +70,8 @@ static void print_timing(const layout *at, const contender *one) {
                 format_number(one->page_faults),
                 at->whole_programs ? text_format(" %9s", format_duration(one->cpu_ns)) : "");
     fputc('\n', at->out);
+    if (one->too_few_runs)
+        print_note(at, format_too_few((double)one->rounds, one->confidence));
     if (one->verdict == VERDICT_UNSURE)
         print_note(at, format_settling(one->settle_seconds, one->separate_build));
     if (one->judged_on_totals)
@@ -124,6 +126,8 @@ static void print_contender(const layout *at, const contender *one, bool verbose
                 one->has_digest ? text_format("  digest %016" PRIx64, one->digest) : "");
     }
     print_warnings(at, one);
+    if (one->inherited.count > 0)
+        print_note(at, text_format("from the environment: %s", text_join(&one->inherited, " ")));
     if (one->gate == GATE_PASS)
         print_figures(at, &one->facts, false);
     if (verbose && one->output && one->output->dropped)
@@ -152,8 +156,11 @@ void table_print(FILE *out, const trial *run, bool verbose) {
         print_wrapped(out, 0, trial_title(run));
     const contender *baseline = trial_baseline(run);
     if (baseline && baseline->verdict != VERDICT_NONE) {
-        char *ratio_heading =
-            text_format("ratio [%.4g%% interval]", 100 * trial_standard(run).confidence);
+        double confidence = trial_standard(run).confidence;
+        for (const contender *one = run->contenders; one < run->contenders + run->contender_count;
+             one++)
+            confidence = one->too_few_runs ? fmin(confidence, one->confidence) : confidence;
+        char *ratio_heading = text_format("ratio [%.4g%% interval]", 100 * confidence);
         fprintf(out, "%s\n",
                 styled(out, DIM,
                        text_format("  %-*s  %*s  %-24s  verdict%s%s", at.name_width,

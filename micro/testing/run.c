@@ -40,8 +40,8 @@ static const char *read_scratch_file(const char *name) {
 }
 
 outcome run_shell(const char *command) {
-    int ending = system(
-        text_format("ulimit -c 0; cd \"$DIR\"; rm -f r.json; { %s\n} >.out 2>.err", command));
+    int ending = system(text_format(
+        "ulimit -c 0; cd \"$DIR\"; rm -f r.json; { %s\n} </dev/null >.out 2>.err", command));
     json_decref(results);
     results = json_load_file(text_format("%s/r.json", folder), 0, NULL);
     return (outcome){WIFEXITED(ending) ? WEXITSTATUS(ending) : 128 + WTERMSIG(ending),

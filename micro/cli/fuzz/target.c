@@ -14,7 +14,9 @@
 #include "harness/contender.h"
 #include "harness/files.h"
 #include "harness/interrupt.h"
+#include "harness/output.h"
 #include "harness/places.h"
+#include "os/obstacle.h"
 #include "stamp/fuzz_sources.h"
 
 text_list fuzz_target_names(void) {
@@ -150,7 +152,8 @@ static replay_result run_replayer(const fuzz_target *target, process_spec spec, 
         return (replay_result){.refusal = text_format("cannot write %s: %s", log, strerror(errno))};
     while (!process_has_ended(child) && !interrupted())
         poll(NULL, 0, 5);
-    int wait_status = process_reap(child, NULL);
+    struct rusage used;
+    int wait_status = process_reap(child, &used);
     replay_result result = {wait_status == 0 || interrupted(), .lines = read_lines(log)};
     for (size_t i = 0; i < result.lines.count; i++) {
         const char *line = result.lines.items[i];
@@ -162,6 +165,12 @@ static replay_result run_replayer(const fuzz_target *target, process_spec spec, 
             WEXITSTATUS(wait_status) == 2)
             result.refusal = line + strlen("refused: ");
     }
+    // A target's own verdict stands, whatever else was printed.
+    const char *obstacle = result.passed || result.refusal || output_line_with(log, "fault: ")
+                               ? NULL
+                               : obstacle_behind(wait_status, &used, output_tail(log));
+    if (obstacle)
+        result.refusal = text_format("%s %s", target->replayer, obstacle);
     // An abort has been explained by whatever called it.
     if (!result.passed && !(WIFSIGNALED(wait_status) && WTERMSIG(wait_status) == SIGABRT))
         text_list_add(&result.lines,

@@ -1,7 +1,9 @@
 // assay prove KEY.zkey WITNESS.wtns PROOF.json PUBLIC.json
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/isa.h"
+#include "base/json_text.h"
 #include "base/threads.h"
 #include "cli/prover/outcome.h"
 #include "cuda/module.h"
@@ -11,7 +13,7 @@
 #include "groth16/verifier.h"
 #include "groth16/zkey.h"
 #include "harness/binary.h"
-#include "report/save.h"
+#include "os/output_file.h"
 #include "stamp/cuda_sources.h"
 
 enum { KEY, WITNESS, PROOF, PUBLICS };
@@ -103,12 +105,51 @@ static status make_proof(proving *job, reason *why) {
         job->paths[WITNESS], job->paths[KEY]);
 }
 
+// NULL unless it is JSON of a size that a proof or its signals could have.
+static json_t *load_json(const char *path) {
+    enum { BYTES_MAX = 64 << 20 };
+    cursor file = {0};
+    json_t *held = NULL;
+    reason ignored;
+    if (file_map(&file, path, &ignored) == STATUS_OK && file.left <= BYTES_MAX)
+        json_text_parse(&held, path, "JSON", (const char *)file.at, file.left, &ignored);
+    file_unmap(file);
+    return held;
+}
+
+static bool holds_proof(const char *path) {
+    json_t *held = load_json(path);
+    bool is_proof = json_object_get(held, "pi_a") && json_object_get(held, "pi_c");
+    json_decref(held);
+    return is_proof;
+}
+
+static bool holds_publics(const char *path) {
+    json_t *held = load_json(path);
+    bool is_list = json_is_array(held);
+    for (size_t i = 0; i < json_array_size(held); i++) {
+        const char *digits = json_string_value(json_array_get(held, i));
+        is_list &= digits && *digits && !digits[strspn(digits, "0123456789")];
+    }
+    json_decref(held);
+    return is_list;
+}
+
+static const output_kind proof_kind = {"a proof", holds_proof},
+                         publics_kind = {"public signals", holds_publics};
+
+static status check_outputs(const text_list *operands, reason *why) {
+    const output_file files[] = {{operands->items[PROOF], &proof_kind},
+                                 {operands->items[PUBLICS], &publics_kind}};
+    return outputs_check(files, COUNT_OF(files), &(text_list){operands->items, PROOF}, why);
+}
+
 static status write_proof(const proving *job, reason *why) {
     const verifying_key *verifier = &job->key.verifier;
     char *proof_text = json_write_proof(&job->made, verifier->curve);
     char *publics_text = json_write_publics(job->witness + 1, verifier->inputs - 1);
-    const output_file files[] = {output_text(job->paths[PROOF], proof_text),
-                                 output_text(job->paths[PUBLICS], publics_text)};
+    const output_file files[] = {output_text(job->paths[PROOF], &proof_kind, proof_text),
+                                 output_text(job->paths[PUBLICS], &publics_kind, publics_text)};
     status outcome = outputs_write(files, COUNT_OF(files), why);
     free(publics_text);
     free(proof_text);
@@ -123,7 +164,7 @@ int command_prove(const arguments *given) {
     status outcome = option_validate(&(assay_option){.name = "--device", .words = "auto|cpu|cuda"},
                                      job.device, &why);
     if (outcome == STATUS_OK)
-        outcome = outputs_check(&given->operands, PROOF, &why);
+        outcome = check_outputs(&given->operands, &why);
     if (outcome == STATUS_OK)
         outcome = read_inputs(&job, &why);
     if (outcome == STATUS_OK)

@@ -194,10 +194,28 @@ Test(prove, a_circuit_may_have_no_public_values_and_its_key_is_marked_unsafe) {
     ASSERT_HAS(ran.err, "s.json is UNSAFE");
 }
 
+Test(prove, a_proof_replaces_only_a_proof) {
+    static const char *const outputs[] = {"key.json p.json", "p.json key.json", "chain.r1cs p.json",
+                                          "public.json proof.json"};
+    const char *prove = "\"$ASSAY\" prove chain.zkey chain.wtns";
+    outcome ran =
+        run_shell(text_format("%1$s proof.json public.json && %1$s proof.json public.json "
+                              "&& sha256sum *.json *.r1cs >sums",
+                              prove));
+    ASSERT_STATUS(ran, 0);
+    for (size_t i = 0; i < COUNT_OF(outputs); i++) {
+        ran =
+            run_shell(text_format("%s %s; s=$?; sha256sum -c sums && exit $s", prove, outputs[i]));
+        ASSERT_STATUS(ran, 2);
+        ASSERT_HAS(ran.err, "holds something other than");
+    }
+}
+
 Test(prove, setup_overwrites_its_own_keys_and_no_others) {
     assert_refused("\"$ASSAY\" unsafe-setup chain.r1cs chain.zkey p.json", 2,
-                   "chain.zkey exists, and unsafe-setup overwrites only its own keys");
-    assert_refused("\"$ASSAY\" unsafe-setup chain.r1cs p.json key.json", 2, "key.json exists");
+                   "chain.zkey holds something other than a proving key from unsafe-setup");
+    assert_refused("\"$ASSAY\" unsafe-setup chain.r1cs p.json key.json", 2,
+                   "key.json holds something");
     outcome ran = run_shell("for seed in 1 2; do \"$ASSAY\" unsafe-setup secret.r1cs s.zkey s.json "
                             "--seed $seed && cp s.zkey $seed || exit; done; ! cmp -s 1 2 && "
                             "cmp chain.zkey \"$CIRCUITS/bn254/chain.zkey\"");
@@ -267,7 +285,7 @@ Test(prove, the_case_takes_a_users_key_and_gates_its_witness) {
 
 Test(prove, the_scoreboard_gives_no_time_without_a_gpu) {
     outcome ran = run_shell("cp \"$ASSAY\" . && ./assay scoreboard --json r.json");
-    ASSERT_STATUS(ran, 0);
+    ASSERT_STATUS(ran, 2);
     ASSERT_HAS(ran.out, "Gate: 0 passed, 0 failed, 10 skipped");
     ASSERT_HAS(ran.out, "skipped        93.1");
     ASSERT_HAS(ran.out, "Not measured in this run");

@@ -81,6 +81,6 @@ int command_scoreboard(const arguments *given) {
         return complain(why.text);
     int exit_status = conduct_plan(given, &all, MEASURE_TIME);
     if (exit_status != EXIT_USAGE)
-        print_rows(given->json && results_path_is_stdout(given->json) ? stderr : stdout, &all);
+        print_rows(given->json && output_is_stdout(given->json) ? stderr : stdout, &all);
     return exit_status;
 }

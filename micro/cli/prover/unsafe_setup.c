@@ -6,34 +6,37 @@
 #include "groth16/circom.h"
 #include "groth16/json.h"
 #include "groth16/setup.h"
-#include "report/save.h"
+#include "os/output_file.h"
 
 enum { CIRCUIT, KEY, VERIFICATION_KEY };
 
-static bool is_unsafe_key(cursor file) {
+// A ceremony's key cannot be made again, and snarkjs's setup has its .ptau in this place.
+static bool holds_unsafe_key(const char *path) {
+    cursor file = {0};
     proving_key key = {0};
-    verifying_key verifier;
     reason ignored;
-    bool unsafe = zkey_read(&key, "", file, cpu_curves, KEY_VERIFIER, &ignored) == STATUS_OK &&
+    bool unsafe = file_map(&file, path, &ignored) == STATUS_OK &&
+                  zkey_read(&key, path, file, cpu_curves, KEY_VERIFIER, &ignored) == STATUS_OK &&
                   key.verifier.unsafe;
-    unsafe |=
-        json_read_key(&verifier, "", file, cpu_curves, &ignored) == STATUS_OK && verifier.unsafe;
-    free((void *)verifier.bases);
     zkey_free(&key);
+    file_unmap(file);
     return unsafe;
 }
 
-// A ceremony's key cannot be made again, and snarkjs's setup has its .ptau in this place.
-static status check_replaceable(const char *path, reason *why) {
-    cursor file;
-    if (results_path_is_stream(path) || file_map(&file, path, why) != STATUS_OK)
-        return STATUS_OK;
-    bool replaceable = file.left == 0 || is_unsafe_key(file);
+static bool holds_unsafe_verifier(const char *path) {
+    cursor file = {0};
+    verifying_key key = {0};
+    reason ignored;
+    bool unsafe = file_map(&file, path, &ignored) == STATUS_OK &&
+                  json_read_key(&key, path, file, cpu_curves, &ignored) == STATUS_OK && key.unsafe;
+    free((void *)key.bases);
     file_unmap(file);
-    return replaceable ? STATUS_OK
-                       : FAIL(why, STATUS_BAD_INPUT,
-                              "%s exists, and unsafe-setup overwrites only its own keys", path);
+    return unsafe;
 }
+
+static const output_kind key_kind = {"a proving key from unsafe-setup", holds_unsafe_key},
+                         verifier_kind = {"a verification key from unsafe-setup",
+                                          holds_unsafe_verifier};
 
 static status make_key(cursor *key_bytes, const char *path, uint64_t seed, reason *why) {
     known_fields known = known_fields_of(cpu_curves);
@@ -57,8 +60,8 @@ static status write_keys(cursor key_bytes, char *const *paths, reason *why) {
     if (outcome != STATUS_OK)
         return outcome;
     char *text = json_write_key(&key.verifier);
-    const output_file files[] = {{paths[KEY], key_bytes.at, key_bytes.left},
-                                 output_text(paths[VERIFICATION_KEY], text)};
+    const output_file files[] = {{paths[KEY], &key_kind, key_bytes.at, key_bytes.left},
+                                 output_text(paths[VERIFICATION_KEY], &verifier_kind, text)};
     outcome = outputs_write(files, COUNT_OF(files), why);
     if (outcome == STATUS_OK)
         warn_if_unsafe(&key.verifier, paths[KEY]);
@@ -70,9 +73,10 @@ static status write_keys(cursor key_bytes, char *const *paths, reason *why) {
 int command_unsafe_setup(const arguments *given) {
     cursor key_bytes = {0};
     reason why;
-    status outcome = outputs_check(&given->operands, KEY, &why);
-    for (size_t i = KEY; i <= VERIFICATION_KEY && outcome == STATUS_OK; i++)
-        outcome = check_replaceable(given->operands.items[i], &why);
+    char **paths = given->operands.items;
+    const output_file files[] = {{paths[KEY], &key_kind},
+                                 {paths[VERIFICATION_KEY], &verifier_kind}};
+    status outcome = outputs_check(files, COUNT_OF(files), &(text_list){paths, KEY}, &why);
     if (outcome == STATUS_OK)
         outcome = make_key(&key_bytes, given->operands.items[CIRCUIT], given->asked.seed, &why);
     if (outcome == STATUS_OK)

@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "cli/triage/suspect.h"
 #include "harness/contender.h"
+#include "harness/gate.h"
 #include "harness/interrupt.h"
 #include "harness/progress.h"
 #include "harness/replay.h"
@@ -22,6 +23,8 @@ typedef struct {
     const char *stem, *baseline; // the variant's name without switches; and NULL if it is its own
     const char *refusal;         // of the last attempt's input
     double longest_pass_seconds;
+    const contender *last; // of the last attempt
+    bool by_digest;        // a failure showed only against the baseline
 } suspect;
 
 static const char *name_at(const suspect *own, const triage_point *at) {
@@ -46,6 +49,7 @@ static attempt run_as(suspect *own, const char *name, const triage_point *at) {
     uint64_t start = clock_wall_ns();
     conduct_trial(run, MEASURE_NOTHING, NULL);
     own->refusal = run->refused;
+    own->last = one;
     if (one->gate == GATE_PASS)
         own->longest_pass_seconds =
             fmax(own->longest_pass_seconds, (double)(clock_wall_ns() - start) / 1e9);
@@ -57,13 +61,24 @@ static attempt run_as(suspect *own, const char *name, const triage_point *at) {
                      one->gated_units};
 }
 
-static attempt run_suspect(triage *work, const triage_point *at) {
-    return run_as(work->context, name_at(work->context, at), at);
-}
-
 static attempt run_baseline(triage *work, const triage_point *at) {
     suspect *own = work->context;
     return run_as(own, own->baseline, at);
+}
+
+// One that passes its own check must still give the baseline's digest.
+static attempt run_suspect(triage *work, const triage_point *at) {
+    suspect *own = work->context;
+    attempt tried = run_as(own, name_at(own, at), at);
+    const contender *one = own->last;
+    if (tried.outcome != GATE_PASS || !one->has_digest || !own->baseline || own->asked.clause ||
+        own->model.declared->flags & ASSAY_OUTPUTS_MAY_DIFFER ||
+        run_baseline(work, at).outcome != GATE_PASS || !own->last->has_digest ||
+        own->last->digest == one->digest)
+        return tried;
+    own->by_digest = true;
+    return (attempt){GATE_FAIL,
+                     .reason = digest_mismatch(one->digest, own->baseline, own->last->digest)};
 }
 
 static text_list values_of(const assay_option *option) {
@@ -201,7 +216,9 @@ triage_words triage_describe_case(const triage *work) {
                           own->model.declared->unit, "iterations"};
     own->model.params = work->smallest.params;
     own->asked.count = work->smallest.count;
-    words.replay = replay_command(&own->model, "check", name, false);
+    words.replay =
+        replay_command(&own->model, "check",
+                       own->by_digest ? text_format("%s,%s", own->baseline, name) : name, false);
     if (own->asked.clause)
         words.replay =
             text_format("%s --clause %s", words.replay, text_shell_word(own->asked.clause));

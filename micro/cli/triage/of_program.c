@@ -11,9 +11,9 @@
 #include "cli/triage/suspect.h"
 #include "harness/contender.h"
 #include "harness/crash_log.h"
+#include "harness/input.h"
 #include "harness/interrupt.h"
-#include "harness/launch.h"
-#include "harness/output.h"
+#include "harness/preloads.h"
 #include "harness/progress.h"
 #include "harness/shell.h"
 
@@ -25,7 +25,9 @@ typedef struct {
     const arguments *given;
     const char *counted; // the parameter that is the count, or NULL
     settings baseline;   // every variable at its first value
-    int ending;          // of the failure: an exit status, CRASHED or HUNG; 0 until there is one
+    program_input input;
+    const char *obstacle; // that kept the last run from showing anything, or NULL
+    int ending;           // of the failure: an exit status, CRASHED or HUNG; 0 until there is one
 } suspect;
 
 // Each value becomes one word.
@@ -73,12 +75,21 @@ static attempt run_program(triage *work, const triage_point *at) {
     if (logger > 0)
         text_list_add(&spec.environment,
                       text_format("LD_PRELOAD=%s /proc/%d/fd/%d", preloaded, getpid(), logger));
-    int file = open(output, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0600);
-    spec.descriptors[STDOUT_FILENO] = spec.descriptors[STDERR_FILENO] = file > 0 ? file : 0;
     double limit = own->given->asked.timeout_seconds;
-    launch_result ran = launch(&spec, limit > 0 ? limit : TIMEOUT_SECONDS);
-    close(file);
+    launch_result ran;
+    do
+        ran = input_launch(&own->input, spec,
+                           (launch_options){.output = output,
+                                            .timeout_seconds = limit > 0 ? limit : TIMEOUT_SECONDS,
+                                            .stream_bytes = own->given->stream_bytes});
+    while (ran.is_void);
     close(logger);
+    const char *loaders_words = preloads_failure(output, work->folder);
+    own->obstacle = loaders_words ? text_format("would run without its preload: %s", loaders_words)
+                    : ran.obstructed ? ran.trouble
+                                     : NULL;
+    if (own->obstacle)
+        return (attempt){GATE_SKIPPED, .reason = own->obstacle};
     if (!ran.trouble)
         return (attempt){GATE_PASS};
     int wait_status = as_signalled(ran.wait_status, &spec);
@@ -86,8 +97,7 @@ static attempt run_program(triage *work, const triage_point *at) {
     own->ending = own->ending ? own->ending : ending;
     // Another ending is another fault, or the program refusing a small number.
     return (attempt){ending == own->ending ? GATE_FAIL : GATE_SKIPPED, ran.hung,
-                     ran.hung ? ran.trouble : process_describe_end(wait_status),
-                     output_tail(output)};
+                     ran.hung ? ran.trouble : process_describe_end(wait_status), ran.last_words};
 }
 
 static attempt run_baseline(triage *work, const triage_point *at) {
@@ -149,7 +159,8 @@ static const char *assignments(const settings *list, const char *before, const c
 
 status triage_find_in_program(triage *work, const arguments *given, reason *why) {
     suspect *own = keep(1, sizeof *own);
-    if (read_request(work, own, given, why) != STATUS_OK)
+    if (read_request(work, own, given, why) != STATUS_OK ||
+        input_open(&own->input, given->input, work->folder, given->stream_bytes, why) != STATUS_OK)
         return STATUS_BAD_INPUT;
     work->context = own;
     work->run = run_program;
@@ -163,6 +174,8 @@ status triage_find_in_program(triage *work, const arguments *given, reason *why)
         work->failure = run_program(work, &work->found);
         tried++;
     }
+    if (own->obstacle)
+        return FAIL(why, STATUS_BAD_INPUT, "the command %s", own->obstacle);
     if (own->ending == NOT_RUNNABLE || own->ending == NOT_FOUND)
         return FAIL(
             why, STATUS_BAD_INPUT, "the command did not start: %s",
@@ -192,6 +205,7 @@ triage_words triage_describe_program(const triage *work) {
                     text_shell_word(line_at(own, &work->smallest)),
                     assignments(&work->found.switches, " --env ", ""),
                     limit > 0 ? text_format(" --timeout %g", limit) : "");
+    words.replay = input_replay(&own->input, words.replay);
     return words;
 }
 
@@ -201,5 +215,5 @@ int triage_run_program_once(const arguments *given) {
     reason why;
     if (read_request(work, own, given, &why) != STATUS_OK)
         return complain(why.text);
-    return attached_status(process_run_attached(process_at(own, &work->found), given->under));
+    return run_attached(process_at(own, &work->found), given);
 }

@@ -9,6 +9,7 @@
 #include "harness/places.h"
 #include "harness/progress.h"
 #include "harness/shell.h"
+#include "os/output_file.h"
 
 static const double SECONDS_FALLBACK = 20;
 enum { SHRINKING_ROUNDS = 3 };
@@ -55,6 +56,8 @@ static const char *mistake_in(const arguments *given) {
         return "the command is empty";
     if (!given->program && (!asked->pattern || asked->variants.count - 1 > 1))
         return "write it as: assay triage CASE --variants VARIANT, or assay triage --cmd 'COMMAND'";
+    if (!given->program && given->input)
+        return "--input is for --cmd";
     if (!given->program && given->once)
         return "--once is for --cmd; `assay check` runs a case once";
     return NULL;
@@ -68,6 +71,9 @@ static int conduct(triage *work, const arguments *given) {
     progress_plan(1, 0);
     status outcome =
         (given->program ? triage_find_in_program : triage_find_in_case)(work, given, &why);
+    if (outcome == STATUS_OK && output_opened_meanwhile())
+        outcome =
+            FAIL(&why, STATUS_BAD_INPUT, "%s is an input, so it is not overwritten", given->json);
     bool fails = outcome == STATUS_OK && work->failure.outcome == GATE_FAIL;
     if (fails && !interrupted())
         triage_conduct(work);
@@ -82,6 +88,7 @@ static int conduct(triage *work, const arguments *given) {
         json_object_set_new(sitting.results, "triage", triage_json(work, &words));
     }
     sitting.gates[GATE_FAIL] = fails;
+    sitting.measured = work->failure.outcome == GATE_PASS;
     return session_close(&sitting);
 }
 

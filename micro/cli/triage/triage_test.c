@@ -17,7 +17,7 @@ Test(triage, what_does_not_fail_gives_0_and_says_what_was_tried) {
     ASSERT_HAS(ran.out, "iterations of the loop");
     cr_assert_str_eq(found(ran, "gate"), "pass");
     ran = run_assay("triage test/sum --variants absent");
-    ASSERT_STATUS(ran, 0);
+    ASSERT_STATUS(ran, 2);
     cr_assert_str_eq(found(ran, "gate"), "skipped");
 }
 

@@ -30,6 +30,15 @@ static void put_notes(FILE *out, const json_t *entry) {
             text_list_add(&notes, text_format("%s: %s", label, get_text(variant, "reason")));
         if (has_text(json_object_get(variant, "ratio"), "basis", "total"))
             text_list_add(&notes, text_format("%s: " STALLS_NOTE, label));
+        if (json_is_true(json_object_get(variant, "too_few_runs")))
+            text_list_add(&notes,
+                          text_format("%s: %s", label,
+                                      format_too_few(get_number(variant, "rounds"),
+                                                     get_number(json_object_get(variant, "ratio"),
+                                                                "confidence"))));
+        FOR_EACH (variable, variant, "environment")
+            text_list_add(
+                &notes, text_format("%s: from the environment: %s", label, scalar_text(variable)));
         // Early files have no margin, and no estimate either.
         if (has_text(variant, "verdict", "unsure") && json_object_get(entry, "margin"))
             text_list_add(&notes, text_format("%s: %s", label,

@@ -40,12 +40,8 @@ static void put_machine(FILE *out, const json_t *results) {
 void write_html(FILE *out, const json_t *results) {
     const json_t *context = json_object_get(results, "context");
     fprintf(out,
-            "<!doctype html>\n<html lang=en><head><meta charset=utf-8>\n"
-            "<meta name=viewport content=\"width=device-width,initial-scale=1\">\n"
-            "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; style-src "
-            "'unsafe-inline'\">\n"
-            "<title>assay report %s</title>\n<style>\n%s</style></head><body><main>\n"
-            "<header><h1>assay report</h1><p>%s · %s</p></header>\n",
+            PAGE_START "%s</title>\n<style>\n%s</style></head><body><main>\n"
+                       "<header><h1>assay report</h1><p>%s · %s</p></header>\n",
             escaped(get_text(context, "started")), page_style,
             escaped(get_text(context, "started")), escaped(get_text(context, "cpu")));
     section_summary(out, results);
