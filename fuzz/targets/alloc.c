@@ -203,7 +203,7 @@ static void run_out_of_memory(void) {
 static slab_switches choose_switches(choices *input) {
     static const unsigned caches[] = {128, 0, 1, 2, 3, 8, 31, CACHE_MAX},
                           drains[] = {32, 1, 2, DRAIN_MAX};
-    slab_switches chosen;
+    slab_switches chosen = SLAB_DEFAULTS;
     chosen.cache = caches[choose(input, COUNT_OF(caches))];
     chosen.direct_refill = ~(choose(input, 256) * 0x0101010101010101);
     chosen.drain = drains[choose(input, COUNT_OF(drains))];

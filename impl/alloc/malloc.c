@@ -41,22 +41,26 @@ static void ensure_pool(void) {
 }
 
 static void before_fork(void) {
-    pool_fork_begin(&pool);
+    fork_lock_prepare(&pool.lock);
 }
 
-// In the child, other threads' heaps may be half changed. They are never used again.
-static void after_fork(void) {
-    pool_fork_end(&pool);
+static void in_parent(void) {
+    fork_lock_in_parent(&pool.lock);
+}
+
+// Other threads' heaps may be half changed. They are never used again.
+static void in_child(void) {
+    pool_in_child(&pool);
 }
 
 __attribute__((constructor)) static void guard_forks(void) {
     ensure_pool();
-    pthread_atfork(before_fork, after_fork, after_fork);
+    pthread_atfork(before_fork, in_parent, in_child);
 }
 
 // Any other thread might still be running.
 __attribute__((destructor)) static void audit_at_exit(void) {
-    if (CHECKED && __libc_single_threaded)
+    if (CHECKED && __libc_single_threaded && pool.epoch == 0)
         slab_audit(&pool);
 }
 

@@ -13,34 +13,34 @@ void pool_init(slab_pool *pool, const page_source *source, slab_switches switche
     CHECK(switches.cache <= CACHE_MAX);
     pool->source = source;
     pool->switches = switches;
-    pthread_mutex_init(&pool->lock, NULL);
     for (size_t step = 0; step < COUNT_OF(pool->classes); step++)
         pool->classes[step] = (uint8_t)class_of_size(step * BLOCK_MIN);
 }
 
-static bool is_forking(slab_pool *pool) {
-    pthread_t forking = atomic_load_explicit(&pool->forking, memory_order_relaxed);
-    return forking && pthread_equal(forking, pthread_self());
+// The lists may be half changed, so the pool starts afresh. Live blocks stay valid, since their
+// slabs and their entries in the map change only with their owner.
+static void recover_from_fork(void *guarded, bool torn) {
+    slab_pool *pool = guarded;
+    if (!torn)
+        return;
+    pool->epoch++;
+    memset(pool->by_free_run, 0, sizeof pool->by_free_run);
+    pool->superslabs = pool->used_units = pool->idle_units = pool->spare_huge_count = 0;
+    pool->released_units = pool->regretted_units = 0;
+    pool->orphans = NULL;
+    pool->map.spare_leaf = NULL;
 }
 
 void pool_lock(slab_pool *pool) {
-    if (!is_forking(pool))
-        pthread_mutex_lock(&pool->lock);
+    fork_lock_take(&pool->lock, recover_from_fork, pool);
 }
 
 void pool_unlock(slab_pool *pool) {
-    if (!is_forking(pool))
-        pthread_mutex_unlock(&pool->lock);
+    fork_lock_give(&pool->lock);
 }
 
-void pool_fork_begin(slab_pool *pool) {
-    pool_lock(pool);
-    pool->forking = pthread_self();
-}
-
-void pool_fork_end(slab_pool *pool) {
-    pool->forking = 0;
-    pool_unlock(pool);
+void pool_in_child(slab_pool *pool) {
+    fork_lock_in_child(&pool->lock, recover_from_fork, pool);
 }
 
 static uint64_t unit_mask(unsigned first, unsigned count) {
@@ -67,9 +67,10 @@ static superslab *add_superslab(slab_pool *pool) {
                           : NULL;
     if (!home)
         return NULL;
-    if (++pool->superslabs > SUPERSLABS_BEFORE_HUGE_PAGES)
+    if (++pool->superslabs > SUPERSLABS_BEFORE_HUGE_PAGES && pool->switches.huge_pages)
         pool->source->prefer_huge(home, SUPERSLAB_BYTES);
     map_cover(&pool->map, home);
+    home->epoch = pool->epoch;
     home->free_units = ALL_UNITS;
     file_superslab(pool, home);
     return home;
@@ -125,6 +126,7 @@ bool pool_extend_run(slab_pool *pool, slab *run, unsigned units) {
     unsigned first = unit_of(run->start), end = first + run->units, more = units - run->units;
     pool_lock(pool);
     bool room = first + units <= SUPERSLAB_UNITS && (~home->free_units & unit_mask(end, more)) == 0;
+    room &= home->epoch == pool->epoch;
     if (room) {
         claim_units(pool, home, end, more, first);
         run->units = (uint8_t)units;
@@ -169,6 +171,12 @@ void pool_give_units(slab_pool *pool, slab *emptied) {
     uint64_t mask = unit_mask(unit_of(emptied->start), emptied->units);
     pool_lock(pool);
     memset(map_entry(&pool->map, emptied->start), KIND_NONE, emptied->units);
+    if (UNLIKELY(home->epoch != pool->epoch)) {
+        unpoison(emptied->start, (size_t)emptied->units * UNIT_BYTES);
+        pool->source->purge(emptied->start, (size_t)emptied->units * UNIT_BYTES);
+        pool_unlock(pool);
+        return;
+    }
     pool->used_units -= emptied->units;
     pool->idle_units += emptied->units;
     home->free_units |= mask;

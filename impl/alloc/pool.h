@@ -1,9 +1,7 @@
 // The memory that all heaps share, behind one lock.
 #pragma once
 
-#include <pthread.h>
-#include <stdatomic.h>
-
+#include "alloc/fork_lock.h"
 #include "alloc/map.h"
 #include "alloc/superslab.h"
 
@@ -14,9 +12,10 @@ typedef struct {
     uint64_t direct_refill; // a bit for each class: fill the cache without writing to the blocks
     unsigned drain;         // remote frees that gather before the owner collects them
     size_t idle_bytes;      // free memory that is kept at first, beside an eighth of what is in use
+    bool huge_pages;        // ask for them, beyond the first few superslabs
 } slab_switches;
 
-#define SLAB_DEFAULTS ((slab_switches){512, UINT64_MAX, 32, 32 << 20})
+#define SLAB_DEFAULTS ((slab_switches){512, UINT64_MAX, 32, 32 << 20, true})
 
 // Stands just before a block that has a mapping of its own.
 typedef struct {
@@ -30,8 +29,8 @@ typedef struct {
     const page_source *source;
     slab_switches switches;
 
-    _Alignas(64) pthread_mutex_t lock;
-    _Atomic pthread_t forking;               // holds the lock already, if not 0
+    _Alignas(64) fork_lock lock;
+    unsigned epoch; // rises when a fork's child gives up the superslabs that it inherited
     list_node *by_free_run[SUPERSLAB_UNITS]; // superslabs, by their longest
     size_t superslabs, used_units, idle_units;
     // A program that takes back what was just given to the kernel gets to keep that much more.
@@ -48,9 +47,8 @@ void pool_init(slab_pool *pool, const page_source *source, slab_switches switche
 
 void pool_lock(slab_pool *pool);
 void pool_unlock(slab_pool *pool);
-// Around a fork. The forking thread may go on allocating in between.
-void pool_fork_begin(slab_pool *pool);
-void pool_fork_end(slab_pool *pool);
+// The child's handler for a fork. The other two are those of its lock.
+void pool_in_child(slab_pool *pool);
 
 // Units for a slab or run, marked in the map as `kind`; only `start` and `units` are set. Gives
 // NULL if that needs a new superslab and there is none, or `may_grow` is false.

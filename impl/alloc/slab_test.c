@@ -1,5 +1,6 @@
 // slab's core. The fuzz corpus covers call sequences, and the gate covers libslab.so.
 #include <signal.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "alloc/audit.h"
@@ -92,6 +93,47 @@ Test(slab, accounts_balance_after_threads_trade_blocks) {
     static _Atomic(void *) slots[512];
     threads_run(4, trade_blocks, slots, 16);
     cr_assert_eq(slab_audit(pool).in_use, COUNT_OF(slots));
+}
+
+Test(slab, a_child_that_inherits_the_lock_held_keeps_its_blocks_and_starts_afresh) {
+    char *small = memset(slab_allocate(heap, 100), 7, 100),
+         *run = memset(slab_allocate(heap, 100000), 7, 100000);
+    pool_lock(pool);
+    memset(pool->by_free_run, 0xff, sizeof pool->by_free_run);
+    fork_lock_prepare(&pool->lock);
+    pool_in_child(pool);
+    char *moved = slab_resize(heap, run, 300000);
+    cr_assert(superslab_of(moved) != superslab_of(run) && moved[99999] == 7 && small[99] == 7);
+    slab_free(heap, small);
+    heap_tidy(heap);
+    cr_assert_eq(slab_audit(pool).in_use, 1);
+}
+
+Test(slab, a_child_that_inherits_the_lock_free_keeps_the_pool) {
+    void *run = slab_allocate(heap, 100000);
+    fork_lock_prepare(&pool->lock);
+    pool_in_child(pool);
+    slab_free(heap, run);
+    cr_assert_eq(slab_allocate(heap, 100000), run);
+}
+
+static size_t huge_page_requests;
+
+static void count_huge_page_request(void *start, size_t bytes) {
+    huge_page_requests += start && bytes;
+}
+
+Test(slab, huge_pages_are_a_switch) {
+    static page_source counting;
+    counting = kernel_pages;
+    counting.prefer_huge = count_huge_page_request;
+    pool->source = &counting;
+    for (int on = 0; on < 2; on++) {
+        pool->switches.huge_pages = on;
+        for (int i = 0; i < 4; i++)
+            slab_allocate(heap, RUN_MAX);
+        cr_assert_eq(huge_page_requests, on ? 4 : 0);
+    }
 }
 
 Test(slab_misuse, a_wild_free_aborts, .signal = SIGABRT) {

@@ -23,9 +23,10 @@ typedef struct {
 } slab;
 
 typedef struct {
-    list_node node;                      // in the pool's list for its longest free run
-    uint64_t free_units;                 // one bit each
-    uint64_t idle_units;                 // the free ones that may still hold memory
+    list_node node;      // in the pool's list for its longest free run
+    uint64_t free_units; // one bit each
+    uint64_t idle_units; // the free ones that may still hold memory
+    unsigned epoch;      // if it is not the pool's, units that are given up are never used again
     uint8_t first_unit[SUPERSLAB_UNITS]; // of the slab that each unit is in
     slab slabs[SUPERSLAB_UNITS];         // by first unit
 } superslab;

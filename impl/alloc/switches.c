@@ -26,5 +26,6 @@ slab_switches slab_switches_from_environment(void) {
     chosen.drain = (unsigned)read_switch("SLAB_DRAIN", 1, DRAIN_MAX, chosen.drain);
     uint64_t classes = read_switch("SLAB_DIRECT_CLASSES", 0, ALL_CLASSES, ALL_CLASSES);
     chosen.direct_refill = read_switch("SLAB_DIRECT_REFILL", 0, 1, 1) ? classes << 1 : 0;
+    chosen.huge_pages = read_switch("SLAB_HUGE_PAGES", 0, 1, chosen.huge_pages);
     return chosen;
 }

@@ -5,34 +5,47 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+#include "alloc/fork_lock.h"
 #include "alloc/libc.h"
 #include "alloc/trace/writer.h"
 #include "base/numbers.h"
 #include "base/pages.h"
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static fork_lock lock;
 static unsigned threads_seen;
-// `depth` lets a fork handler allocate while its thread holds the lock.
+// `depth` lets the writer call what may allocate.
 static _Thread_local __attribute__((tls_model("initial-exec"))) unsigned thread_number, depth;
+
+static void restart(void *unused, bool torn) {
+    (void)unused;
+    writer_restart(torn);
+    threads_seen = thread_number = 0;
+}
 
 static void enter(void) {
     if (depth++ == 0)
-        pthread_mutex_lock(&lock);
+        fork_lock_take(&lock, restart, NULL);
 }
 
 static void leave(void) {
     if (--depth == 0)
-        pthread_mutex_unlock(&lock);
+        fork_lock_give(&lock);
 }
 
-static void leave_in_child(void) {
-    writer_restart();
-    threads_seen = thread_number = 0;
-    leave();
+static void before_fork(void) {
+    fork_lock_prepare(&lock);
+}
+
+static void in_parent(void) {
+    fork_lock_in_parent(&lock);
+}
+
+static void in_child(void) {
+    fork_lock_in_child(&lock, restart, NULL);
 }
 
 __attribute__((constructor)) static void guard_forks(void) {
-    pthread_atfork(enter, leave, leave_in_child);
+    pthread_atfork(before_fork, in_parent, in_child);
 }
 
 // A call that failed changed nothing, and is left out.

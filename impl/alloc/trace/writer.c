@@ -38,10 +38,11 @@ static struct {
     lane_state lanes[LANES_MAX];
 } state;
 
-void writer_restart(void) {
-    for (size_t i = 0; i < LANES_MAX; i++)
+void writer_restart(bool torn) {
+    for (size_t i = 0; i < LANES_MAX && !torn; i++)
         pages_unmap(state.lanes[i].chunk, CHUNK_SPACING);
-    pages_unmap(state.slots, state.capacity * (sizeof(slot_state) + sizeof(uint32_t)));
+    if (!torn)
+        pages_unmap(state.slots, state.capacity * (sizeof(slot_state) + sizeof(uint32_t)));
     state = (__typeof__(state)){0};
 }
 

@@ -9,5 +9,6 @@
 void writer_note(unsigned lane, record_kind kind, void *block, void *old, size_t size,
                  size_t alignment);
 
-// In the child of a fork: starts a recording of its own.
-void writer_restart(void);
+// In the child of a fork: starts a recording of its own. If the parent's was `torn`, caught in the
+// middle of a call, its pointers are not to be trusted and its memory is left mapped.
+void writer_restart(bool torn);

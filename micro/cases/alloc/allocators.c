@@ -24,6 +24,10 @@ static const assay_option slab_switch_list[] = {
      .help = "remote frees that gather before they are collected",
      .min = 1,
      .max = DRAIN_MAX},
+    {.name = "huge_pages",
+     .fallback = "1",
+     .help = "ask for huge pages once the heap passes 8 MiB",
+     .max = 1},
     {0},
 };
 
