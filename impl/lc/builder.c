@@ -37,11 +37,10 @@ static bool grow(builder *work, void *array, size_t bytes) {
     return true;
 }
 
-// Page faults on the outputs would be half of a compact container's time, so it asks for huge
-// pages.
+// Without huge pages, faults on the outputs are half of a fast container's time.
 static bool grow_scalars(builder *work, scalar **array, size_t used, size_t capacity) {
     size_t bytes = capacity * sizeof **array;
-    if (!work->noted || work->failed || bytes < HUGE_PAGE_BYTES / 2)
+    if (!work->huge_pages || work->failed || bytes < HUGE_PAGE_BYTES / 2)
         return grow(work, array, bytes);
     // From this size on alignment does not matter, and realloc moves pages instead of copying.
     const size_t large = (size_t)16 * HUGE_PAGE_BYTES, used_bytes = used * sizeof **array;
@@ -65,7 +64,7 @@ static bool grow_scalars(builder *work, scalar **array, size_t used, size_t capa
     return true;
 }
 
-bool builder_grow_variables(builder *work, size_t capacity) {
+static bool reserve_variables(builder *work, size_t capacity) {
     capacity = max_size(capacity, FIRST_CAPACITY);
     work->failed |= capacity > UINT32_MAX;
     size_t old_words = divide_up(work->variable_capacity, 64), words = divide_up(capacity, 64);
@@ -81,7 +80,7 @@ bool builder_grow_variables(builder *work, size_t capacity) {
     return true;
 }
 
-bool builder_grow_rows(builder *work, size_t capacity) {
+static bool reserve_rows(builder *work, size_t capacity) {
     capacity = max_size(capacity, FIRST_CAPACITY);
     for (row_side side = SIDE_A; side < SIDES; side++)
         if (!grow_scalars(work, &work->out.sides[side], work->out.rows, capacity))
@@ -90,16 +89,32 @@ bool builder_grow_rows(builder *work, size_t capacity) {
     return true;
 }
 
+// Room that is never touched costs nothing, so long strides are cheap. They end at the sizes at
+// which realloc moves pages instead of copying them.
+static size_t next_capacity(const builder *work, size_t capacity) {
+    enum { STRIDES_UP_TO = 1 << 22 };
+    return max_size(2 * capacity, min_size(capacity * work->growth, STRIDES_UP_TO));
+}
+
+bool builder_grow_variables(builder *work) {
+    return reserve_variables(work, next_capacity(work, work->out.variables));
+}
+
+bool builder_grow_rows(builder *work) {
+    return reserve_rows(work, next_capacity(work, work->out.rows));
+}
+
 void builder_open(builder *work, const scalar_field *field, size_t inputs, bool noted,
                   const builder_options *options) {
     *work = (builder){.out = {.inputs = inputs},
                       .bits = {{{0}}, field->one},
                       .field = *field,
                       .noted = noted,
+                      .huge_pages = !options->small_pages,
+                      .growth = options->growth ? options->growth : GROWTH_MAX,
                       .memory = options->memory,
                       .census = options->census};
-    if (!builder_grow_variables(work, options->variables) ||
-        !builder_grow_rows(work, options->rows))
+    if (!reserve_variables(work, options->variables) || !reserve_rows(work, options->rows))
         return;
     builder_add_variable(work, &field->one);
     if (noted)

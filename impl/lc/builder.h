@@ -48,7 +48,8 @@ typedef struct builder {
     scalar bits[2];
     scalar_field field;
     variable_note *notes; // NULL unless `noted`
-    bool noted, failed;
+    bool noted, failed, huge_pages;
+    uint8_t growth;
 
     const allocator *memory;
     size_t allocations, allocated_bytes; // by the containers
@@ -59,10 +60,15 @@ typedef struct builder {
 // The C library's.
 extern const allocator system_allocator;
 
+enum { GROWTH_MIN = 2, GROWTH_MAX = 32 };
+
+// Every container's outputs are treated alike, and zeros give the defaults.
 typedef struct {
     const allocator *memory;
     size_t variables, rows; // to make room for at once, or 0
     list_census *census;    // to add to, or NULL
+    bool small_pages;       // do not ask for huge pages under the outputs
+    uint8_t growth;         // the factor by which small outputs grow; 0 for GROWTH_MAX
 } builder_options;
 
 // Starts with the constant 1. The next `inputs - 1` variables are the other inputs.
@@ -76,20 +82,14 @@ void synthesis_free(synthesis *made, const allocator *memory);
 void *builder_allocate(builder *work, size_t bytes);
 void *builder_resize(builder *work, void *block, size_t bytes);
 
-bool builder_grow_variables(builder *work, size_t capacity);
-bool builder_grow_rows(builder *work, size_t capacity);
+// For when there is no room for one more.
+bool builder_grow_variables(builder *work);
+bool builder_grow_rows(builder *work);
 void census_count(list_census *census, size_t length, bool spilled);
-
-// Vec doubles. Room that is never touched costs nothing, so the compact containers take longer
-// strides, up to the sizes at which realloc moves pages instead of copying them.
-static inline size_t builder_next_capacity(const builder *work, size_t capacity) {
-    return capacity * (work->noted && capacity < 1 << 20 ? 32 : 2);
-}
 
 static inline variable builder_add_variable(builder *work, const scalar *value) {
     size_t next = work->out.variables;
-    if (UNLIKELY(next == work->variable_capacity) &&
-        !builder_grow_variables(work, builder_next_capacity(work, next)))
+    if (UNLIKELY(next == work->variable_capacity) && !builder_grow_variables(work))
         return VARIABLE_ONE;
     work->out.assignment[next] = *value;
     work->out.variables = next + 1;
@@ -98,8 +98,7 @@ static inline variable builder_add_variable(builder *work, const scalar *value) 
 
 // Whether there is room for row `out.rows`.
 static inline bool builder_reserve_row(builder *work) {
-    return LIKELY(work->out.rows < work->row_capacity) ||
-           builder_grow_rows(work, builder_next_capacity(work, work->out.rows));
+    return LIKELY(work->out.rows < work->row_capacity) || builder_grow_rows(work);
 }
 
 static inline void density_set(uint64_t *density, size_t index) {

@@ -26,12 +26,12 @@ typedef char backend;
 
 static gadgets_host host_calls;
 
-ASSAY_LOCAL bool builder_grow_variables(builder *work, size_t capacity) {
-    return host_calls.grow_variables(work, capacity);
+ASSAY_LOCAL bool builder_grow_variables(builder *work) {
+    return host_calls.grow_variables(work);
 }
 
-ASSAY_LOCAL bool builder_grow_rows(builder *work, size_t capacity) {
-    return host_calls.grow_rows(work, capacity);
+ASSAY_LOCAL bool builder_grow_rows(builder *work) {
+    return host_calls.grow_rows(work);
 }
 
 ASSAY_LOCAL void scalar_mul(const scalar_field *field, scalar *out, const scalar *a,

@@ -10,8 +10,9 @@ enum { GADGETS_VERSION = 1 };
 // What the copy calls and does not contain.
 typedef struct {
     void *(*resize)(builder *work, void *block, size_t bytes);
-    bool (*grow_variables)(builder *work, size_t capacity);
-    bool (*grow_rows)(builder *work, size_t capacity);
+    // Assay chooses the new size, so that every container's outputs grow alike.
+    bool (*grow_variables)(builder *work);
+    bool (*grow_rows)(builder *work);
     void (*multiply)(const scalar_field *field, scalar *out, const scalar *a, const scalar *b);
 } gadgets_host;
 

@@ -43,9 +43,11 @@ static status compile(void **opened, const circuit *shape, const allocator *memo
 static status synthesize(const void *opaque, synthesis_report *report, const circuit *wanted,
                          const builder_options *options, reason *why) {
     const compiled_plan *plan = opaque;
+    builder_options sized = *options;
+    sized.variables = plan->variables;
+    sized.rows = plan->row_count;
     builder work;
-    circuit_begin(&work, wanted, LC_NOTED,
-                  &(builder_options){options->memory, plan->variables, plan->row_count, NULL});
+    circuit_begin(&work, wanted, LC_NOTED, &sized);
     build_circuit(&work, wanted);
     if (!work.failed) {
         CHECK(work.out.variables == plan->variables &&
