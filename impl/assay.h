@@ -132,6 +132,8 @@ ASSAY_API int64_t assay_number_or(assay_job *job, const char *name, int64_t othe
 
 // In `check`: whether this is the gate, where costlier checks and figures belong.
 ASSAY_API bool assay_gating(const assay_job *job);
+// How many of the case's workers will be alive at once, for working out its memory.
+ASSAY_API size_t assay_workers(const assay_job *job);
 ASSAY_API uint64_t assay_seed(const assay_job *job);
 ASSAY_API const void *assay_table(const assay_job *job);
 // Where the variant's module should be. There may be no such file.
@@ -172,7 +174,8 @@ ASSAY_API void assay_fact(assay_job *job, const char *name, double value);
 // reason quotes it.
 enum { ASSAY_ACTIVITY_SIZE = 160 };
 ASSAY_API char *assay_activity(assay_job *job);
-// In the gate: the variant's peak memory, for a case whose workers hold more than the workload would.
+// In the gate: the variant's peak memory, for a case whose workers hold more than the workload
+// would.
 ASSAY_API void assay_peak_bytes(assay_job *job, double bytes);
 // In the gate: something odd that does not fail the variant. A later one replaces it.
 ASSAY_API void assay_warn(assay_job *job, const char *text);

@@ -1,5 +1,11 @@
+#include <stdlib.h>
+#include <sys/resource.h>
+
 #include "base/check.h"
+#include "base/numbers.h"
+#include "base/pages.h"
 #include "base/testing.h"
+#include "ref/contract.h"
 #include "ref/curve.h"
 #include "ref/lc_script.h"
 
@@ -127,3 +133,59 @@ Test(lc_gate, names_a_wrong_row_and_a_wrong_density) {
     if (!HAVE_ASAN)
         assert_caught(2, "1 blocks leaked");
 }
+
+static struct { size_t largest, aligned; } requests;
+
+static void *noting_realloc(void *block, size_t bytes) {
+    requests.largest = max_size(requests.largest, bytes);
+    return realloc(block, bytes);
+}
+
+static void *noting_memalign(size_t alignment, size_t bytes) {
+    requests.aligned += alignment == HUGE_PAGE_BYTES;
+    requests.largest = max_size(requests.largest, bytes);
+    return aligned_alloc(alignment, bytes);
+}
+
+// One block has 45,386 rows: doubling makes room for 2^16, and 32-fold growth for 2^17.
+Test(containers, all_have_the_same_aids_and_the_same_default) {
+    static const allocator noting = {malloc, free, calloc, noting_realloc, noting_memalign};
+    static const struct {
+        builder_options options;
+        size_t rows;
+        bool huge;
+    } settings[] = {{{&noting}, 1 << 17, true},
+                    {{&noting, .growth = 2}, 1 << 16, true},
+                    {{&noting, .small_pages = true}, 1 << 17, false}};
+    static const uint8_t message[64];
+    circuit wanted = sha256_of(message, sizeof message);
+    for (size_t i = 0; i < COUNT_OF(tables); i++) {
+        void *plan = NULL;
+        reason why;
+        if (tables[i]->compile)
+            ASSERT_OK(tables[i]->compile(&plan, &wanted, &system_allocator, &why));
+        for (size_t s = 0; s < COUNT_OF(settings); s++) {
+            synthesis_report report;
+            requests.largest = requests.aligned = 0;
+            ASSERT_OK(tables[i]->synthesize(plan, &report, &wanted, &settings[s].options, &why));
+            synthesis_free(&report.made, &noting);
+            cr_assert_eq(requests.aligned > 0, settings[s].huge, "container %zu", i);
+            cr_assert(plan || requests.largest == settings[s].rows * sizeof(scalar),
+                      "container %zu", i);
+        }
+        if (plan)
+            tables[i]->discard(plan, &system_allocator);
+    }
+}
+
+#if !HAVE_ASAN
+Test(containers, the_model_reports_a_lack_of_memory) {
+    static const uint8_t message[64 * 100];
+    circuit wanted = sha256_of(message, sizeof message);
+    rlim_t tight = process_bytes(false) + (48 << 20);
+    cr_assert_eq(setrlimit(RLIMIT_AS, &(struct rlimit){tight, tight}), 0);
+    synthesis expected;
+    reason why;
+    cr_assert_eq(ref_lc_expect(&expected, &wanted, &why), STATUS_NO_MEMORY);
+}
+#endif

@@ -8,7 +8,12 @@ typedef struct {
     const allocator *table;
     uint64_t seed;
     char *activity; // CALL_TEXT_SIZE bytes, kept up to date for whoever sees a crash
+    // Called now and then, on any thread, for as long as the allocator answers.
+    void (*progress)(void *context);
+    void *context;
     reason why;
+    size_t
+        refused; // if the fault is a NULL, which lack of memory would excuse: the bytes asked for
     reason warning; // about what is odd but legal; empty if nothing was
 } contract_run;
 

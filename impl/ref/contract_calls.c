@@ -33,15 +33,19 @@ static examiner begin(contract_run *run) {
 static bool call(examiner *exam, call_kind kind, uint32_t slot, size_t size, size_t extra) {
     if (exam->outcome == STATUS_OK && !call_takes_block(kind) && exam->book.blocks[slot].start)
         call(exam, CALL_FREE, slot, 0, 0);
-    if (exam->outcome == STATUS_OK)
+    if (exam->outcome == STATUS_OK) {
         exam->outcome =
             ledger_call(&exam->book, (alloc_call){kind, slot, size, extra}, &exam->run->why);
+        exam->run->refused = exam->outcome == STATUS_OK ? 0 : exam->book.refused;
+        exam->run->progress(exam->run->context);
+    }
     return exam->outcome == STATUS_OK && exam->book.blocks[slot].start;
 }
 
 static void free_all(examiner *exam) {
-    if (exam->outcome == STATUS_OK)
-        exam->outcome = ledger_free_all(&exam->book, &exam->run->why);
+    for (uint32_t slot = 0; slot < SLOTS && exam->outcome == STATUS_OK && exam->book.live; slot++)
+        if (exam->book.blocks[slot].start)
+            call(exam, CALL_FREE, slot, 0, 0);
 }
 
 static status end(examiner *exam) {

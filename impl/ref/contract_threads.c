@@ -1,5 +1,6 @@
 // The clauses about threads, forks and growth. A lock around the ledger would hide races, so here
 // each block carries its own size and pattern, and whoever frees it checks them.
+#include <poll.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
@@ -12,7 +13,7 @@
 #include "base/rng.h"
 #include "ref/contract.h"
 
-enum { THREADS = 4, SLOTS = 2048, SIZE_MOST = 1024, FORK_SECONDS = 3 };
+enum { THREADS = 4, SLOTS = 2048, SIZE_MOST = 1024, FORK_WAITS = 3000, PROGRESS_EVERY = 256 };
 // Each workload passes many times this much through a live set of about a megabyte.
 static const size_t GROWTH_ALLOWED = 48 << 20;
 
@@ -20,7 +21,8 @@ typedef struct {
     contract_run *run;
     _Atomic(uint64_t *) slots[SLOTS];
     atomic_uint threads_started;
-    atomic_bool failed, stop, met_newcomer;
+    atomic_bool failed, unavailable, stop, met_newcomer;
+    bool endless; // its threads churn until they are stopped, so they show no progress
     pthread_key_t key;
 } scene;
 
@@ -35,11 +37,30 @@ static void begin(contract_run *run, const char *doing) {
 #define REPORT(...)                                                                                \
     (atomic_exchange(&stage.failed, true) ? (void)0 : reason_set(&stage.run->why, __VA_ARGS__))
 
+// Seldom, since threads that all wrote to one place would take turns there.
+static void show_progress(uint64_t count) {
+    if (count % PROGRESS_EVERY == 0 && !stage.endless)
+        stage.run->progress(stage.run->context);
+}
+
+// For what the machine refuses, through no fault of the allocator.
+static void report_shortage(const char *what) {
+    if (atomic_exchange(&stage.failed, true))
+        return;
+    stage.unavailable = true;
+    reason_set(&stage.run->why, "%s", what);
+}
+
 // Every word holds the size in its low half, under a salt.
 static uint64_t *make_block(rng *generator, size_t least) {
     uint64_t bits = rng_next(generator);
     size_t size = least + (size_t)8 * rng_scale((uint32_t)bits, SIZE_MOST / 8);
     uint64_t *block = stage.run->table->malloc(size);
+    show_progress(bits);
+    if (!block && !atomic_exchange(&stage.failed, true)) {
+        stage.run->refused = size;
+        reason_set(&stage.run->why, "malloc(%zu) gave NULL", size);
+    }
     if (!block || (uintptr_t)block % 16 != 0) {
         REPORT("malloc(%zu) gave %p", size, (void *)block);
         return NULL;
@@ -82,7 +103,7 @@ static size_t start_threads(pthread_t *threads, size_t count, thread_main *task)
     while (started < count && pthread_create(&threads[started], NULL, task, NULL) == 0)
         started++;
     if (started < count)
-        REPORT("cannot start a thread");
+        report_shortage("cannot start a thread");
     return started;
 }
 
@@ -99,7 +120,7 @@ static void run_threads(size_t count, thread_main *task) {
 static status end(void) {
     for (size_t i = 0; i < SLOTS && !stage.failed; i++)
         end_block(stage.slots[i]);
-    return stage.failed ? STATUS_FAULT : STATUS_OK;
+    return stage.unavailable ? STATUS_UNAVAILABLE : stage.failed ? STATUS_FAULT : STATUS_OK;
 }
 
 static void check_growth(size_t before) {
@@ -172,6 +193,7 @@ static void *hammer(void *unused) {
             REPORT("the live block at %p was overwritten, or given out twice", (void *)*slot);
             break;
         }
+        show_progress(i);
         stage.run->table->free(*slot);
         if (i < CALLS && (*slot = stage.run->table->malloc(sizeof **slot)))
             **slot = slot;
@@ -228,32 +250,53 @@ static void *burst_until_stopped(void *unused) {
     return unused;
 }
 
+enum { CHILD_FAULT = 1, CHILD_REFUSED };
+
+// Waits are counted, and not timed, so that being stopped or starved does not use them up.
+static void judge_child(pid_t child, int number) {
+    int ending = 0, waits = 0;
+    while (waitpid(child, &ending, WNOHANG) == 0 && waits++ < FORK_WAITS)
+        poll(NULL, 0, 1);
+    if (waits > FORK_WAITS) {
+        kill(child, SIGKILL);
+        waitpid(child, &ending, 0);
+    }
+    bool refused = WIFEXITED(ending) && WEXITSTATUS(ending) == CHILD_REFUSED;
+    if (ending == 0 || atomic_exchange(&stage.failed, true))
+        return;
+    stage.run->refused = refused ? SIZE_MOST : 0;
+    reason_set(&stage.run->why,
+               "after fork %d, while other threads were allocating, malloc or free %s in the child",
+               number,
+               refused               ? "gave NULL"
+               : waits > FORK_WAITS  ? "hung"
+               : WIFSIGNALED(ending) ? "crashed"
+                                     : "went wrong");
+}
+
 status contract_fork(contract_run *run) {
     if (HAVE_ASAN)
         return FAIL(&run->why, STATUS_UNAVAILABLE,
                     "AddressSanitizer's own malloc is not safe across a fork");
     begin(run, "fork while other threads allocate");
+    stage.endless = true;
     pthread_t threads[2];
     size_t started = start_threads(threads, COUNT_OF(threads), burst_until_stopped);
-    for (uint64_t i = 0; i < 60 && !stage.failed; i++) {
+    for (int i = 0; i < 60 && !stage.failed; i++) {
         pid_t child = fork();
         if (child == 0) {
-            alarm(FORK_SECONDS);
-            rng generator = rng_stream(run->seed, THREADS + i);
+            // The parent's own failure, if it has just had one, is not the child's.
+            stage.failed = false;
+            rng generator = rng_stream(run->seed, THREADS + (uint64_t)i);
             burst(&generator);
             churn(&generator, 0, SLOTS, 500);
-            _exit(stage.failed);
+            _exit(!stage.failed ? 0 : run->refused ? CHILD_REFUSED : CHILD_FAULT);
         }
-        int ending = 0;
-        if (child < 0 || waitpid(child, &ending, 0) != child)
-            REPORT("cannot fork");
-        else if (ending != 0)
-            REPORT("after fork %d, while other threads were allocating, malloc or free %s in the "
-                   "child",
-                   (int)i + 1,
-                   !WIFSIGNALED(ending)          ? "went wrong"
-                   : WTERMSIG(ending) == SIGALRM ? "hung"
-                                                 : "crashed");
+        if (child < 0)
+            report_shortage("cannot fork");
+        else
+            judge_child(child, i + 1);
+        run->progress(run->context);
     }
     stage.stop = true;
     join_threads(threads, started);

@@ -4,7 +4,7 @@
 #include "circuit/circuit.h"
 #include "ref/field.h"
 
-// The same gadgets over the model. It aborts if there is no memory.
+// The same gadgets over the model.
 extern const lc_table ref_lc_model;
 
 // Names the first place where `made` departs from `expected`.

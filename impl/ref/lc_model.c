@@ -2,7 +2,6 @@
 // plain coefficients, which is sorted and merged whenever its order matters.
 #include <stdlib.h>
 
-#include "base/check.h"
 #include "lc/container.h"
 #include "ref/lc.h"
 
@@ -29,7 +28,11 @@ typedef struct {
 static void backend_open(builder *work, backend *state) {
     mpz_t view;
     ref_scalar_view(state->modulus, &work->field.modulus);
-    mpz_inits(state->r_inverse, state->result, state->total, NULL);
+    // GMP aborts if it cannot grow a number, so these have their room before the outputs take it.
+    enum { BITS = 1024 };
+    mpz_init(state->r_inverse);
+    mpz_init2(state->result, BITS);
+    mpz_init2(state->total, BITS);
     mpz_invert(state->r_inverse, ref_scalar_view(view, &work->field.one), state->modulus);
     work->backend = state;
 }
@@ -85,11 +88,13 @@ static void lc_drop(builder *work, lc *sum) {
 }
 
 static void lc_add_term(builder *work, lc *sum, variable which, const coefficient *amount) {
-    (void)work;
     if (sum->count == sum->capacity) {
-        sum->capacity = 2 * sum->capacity + 8;
-        sum->terms = reallocarray(sum->terms, sum->capacity, sizeof *sum->terms);
-        CHECK(sum->terms);
+        size_t capacity = 2 * sum->capacity + 8;
+        model_term *larger = reallocarray(sum->terms, capacity, sizeof *larger);
+        work->failed |= !larger;
+        if (!larger)
+            return;
+        *sum = (lc){larger, sum->count, capacity};
     }
     sum->terms[sum->count++] = (model_term){which, *amount};
 }

@@ -30,18 +30,27 @@ status ref_lc_matches(const lc_table *table, const circuit *wanted, const circui
     return outcome;
 }
 
-synthesis ref_lc_synthesize(const circuit *wanted) {
+status ref_lc_expect(synthesis *expected, const circuit *wanted, reason *why) {
     synthesis_report report;
-    reason why;
-    CHECK(synthesize_with(&ref_lc_model, &report, wanted, wanted, &system_allocator, &why) ==
-          STATUS_OK);
-    return report.made;
+    reason cause;
+    status outcome = ref_lc_model.synthesize(
+        NULL, &report, wanted, &(builder_options){.memory = &system_allocator}, &cause);
+    *expected = report.made;
+    return outcome == STATUS_OK ? outcome : FAIL(why, outcome, "the model's %s", cause.text);
+}
+
+synthesis ref_lc_synthesize(const circuit *wanted) {
+    synthesis expected;
+    CHECK(ref_lc_expect(&expected, wanted, &(reason){""}) == STATUS_OK);
+    return expected;
 }
 
 status ref_lc_compare(const lc_table *table, const circuit *wanted, const circuit *shape,
                       reason *why) {
-    synthesis expected = ref_lc_synthesize(wanted);
-    status outcome = ref_lc_matches(table, wanted, shape, &expected, &system_allocator, why);
+    synthesis expected;
+    status outcome = ref_lc_expect(&expected, wanted, why);
+    if (outcome == STATUS_OK)
+        outcome = ref_lc_matches(table, wanted, shape, &expected, &system_allocator, why);
     synthesis_free(&expected, &system_allocator);
     return outcome;
 }
@@ -80,8 +89,8 @@ status ref_lc_starve(const lc_table *table, const circuit *wanted, size_t first,
                      reason *why) {
     static const allocator metered = {metered_malloc, metered_free, metered_calloc, metered_realloc,
                                       metered_memalign};
-    synthesis expected = ref_lc_synthesize(wanted);
-    status outcome = STATUS_OK;
+    synthesis expected;
+    status outcome = ref_lc_expect(&expected, wanted, why);
     for (size_t failing = first; outcome == STATUS_OK; failing += stride) {
         reason fault;
         meter.calls = meter.live = 0;

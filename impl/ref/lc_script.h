@@ -3,7 +3,9 @@
 
 #include "ref/lc.h"
 
-// By the model, over the system's allocator. It aborts if there is no memory.
+// By the model, over the system's allocator. Only lack of memory makes it fail.
+status ref_lc_expect(synthesis *expected, const circuit *wanted, reason *why);
+// The same for the tiny circuits of tests and fuzzers. It aborts if there is no memory.
 synthesis ref_lc_synthesize(const circuit *wanted);
 
 // Synthesises with the table and compares. A table that compiles does so on `shape`, whose witness

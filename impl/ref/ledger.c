@@ -175,6 +175,10 @@ static void *perform(const allocator *table, alloc_call call, void *old) {
     }
 }
 
+bool alloc_call_is_refusable(alloc_call call, size_t size) {
+    return size > MODEST || (kinds[call.kind].extra == ALIGNED && call.extra > ALIGNMENT_PROMISED);
+}
+
 static status judge(ledger *book, alloc_call call, reason *why) {
     ledger_block *block = &book->blocks[call.slot];
     CHECK(call.slot < book->slots && (!block->start || call_takes_block(call.kind)));
@@ -186,11 +190,12 @@ static status judge(ledger *book, alloc_call call, reason *why) {
 
     uint8_t *start = perform(book->table, call, block->start);
     if (!start && size > 0) {
-        bool refusable =
-            size > MODEST || (kinds[call.kind].extra == ALIGNED && call.extra > ALIGNMENT_PROMISED);
-        if (!book->may_fail && !refusable)
+        book->refused = size;
+        if (!book->may_fail && !alloc_call_is_refusable(call, size))
             return FAIL(why, STATUS_FAULT, "gave NULL");
-        return check_contents(book, block, why);
+        status kept = check_contents(book, block, why);
+        book->refused = kept == STATUS_OK ? size : 0;
+        return kept;
     }
     if (size > POSSIBLE)
         return FAIL(why, STATUS_FAULT, "gave a block, though no machine has that many bytes");
@@ -204,10 +209,15 @@ static status judge(ledger *book, alloc_call call, reason *why) {
     return STATUS_OK;
 }
 
-status ledger_call(ledger *book, alloc_call call, reason *why) {
+uint64_t alloc_call_digest(alloc_call call) {
     uint64_t summary =
         rng_mix(rng_mix(call.size) + call.extra) + ((uint64_t)call.slot << 8 | (uint8_t)call.kind);
-    book->digest += rng_mix(summary);
+    return rng_mix(summary);
+}
+
+status ledger_call(ledger *book, alloc_call call, reason *why) {
+    book->digest += alloc_call_digest(call);
+    book->refused = 0;
     book->calls++;
     if (book->activity)
         alloc_call_describe(book->activity, book->calls, call);

@@ -48,6 +48,7 @@ typedef struct {
     uint64_t calls;
     uint64_t digest; // of the calls so far, in any order, since threads may make them
     size_t live;
+    size_t refused; // the bytes that the last call asked for, if it gave NULL; else 0
     char *activity; // if set, each call is described here before it is made
     bool may_fail;  // whether NULL is a fair answer to a modest request
     // A large block is checked in full at its two ends, and sampled between them. The caller may
@@ -61,6 +62,12 @@ status ledger_call(ledger *book, alloc_call call, reason *why);
 // Checks and frees every live block.
 status ledger_free_all(ledger *book, reason *why);
 void ledger_close(ledger *book);
+
+// What a call adds to the ledger's digest.
+uint64_t alloc_call_digest(alloc_call call);
+// Whether an allocator with memory to spare may still give NULL for it. `size` is the whole
+// request.
+bool alloc_call_is_refusable(alloc_call call, size_t size);
 
 // Such as "call 7, p[3] = malloc(100)".
 enum { CALL_TEXT_SIZE = 128 };

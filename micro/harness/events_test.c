@@ -12,8 +12,12 @@
 
 USER_SUITE(events);
 
+static const char *scratch_folder(void) {
+    return text_format("%s", getenv("DIR"));
+}
+
 static processor model_of(const char *vendor, long family, long model) {
-    return processor_of(vendor, family, model, getenv("DIR"));
+    return processor_of(vendor, family, model, scratch_folder());
 }
 
 #define HASWELL model_of("GenuineIntel", 6, 0x3c)
@@ -194,7 +198,7 @@ Test(events, perfs_names_are_asked_of_perf) {
     run_shell("mkdir -p bus/event_source/devices/cpu/format; ln -s bus/event_source/devices .; "
               "cd devices/cpu; echo 4 >type; echo config:0-7,32-35 >format/event; "
               "echo config:8-15 >format/umask");
-    setenv("SYSFS_PATH", getenv("DIR"), 1);
+    setenv("SYSFS_PATH", scratch_folder(), 1);
     setenv("PERF_CPUID", "AuthenticAMD-25-1-1", 1);
     processor milan = model_of("AuthenticAMD", 0x19, 0x01);
     event_list events = chosen_on(milan, "ls_dmnd_fills_from_sys.lcl_l2,ex_ret_brn_misp:k");
@@ -210,7 +214,7 @@ Test(events, without_perf_a_refusal_says_that_its_names_need_it) {
     event_list events;
     reason why;
     const char *path = text_format("%s", getenv("PATH"));
-    setenv("PATH", getenv("DIR"), 1);
+    setenv("PATH", scratch_folder(), 1);
     cr_assert_eq(events_choose(&events, &cpu, "ex_ret_brn_misp", &why), STATUS_BAD_INPUT);
     setenv("PATH", path, 1);
     ASSERT_HAS(why.text, "perf, which knows its own names, is not installed");

@@ -97,6 +97,10 @@ char *assay_activity(assay_job *job) {
     return job->box->activity;
 }
 
+size_t assay_workers(const assay_job *job) {
+    return max_size(job->box->workers, 1);
+}
+
 uint64_t assay_seed(const assay_job *job) {
     return job->box->seed;
 }

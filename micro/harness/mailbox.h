@@ -45,6 +45,7 @@ typedef struct {
     char case_name[2 * NAME_SIZE];
     char variant[NAME_SIZE]; // empty for a malloc library
     uint64_t seed;
+    size_t workers; // alive at once; 0 for one that runs alone
     settings params, switches;
     char preload[PATH_MAX], module[PATH_MAX];
     event_list events; // to count in the loop; mostly none
@@ -72,7 +73,7 @@ typedef struct {
     uint8_t has_digest;
     uint64_t peak_bytes; // as the case measured it, or 0
     volatile double allowed_seconds;
-    uint8_t progressed; // set by the worker and cleared by the parent, at any time
+    uint8_t progressed;         // set by the worker and cleared by the parent, at any time
     char malloc_path[PATH_MAX]; // of the file whose malloc is running
     struct {
         char key[FIGURE_NAME_SIZE], text[512];

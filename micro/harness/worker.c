@@ -207,6 +207,9 @@ static int spawn(worker *hand, const text_list *under) {
         hand->socket = sockets[0];
         hand->output = output[0];
         assignment_write(box, hand->team->run, one);
+        hand->box->workers = hand->team->strict          ? 1
+                             : hand->team->run->in_heats ? 2
+                                                         : hand->team->run->contender_count;
         if (hand->team->counting)
             hand->box->events = *hand->team->run->events;
         process_spec spec = assignment_process(hand->team->run, one, under);

@@ -1,5 +1,5 @@
-// glibc's malloc with one fault for each clause of the gate, and two late crashes. The variable
-// FAULT names it.
+// glibc's malloc with one fault for each clause of the gate, and some other ways to go wrong or to
+// be slow. The variable FAULT names it.
 #include <errno.h>
 #include <malloc.h>
 #include <pthread.h>
@@ -8,6 +8,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "alloc/libc.h"
 #include "base/compiler.h"
@@ -22,7 +23,7 @@ static _Atomic(char *) latest;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_key_t exit_key;
 static const char *fault = "";
-static bool direct;
+static bool direct, locks;
 static int *volatile nowhere;
 
 static bool has(const char *name) {
@@ -34,8 +35,37 @@ static void on_exit_note(void *unused) {
     thread.exited = true;
 }
 
+static void take_lock(void) {
+    pthread_mutex_lock(&lock);
+}
+
+static void give_lock(void) {
+    pthread_mutex_unlock(&lock);
+}
+
+void lock_streams(void) __asm__("_IO_list_lock");
+void unlock_streams(void) __asm__("_IO_list_unlock");
+void reset_streams(void) __asm__("_IO_list_resetlock");
+
+// Four ways to guard a lock across fork: "fork" has no handler, "fork-handler" registers it late,
+// "fork-stdio" takes the lock before stdio's, and "fork-sound" is right.
+static void read_fault(void) {
+    static atomic_bool done;
+    if (done || !environ || atomic_exchange(&done, true))
+        return;
+    const char *given = getenv("FAULT");
+    fault = given ? given : "";
+    locks = strncmp(fault, "fork", 4) == 0;
+    if (has("fork-stdio") || has("fork-sound"))
+        pthread_atfork(take_lock, give_lock, give_lock);
+    if (has("fork-sound"))
+        pthread_atfork(lock_streams, unlock_streams, reset_streams);
+}
+
 __attribute__((constructor)) static void choose_fault(void) {
-    fault = getenv("FAULT") ? getenv("FAULT") : "";
+    read_fault();
+    if (has("fork-handler"))
+        pthread_atfork(take_lock, give_lock, give_lock);
     const char *setting = getenv("DIRECT");
     direct = setting && *setting == '1';
     pthread_key_create(&exit_key, on_exit_note);
@@ -55,7 +85,14 @@ static atomic_uint *owner_of(const void *block) {
 }
 
 EXPORTED void *malloc(size_t size) {
+    read_fault();
     size_t number = ++mallocs;
+    if (has("slow") && size == 777)
+        usleep(20000);
+    if (has("null") && size == 777 && number > 200000)
+        return NULL;
+    if (has("null-at-once") && size >= 16 && size < 1024 && number > 100)
+        return NULL;
     if ((has("late-crash") && number == (direct ? 9000 : 9500)) ||
         (has("direct-crash") && direct && number == 9000))
         *nowhere = 1; // NOLINT(clang-analyzer-core.NullDereference)
@@ -65,11 +102,11 @@ EXPORTED void *malloc(size_t size) {
         (has("contention") && thread_count > 2 && number % 1000 == 0) ||
         (has("sequence") && number == 9000))
         return latest;
-    if (has("fork"))
-        pthread_mutex_lock(&lock);
+    if (locks)
+        take_lock();
     char *block = libc_malloc(size);
-    if (has("fork"))
-        pthread_mutex_unlock(&lock);
+    if (locks)
+        give_lock();
     if (!block && has("exhaustion"))
         abort();
     *owner_of(block) = own_number();

@@ -56,17 +56,19 @@ typedef struct {
 typedef struct {
     last_touch touched;
     bool live;
+    uint32_t bytes;
 } slot_walk;
 
 typedef struct {
     process_header header;
     lane_walk *lanes;
     slot_walk *slots;
+    uint64_t live_bytes, most_bytes;
 } process_walk;
 
 // These give what is wrong, or NULL.
 
-static const char *walk_call(const process_walk *walk, lane_walk *own, record call) {
+static const char *walk_call(process_walk *walk, lane_walk *own, record call) {
     if (call.kind >= RECORD_KINDS || call.slot >= walk->header.slots ||
         call.amount > UINT64_C(1) << 47)
         return "a record is out of range";
@@ -79,11 +81,16 @@ static const char *walk_call(const process_walk *walk, lane_walk *own, record ca
         return "two threads race for a block";
     if (slot->live != (call.kind == RECORD_FREE || call.kind == RECORD_REALLOC))
         return "a block is used out of turn";
-    *slot = (slot_walk){{++own->calls, (uint8_t)own->reader.lane}, call.kind != RECORD_FREE};
+    walk->live_bytes -= slot->bytes;
+    *slot = (slot_walk){{++own->calls, (uint8_t)own->reader.lane},
+                        call.kind != RECORD_FREE,
+                        (uint32_t)min_size(call.amount, BLOCK_USED_MAX)};
+    walk->live_bytes += slot->bytes;
+    walk->most_bytes = max_size(walk->most_bytes, walk->live_bytes);
     return NULL;
 }
 
-static const char *walk_until_blocked(const process_walk *walk, lane_walk *own, bool *moved) {
+static const char *walk_until_blocked(process_walk *walk, lane_walk *own, bool *moved) {
     while (!own->ended && walk->lanes[own->wait.slot].calls >= own->wait.amount) {
         record next;
         *moved = true;
@@ -105,7 +112,7 @@ static const char *walk_until_blocked(const process_walk *walk, lane_walk *own, 
     return NULL;
 }
 
-static const char *walk_process(const process_walk *walk) {
+static const char *walk_process(process_walk *walk) {
     const lane_walk *end = walk->lanes + walk->header.lanes;
     for (bool moved = true; moved;) {
         moved = false;
@@ -125,8 +132,8 @@ static const char *walk_process(const process_walk *walk) {
                                        : "it has another number of calls than its header says";
 }
 
-static status validate_process(const process_header *header, int file, uint64_t offset,
-                               const char *name, reason *why) {
+static status validate_process(recording_summary *summary, const process_header *header, int file,
+                               uint64_t offset, const char *name, reason *why) {
     const char *fault = "a process's header is out of range";
     if (header->lanes - 1 < LANES_MAX && header->slots <= min_size(SLOTS_MAX, header->bytes + 1)) {
         size_t bytes = header->lanes * sizeof(lane_walk) + header->slots * sizeof(slot_walk);
@@ -137,6 +144,7 @@ static status validate_process(const process_header *header, int file, uint64_t 
         for (uint32_t lane = 0; lane < header->lanes; lane++)
             lane_open(&walk.lanes[lane].reader, file, offset, header, lane);
         fault = walk_process(&walk);
+        summary->live_bytes = max_size(summary->live_bytes, walk.most_bytes);
         pages_unmap(walk.lanes, bytes);
     }
     return fault ? FAIL(why, STATUS_BAD_INPUT, "%s is damaged: %s", name, fault) : STATUS_OK;
@@ -160,7 +168,7 @@ status recording_validate(recording_summary *summary, int file, const char *name
         if (next == 0 || next > (uint64_t)facts.st_size)
             return FAIL(why, STATUS_BAD_INPUT, "%s is cut short in process %" PRIu32 " of %" PRIu32,
                         name, i + 1, header.processes);
-        status outcome = validate_process(&process, file, offset, name, why);
+        status outcome = validate_process(summary, &process, file, offset, name, why);
         if (outcome != STATUS_OK)
             return outcome;
         summary->lanes = (uint32_t)max_size(summary->lanes, process.lanes);

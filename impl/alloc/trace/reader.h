@@ -40,9 +40,15 @@ static ALWAYS_INLINE bool lane_next(lane_reader *reader, record *next) {
     return true;
 }
 
+// A program seldom uses all of a larger block than this.
+enum { BLOCK_USED_MAX = 64 << 20 };
+
 typedef struct {
     uint32_t processes, lanes, slots; // the last two are the most of any process
     uint64_t calls;
+    // The most that a process has live, in one order that its threads allow, with no block counted
+    // beyond BLOCK_USED_MAX.
+    uint64_t live_bytes;
 } recording_summary;
 
 // Proves that a replay can trust the file: every record is whole, every slot is used in turn, and

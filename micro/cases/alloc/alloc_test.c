@@ -63,6 +63,113 @@ Test(alloc_cases, an_unrelated_fault_only_warns_when_timing) {
 }
 #endif
 
+#define FAULTY(fault) "\"$FIXTURES/faulty_malloc.so:FAULT=" fault "\""
+
+static const char *first_variants(outcome ran, const char *field) {
+    return text_at(variant_at(ran, 0, 0), field);
+}
+
+Test(alloc_cases, each_deadlock_in_fork_is_caught_and_named) {
+    outcome ran = run_assay("check alloc/fixed --clause fork --variants " FAULTY(
+        "fork-handler") "," FAULTY("fork-stdio") "," FAULTY("fork-sound"));
+    ASSERT_HAS(first_variants(ran, "reason"), "before another library's handler");
+    ASSERT_HAS(text_at(variant_at(ran, 0, 1), "reason"), "the list of stdio streams");
+    cr_assert_str_eq(text_at(variant_at(ran, 0, 2), "gate"), "pass", "%s", ran.out);
+}
+
+Test(alloc_cases, slab_and_the_recorder_survive_any_fork) {
+    outcome ran = run_shell(
+        "set -e; LD_PRELOAD=\"$BIN/libslab.so\" \"$FIXTURES/forking_program\"; "
+        "for scene in handler stdio; do \"$ASSAY\" record -o $scene.rec -- \"$ASSAY\" --fork-scene "
+        "$scene; done; "
+        "\"$ASSAY\" record -o it.rec -- \"$FIXTURES/forking_program\"; "
+        "\"$ASSAY\" check alloc/replay --set file=it.rec --variants slab --clause sequence");
+    ASSERT_STATUS(ran, 0);
+    ASSERT_HAS(ran.err, "processes: 41;");
+}
+
+Test(alloc_cases, a_slow_allocator_is_not_hung_and_has_the_same_digest) {
+    outcome ran = run_assay(
+        "check alloc/fixed --set size=777 --clause sequence --timeout 3 --variants " FAULTY(
+            "slow") ",system");
+    ASSERT_STATUS(ran, 0);
+    ASSERT_HAS(ran.out, "its calls are slow");
+    cr_assert_str_not_empty(first_variants(ran, "digest"));
+    cr_assert_str_eq(first_variants(ran, "digest"), text_at(variant_at(ran, 0, 1), "digest"));
+}
+
+static outcome check_under(const char *limit, const char *arguments) {
+    return run_shell(text_format("%s; \"$ASSAY\" check %s --json r.json", limit, arguments));
+}
+
+Test(alloc_cases, null_is_a_skip_under_a_limit_and_a_failure_without_one) {
+    static const char *const places[] = {
+        "--clause sizes --variants " FAULTY("null-at-once"),
+        "--clause contention --variants " FAULTY("null-at-once"),
+        "--clause sequence --variants " FAULTY("null-at-once"),
+        "--set size=777 --count 400000 --variants " FAULTY("null")};
+    if (run_shell("[ $(ulimit -v)$(ulimit -d) = unlimitedunlimited ] && ! grep -q 2 "
+                  "/proc/sys/vm/overcommit_memory")
+            .status != 0)
+        cr_skip_test("this machine already limits memory");
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        const char *arguments = text_format("alloc/handoff %s", places[i]),
+                   *flag = i % 2 ? "-v" : "-d";
+        if (strstr(places[i], "size="))
+            arguments = text_format("alloc/fixed %s", places[i]);
+        outcome ran = check_under(":", arguments);
+        cr_assert_str_eq(first_variants(ran, "gate"), "fail", "%s", ran.out);
+        ASSERT_HAS(first_variants(ran, "reason"), "gave NULL");
+        ran = check_under(text_format("ulimit %s 2097152", flag), arguments);
+        cr_assert_str_eq(first_variants(ran, "gate"), "skipped", "%s", ran.out);
+        ASSERT_HAS(first_variants(ran, "reason"), text_format("2048 MiB from `ulimit %s`", flag));
+    }
+}
+
+Test(alloc_cases, glibc_is_not_blamed_for_a_limit_or_for_a_heap_that_cannot_fit) {
+    outcome ran =
+        check_under("ulimit -v 1500000",
+                    "alloc/fixed --set size=1073741824 --clause sequence --variants system");
+    cr_assert_str_eq(first_variants(ran, "gate"), "skipped");
+    ASSERT_HAS(first_variants(ran, "reason"), "ulimit -v");
+    ran = run_assay(
+        "run alloc/large --set slots=1048576 --set max=1073741824 --variants system,slab");
+    cr_assert_str_eq(first_variants(ran, "gate"), "skipped");
+    ASSERT_HAS(first_variants(ran, "reason"), "with 2 variants at once, needs");
+}
+
+// From the last release, which stored results have too.
+Test(alloc_cases, every_workload_keeps_its_digest_on_every_allocator) {
+    static const char *const digests[] = {
+        "f1d069cc2ddfe4ab", "62db31c6e6811da2", "d549169037d71001", "9281660b715d6876",
+        "ff41f636ad5458e9", "cc6ce30303119beb", "d1a5aacf21628e08", "33faf34be6aeed48",
+        "ae1f87f7b7300d0a", "2d1ce410bace56f0", "22a97bf3cdd308f8"};
+    outcome ran =
+        run_assay("check alloc --clause sequence --seed 1 --variants system,slab:huge_pages=0");
+    size_t found = 0;
+    for (size_t i = 0; i < json_array_size(json_at(ran.results, "cases")); i++) {
+        const char *digest = text_at(variant_at(ran, i, 0), "digest");
+        cr_assert_str_eq(digest, text_at(variant_at(ran, i, 1), "digest"));
+        for (size_t known = 0; known < COUNT_OF(digests); known++)
+            found += strcmp(digest, digests[known]) == 0;
+    }
+    cr_assert_eq(found, COUNT_OF(digests), "%s", ran.out);
+}
+
+// A million blocks of 8 bytes take 32 MiB of glibc's heap and 8 MiB of the replay's own table. One
+// of 16 MiB joins them, and the worker's code is about 4 MiB. The second process holds less.
+Test(alloc_cases, a_replays_peak_is_one_processs_heap_without_the_replays_tables) {
+    outcome ran = run_shell(
+        "echo '#include <stdlib.h>\nint main(int n, char **words) { malloc(atoi(words[1]) << 20); "
+        "for (int i = atoi(words[2]) << 20; i--;) malloc(8); }' | cc -w -fno-builtin -x c - -o "
+        "fill && "
+        "\"$ASSAY\" record -o it.rec -- sh -c './fill 16 1; ./fill 40 0' && "
+        "\"$ASSAY\" run alloc/replay --set file=it.rec --time 0.01 --variants system --json "
+        "r.json");
+    ASSERT_STATUS(ran, 0);
+    cr_assert_float_eq(number_at(variant_at(ran, 0, 0), "peak_bytes") / (1 << 20), 52, 4);
+}
+
 Test(alloc_cases, a_library_without_malloc_is_refused) {
     outcome ran =
         run_shell("cp \"$FIXTURES/emulated-cuda.so\" none.so; echo text >text.so; "

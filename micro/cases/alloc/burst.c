@@ -17,6 +17,10 @@ static ALWAYS_INLINE uint64_t work(driver *state, driver_mode mode, uint64_t ite
     return calls;
 }
 
+static void prepare(assay_job *job) {
+    driver_require_memory(job, (size_t)assay_number(job, "slots"), driver_mean_size(job), false);
+}
+
 #include "cases/alloc/workload.tmpl.h"
 
 static const assay_case burst_case = {

@@ -3,16 +3,32 @@
 #include <sched.h>
 
 #include "cases/alloc/allocators.h"
-#include "ref/contract.h"
+#include "cases/alloc/fork_order.h"
+#include "cases/shortage.h"
+
+static void show_progress(void *job) {
+    assay_progress(job);
+}
+
+static status contract_any_fork(contract_run *run) {
+    status outcome = contract_fork(run);
+    return outcome == STATUS_OK ? contract_fork_order(run) : outcome;
+}
 
 static void check_contract(assay_job *job, contract_clause *clause) {
     // Races need every core, whatever the case is pinned to.
     cpu_set_t all;
     memset(&all, 0xff, sizeof all);
     sched_setaffinity(0, sizeof all, &all);
-    contract_run run = {
-        .table = running_allocator(), .seed = assay_seed(job), .activity = assay_activity(job)};
-    require(job, clause(&run), &run.why);
+    contract_run run = {.table = running_allocator(),
+                        .seed = assay_seed(job),
+                        .activity = assay_activity(job),
+                        .progress = show_progress,
+                        .context = job};
+    status outcome = clause(&run);
+    if (outcome == STATUS_NO_MEMORY || (outcome != STATUS_OK && run.refused))
+        skip_if_memory_is_limited(job, run.refused, run.why.text);
+    require(job, outcome, &run.why);
     if (run.warning.text[0])
         assay_warn(job, run.warning.text);
 }

@@ -25,7 +25,7 @@ enum { RELIES_ON_REALLOC = 1, RELIES_ON_THREADS = 2, RELIES_ON_EVERY_ENTRY = 4 }
     X("orphans", orphans, (RELIES_ON)&RELIES_ON_THREADS)                                           \
     X("steady-handoff", steady_handoff, (RELIES_ON)&RELIES_ON_THREADS)                             \
     X("destructors", destructors, false)                                                           \
-    X("fork", fork, false)
+    X("fork", any_fork, false)
 
 #define DECLARE_CLAUSE(title, clause, needed) void check_contract_##clause(assay_job *job);
 FOR_EACH_CLAUSE(DECLARE_CLAUSE)

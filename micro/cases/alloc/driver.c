@@ -2,6 +2,11 @@
 
 #include <inttypes.h>
 #include <pthread.h>
+#include <stdio.h>
+
+#include "base/numbers.h"
+#include "base/pages.h"
+#include "cases/shortage.h"
 
 driver *driver_open(assay_job *job, driver_mode mode, size_t slot_count) {
     int64_t least = assay_number_or(job, "min", 1), most = assay_number_or(job, "max", least);
@@ -23,19 +28,61 @@ driver *driver_open(assay_job *job, driver_mode mode, size_t slot_count) {
         require(job, ledger_open(at->book, running_allocator(), at->slot_count, &why), &why);
         at->book->dense_bytes = 4096;
         at->book->activity = assay_activity(job);
-        assay_allow_seconds(job, 1e-4 * (double)slot_count);
     }
     return at;
+}
+
+void driver_refused(assay_job *job, call_kind kind, size_t size, size_t extra) {
+    char what[CALL_TEXT_SIZE];
+    snprintf(what, sizeof what, "a request for %zu bytes gave NULL", size);
+    skip_if_memory_is_limited(job, size, what);
+    if (alloc_call_is_refusable((alloc_call){kind, 0, size, extra}, size))
+        assay_skip(job, "%s, as it may for so large a size or alignment", what);
+    assay_fail(job, "%s, with no limit on memory", what);
+}
+
+size_t driver_mean_size(assay_job *job) {
+    return (size_t)(assay_number(job, "min") + assay_number(job, "max")) / 2;
+}
+
+void driver_require_memory(assay_job *job, size_t blocks, size_t size, bool written) {
+    // One byte can make a whole huge page resident. Size classes and headers add about a quarter.
+    size_t held = max_size(written ? size : min_size(size, HUGE_PAGE_BYTES), 32) * 5 / 4;
+    require_memory(job, blocks * (sizeof(ledger_block) + sizeof(range_node)),
+                   blocks * (held + sizeof(void *)));
 }
 
 uint8_t *driver_judge(const driver *at, alloc_call call) {
     static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
     pthread_mutex_lock(&turn);
-    reason why;
-    require(at->job, ledger_call(at->book, call, &why), &why);
-    uint8_t *block = at->book->blocks[call.slot].start;
+    uint8_t *block = at->spare;
+    if (block) {
+        at->book->digest += alloc_call_digest(call);
+    } else {
+        reason why;
+        status outcome = ledger_call(at->book, call, &why);
+        if (outcome != STATUS_OK && at->book->refused)
+            skip_if_memory_is_limited(at->job, at->book->refused, why.text);
+        require(at->job, outcome, &why);
+        block = at->book->refused ? NULL : at->book->blocks[call.slot].start;
+    }
+    assay_progress(at->job);
     pthread_mutex_unlock(&turn);
     return block;
+}
+
+void driver_stop_judging(driver *at) {
+    uint64_t digest = at->book->digest, judged = at->book->calls;
+    for (uint32_t slot = 0; slot < at->slot_count; slot++)
+        if (at->slots[slot])
+            driver_judge(at, (alloc_call){CALL_FREE, slot, 0, 0});
+    at->book->digest = digest;
+    at->spare = assay_memory(at->job, 1);
+    char warning[CALL_TEXT_SIZE];
+    snprintf(warning, sizeof warning,
+             "its calls are slow, so only the case's first %" PRIu64 " were judged one by one",
+             judged);
+    assay_warn(at->job, warning);
 }
 
 void driver_check(const driver *at) {

@@ -19,7 +19,7 @@ typedef struct {
     assay_job *job;
     driver_mode mode;
     ledger *book;   // for MODE_JUDGED
-    uint8_t *spare; // the one block of MODE_EMPTY
+    uint8_t *spare; // the one block of MODE_EMPTY, and of MODE_JUDGED once it has stopped judging
     void *own;      // the workload's
 } driver;
 
@@ -42,6 +42,16 @@ typedef struct {
 driver *driver_open(assay_job *job, driver_mode mode, size_t slot_count);
 // Makes the call through the ledger, one thread at a time.
 uint8_t *driver_judge(const driver *at, alloc_call call);
+// From here on calls are not made, and only add to the digest.
+void driver_stop_judging(driver *at);
+// For a call that gave NULL: skips the variant if it has an excuse, and otherwise fails it.
+__attribute__((noreturn, cold)) void driver_refused(assay_job *job, call_kind kind, size_t size,
+                                                    size_t extra);
+// For `prepare`: skips the case unless every worker can hold so many blocks, of that mean size.
+// Only their first pages are counted, unless they are `written` in full.
+void driver_require_memory(assay_job *job, size_t blocks, size_t size, bool written);
+// Of SIZE_PARAMS.
+size_t driver_mean_size(assay_job *job);
 // Whether every live block is aligned and still has its tag.
 void driver_check(const driver *at);
 // For MODE_JUDGED: checks and frees what is left, and gives the sequence's digest.
@@ -75,6 +85,8 @@ static ALWAYS_INLINE void allocate(const driver *at, driver_mode mode, alloc_cal
     uint8_t *block = mode == MODE_TIMED    ? call_directly(call, at->slots[call.slot])
                      : mode == MODE_JUDGED ? driver_judge(at, call)
                                            : at->spare;
+    if (UNLIKELY(!block))
+        driver_refused(at->job, call.kind, call.size, call.extra);
     if (mode != MODE_JUDGED)
         *(volatile uint8_t *)block = slot_tag(call.slot);
     at->slots[call.slot] = block;
@@ -93,10 +105,17 @@ static ALWAYS_INLINE void release(const driver *at, driver_mode mode, uint32_t s
     *(uint8_t *volatile *)&at->slots[slot] = NULL;
 }
 
+// For a loop that may be long in a slow allocator: shows now and then that it is not hung.
+static ALWAYS_INLINE void show_progress(const driver *at, uint64_t count) {
+    if (UNLIKELY(count % 256 == 0))
+        assay_progress(at->job);
+}
+
 // Gives the number of calls.
 static ALWAYS_INLINE uint64_t release_all(const driver *at, driver_mode mode) {
     uint64_t calls = 0;
     for (uint32_t slot = 0; slot < at->slot_count; slot++) {
+        show_progress(at, slot);
         if (at->slots[slot]) {
             release(at, mode, slot);
             calls++;
@@ -107,8 +126,10 @@ static ALWAYS_INLINE uint64_t release_all(const driver *at, driver_mode mode) {
 
 // Every slot is empty.
 static ALWAYS_INLINE void fill_all(const driver *at, driver_mode mode, rng *generator) {
-    for (uint32_t slot = 0; slot < at->slot_count; slot++)
+    for (uint32_t slot = 0; slot < at->slot_count; slot++) {
+        show_progress(at, slot);
         fill(at, mode, slot, random_size(at, rng_next(generator)));
+    }
 }
 
 static ALWAYS_INLINE driver *driver_open_full(assay_job *job, driver_mode mode, size_t slot_count) {

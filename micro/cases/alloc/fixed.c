@@ -17,6 +17,10 @@ static ALWAYS_INLINE uint64_t work(driver *state, driver_mode mode, uint64_t ite
     return 2 * iterations;
 }
 
+static void prepare(assay_job *job) {
+    driver_require_memory(job, 2, (size_t)assay_number(job, "size"), false);
+}
+
 #include "cases/alloc/workload.tmpl.h"
 
 static const assay_case fixed_case = {

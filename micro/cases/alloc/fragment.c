@@ -15,12 +15,14 @@ static ALWAYS_INLINE uint64_t work(driver *state, driver_mode mode, uint64_t ite
         calls += release_all(&at, mode) + at.slot_count;
         fill_all(&at, mode, &generator);
         for (uint32_t slot = 0; slot < at.slot_count; slot++) {
+            show_progress(&at, slot);
             if (rng_below(&generator, SURVIVOR_ODDS) != 0) {
                 release(&at, mode, slot);
                 calls++;
             }
         }
         for (uint32_t slot = 0; slot < at.slot_count; slot += GROWTH) {
+            show_progress(&at, slot);
             if (!at.slots[slot]) {
                 fill(&at, mode, slot, GROWTH * random_size(&at, rng_next(&generator)));
                 calls++;
@@ -29,6 +31,12 @@ static ALWAYS_INLINE uint64_t work(driver *state, driver_mode mode, uint64_t ite
     }
     state->generator = generator;
     return calls;
+}
+
+// The larger blocks do not fit the holes that the small ones leave.
+static void prepare(assay_job *job) {
+    driver_require_memory(job, 2 * (size_t)assay_number(job, "slots"), driver_mean_size(job),
+                          false);
 }
 
 #include "cases/alloc/workload.tmpl.h"

@@ -72,6 +72,11 @@ static ALWAYS_INLINE uint64_t work(driver *at, driver_mode mode, uint64_t iterat
     return iterations * PARCEL * state->threads.count;
 }
 
+static void prepare(assay_job *job) {
+    driver_require_memory(job, (size_t)assay_number(job, "threads") / 2 * RING,
+                          driver_mean_size(job), false);
+}
+
 #include "cases/alloc/workload.tmpl.h"
 
 static const assay_case handoff_case = {

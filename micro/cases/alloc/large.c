@@ -10,6 +10,7 @@ static ALWAYS_INLINE uint64_t work(driver *state, driver_mode mode, uint64_t ite
         uint64_t bits = rng_next(&state->generator);
         uint32_t slot = random_slot(&at, bits);
         size_t size = random_size(&at, bits);
+        assay_progress(at.job);
         release(&at, mode, slot);
         fill(&at, mode, slot, size);
         for (size_t offset = PAGE_BYTES; mode == MODE_TIMED && offset < size; offset += PAGE_BYTES)
@@ -23,6 +24,10 @@ static ALWAYS_INLINE driver *begin(assay_job *job, driver_mode mode) {
     driver *at = driver_open_full(job, mode, (size_t)assay_number(job, "slots"));
     work(at, mode, (uint64_t)16 * at->slot_count);
     return at;
+}
+
+static void prepare(assay_job *job) {
+    driver_require_memory(job, (size_t)assay_number(job, "slots"), driver_mean_size(job), true);
 }
 
 #include "cases/alloc/workload.tmpl.h"

@@ -25,6 +25,7 @@ static void report_tail(assay_job *job, driver *at) {
     for (size_t i = 0; i < CALLS / 2; i++) {
         uint64_t bits = rng_next(&at->generator);
         uint32_t slot = random_slot(at, bits);
+        show_progress(at, i);
         uint64_t start = clock_wall_ns();
         release(at, MODE_TIMED, slot);
         uint64_t freed = clock_wall_ns();
@@ -40,6 +41,10 @@ static void report_tail(assay_job *job, driver *at) {
 }
 
 #define REPORT_MORE report_tail
+
+static void prepare(assay_job *job) {
+    driver_require_memory(job, (size_t)assay_number(job, "slots"), driver_mean_size(job), false);
+}
 
 #include "cases/alloc/workload.tmpl.h"
 

@@ -18,8 +18,16 @@ static ALWAYS_INLINE uint64_t work(driver *state, driver_mode mode, uint64_t ite
 // After two calls a slot, half of them are full to within 1%, and stay so.
 static ALWAYS_INLINE driver *begin(assay_job *job, driver_mode mode) {
     driver *at = driver_open(job, mode, (size_t)assay_number(job, "slots"));
-    work(at, mode, (uint64_t)2 * at->slot_count);
+    for (uint32_t slot = 0; slot < at->slot_count; slot++) {
+        show_progress(at, slot);
+        work(at, mode, 2);
+    }
     return at;
+}
+
+static void prepare(assay_job *job) {
+    driver_require_memory(job, (size_t)assay_number(job, "slots") / 2 + 1, driver_mean_size(job),
+                          false);
 }
 
 #include "cases/alloc/workload.tmpl.h"

@@ -26,6 +26,11 @@ static ALWAYS_INLINE uint64_t work(driver *state, driver_mode mode, uint64_t ite
     return iterations;
 }
 
+// Copies write to whole blocks. Sizes grow by half, so most blocks are far below max.
+static void prepare(assay_job *job) {
+    driver_require_memory(job, (size_t)assay_number(job, "slots"), driver_mean_size(job) / 2, true);
+}
+
 #include "cases/alloc/workload.tmpl.h"
 
 static const assay_case realloc_case = {

@@ -10,11 +10,18 @@ static ALWAYS_INLINE uint64_t work(driver *state, driver_mode mode, uint64_t ite
     for (uint64_t i = 0; i < iterations; i++) {
         for (size_t size = at.size_min; size < at.size_min + at.size_span; size += size / 8 + 8) {
             calls += release_all(&at, mode) + at.slot_count;
-            for (uint32_t slot = 0; slot < at.slot_count; slot++)
+            for (uint32_t slot = 0; slot < at.slot_count; slot++) {
+                show_progress(&at, slot);
                 fill(&at, mode, slot, size);
+            }
         }
     }
     return calls;
+}
+
+static void prepare(assay_job *job) {
+    driver_require_memory(job, (size_t)assay_number(job, "slots"), (size_t)assay_number(job, "max"),
+                          false);
 }
 
 #include "cases/alloc/workload.tmpl.h"

@@ -40,6 +40,12 @@ static ALWAYS_INLINE uint64_t work(driver *at, driver_mode mode, uint64_t iterat
     return iterations * threads * 2 * REPLACEMENTS;
 }
 
+static void prepare(assay_job *job) {
+    driver_require_memory(job,
+                          (size_t)assay_number(job, "threads") * (size_t)assay_number(job, "slots"),
+                          driver_mean_size(job), false);
+}
+
 #include "cases/alloc/workload.tmpl.h"
 
 static const assay_case thread_churn_case = {

@@ -1,9 +1,11 @@
-// Makes a case's callbacks, ALLOC_CASE, from two functions that are defined before it:
+// Makes a case's callbacks, ALLOC_CASE, from three functions that are defined before it:
+//   void prepare(job)                   works out the memory, and builds any input
 //   driver *begin(job, mode)            opens a driver and brings the heap to its working state
 //   uint64_t work(at, mode, iterations) gives the number of calls
-// Both are ALWAYS_INLINE, so that the timed copy has no trace of the other two. Optional:
+// The last two are ALWAYS_INLINE, so that the timed copy has no trace of the other modes. Optional:
 //   RELIES_ON     the parts of the contract that the case needs, beyond malloc and free
-//   JUDGED_CALLS  how many the gate judges, at least
+//   JUDGED_CALLS  how many the gate judges at least, unless they are slow
+//   MORE_CLAUSES  of its own, each followed by a comma
 //   REPORT_MORE   a function that gives more figures in the gate
 
 #include "base/clock.h"
@@ -14,6 +16,9 @@
 #endif
 #ifndef REPORT_MORE
 #define REPORT_MORE(job, state) (void)0
+#endif
+#ifndef MORE_CLAUSES
+#define MORE_CLAUSES
 #endif
 #ifndef JUDGED_CALLS
 #define JUDGED_CALLS 250000
@@ -52,17 +57,24 @@ static void check(assay_job *job, void *state) {
     REPORT_MORE(job, state);
 }
 
-// The calls that will be timed, from the same seed, each of them judged.
+// The calls that will be timed, from the same seed, each of them judged. If that takes too long the
+// rest are only worked out, so that the digest does not depend on the allocator's speed.
 static void check_sequence(assay_job *job) {
+    static const uint64_t JUDGING_NS = 4000000000;
     driver *at = begin(job, MODE_JUDGED);
-    for (uint64_t calls = 0, iterations = 1; calls < JUDGED_CALLS; iterations += iterations / 2 + 1)
+    uint64_t start = clock_wall_ns();
+    for (uint64_t calls = 0, iterations = 1; calls < JUDGED_CALLS;
+         iterations += iterations / 2 + 1) {
+        if (!at->spare && calls > 0 && clock_wall_ns() - start > JUDGING_NS)
+            driver_stop_judging(at);
         calls += work(at, MODE_JUDGED, iterations);
+    }
     driver_finish(at);
 }
 
 static const assay_clause clauses[] = {
-    FOR_EACH_CLAUSE(CLAUSE_ENTRY){.name = "sequence", .check = check_sequence}, {0}};
+    FOR_EACH_CLAUSE(CLAUSE_ENTRY){.name = "sequence", .check = check_sequence}, MORE_CLAUSES{0}};
 
 #define ALLOC_CASE                                                                                 \
-    .unit = "call", .variants = allocator_variants, .setup = setup, .loop = loop, .check = check,  \
-    .clauses = clauses
+    .unit = "call", .variants = allocator_variants, .prepare = prepare, .setup = setup,            \
+    .loop = loop, .check = check, .clauses = clauses

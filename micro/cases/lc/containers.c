@@ -1,5 +1,6 @@
 #include "cases/lc/containers.h"
 
+#include "cases/shortage.h"
 #include "library/library.h"
 #include "ref/curve.h"
 #include "ref/lc_script.h"
@@ -45,6 +46,15 @@ static const assay_option switches[] = {
      .fallback = "0",
      .help = "make room for a, b, c and the witness at once",
      .max = 1},
+    {.name = "huge_pages",
+     .fallback = "1",
+     .help = "ask for huge pages under a, b, c and the witness",
+     .max = 1},
+    {.name = "growth",
+     .fallback = "32",
+     .help = "the factor by which those grow while they are small",
+     .min = GROWTH_MIN,
+     .max = GROWTH_MAX},
     {.name = "allocator",
      .fallback = "system",
      .help = "the malloc underneath",
@@ -97,12 +107,31 @@ const assay_variant container_variants[] = {
     {0},
 };
 
+builder_options lc_options(assay_job *job, size_t variables, size_t rows) {
+    bool presize = assay_number(job, "presize");
+    return (builder_options){.memory = &system_allocator,
+                             .variables = presize ? variables : 0,
+                             .rows = presize ? rows : 0,
+                             .small_pages = !assay_number(job, "huge_pages"),
+                             .growth = (uint8_t)assay_number(job, "growth")};
+}
+
+void lc_require(assay_job *job, status outcome, const reason *why) {
+    if (outcome == STATUS_NO_MEMORY)
+        skip_if_memory_is_limited(job, 0, why->text);
+    require(job, outcome, why);
+}
+
 static void check_scripts_on_both_curves(assay_job *job, size_t count, bool starve) {
     for (curve_id curve = 0; curve < CURVE_COUNT; curve++) {
         reason why;
-        if (ref_lc_check_scripts(assay_table(job), &ref_curve_of(curve)->scalars,
-                                 &cpu_curve_of(curve)->scalars, assay_seed(job), count, starve,
-                                 &why) != STATUS_OK)
+        status outcome = ref_lc_check_scripts(assay_table(job), &ref_curve_of(curve)->scalars,
+                                              &cpu_curve_of(curve)->scalars, assay_seed(job), count,
+                                              starve, &why);
+        // The scripts are tiny, so without a limit nothing excuses running out of memory.
+        if (outcome == STATUS_NO_MEMORY)
+            skip_if_memory_is_limited(job, 0, why.text);
+        if (outcome != STATUS_OK)
             assay_fail(job, "%s", why.text);
     }
 }
@@ -128,7 +157,7 @@ static void check_seeded_message(assay_job *job) {
     circuit shape = wanted;
     shape.message = zeros;
     reason why;
-    require(job, ref_lc_compare(assay_table(job), &wanted, &shape, &why), &why);
+    lc_require(job, ref_lc_compare(assay_table(job), &wanted, &shape, &why), &why);
 }
 
 const assay_clause container_clauses[] = {
@@ -145,11 +174,9 @@ void lc_report_memory(assay_job *job, const void *plan, const circuit *wanted, s
     list_census census = {0};
     synthesis_report report;
     reason why;
-    require(job,
-            table->synthesize(plan, &report, wanted,
-                              &(builder_options){.memory = &system_allocator, .census = &census},
-                              &why),
-            &why);
+    builder_options options = lc_options(job, 0, 0);
+    options.census = &census;
+    lc_require(job, table->synthesize(plan, &report, wanted, &options, &why), &why);
     synthesis_free(&report.made, &system_allocator);
     assay_fact(job, "allocations", (double)report.allocations / (double)units);
     assay_fact(job, "bytes", (double)report.allocated_bytes / (double)units);

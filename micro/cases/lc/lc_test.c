@@ -5,8 +5,9 @@
 USER_SUITE(lc_cases);
 
 Test(lc_cases, sha256_reports_the_reference_digest) {
-    outcome ran = run_assay("check lc/sha256 --variants inline2:moves=place:presize=1,compiled "
-                            "--set threads=2 --timeout 100");
+    outcome ran = run_assay(
+        "check lc/sha256 --variants inline2:moves=place:presize=1,compiled:huge_pages=0:growth=2 "
+        "--set threads=2 --timeout 100");
     ASSERT_STATUS(ran, 0);
     cr_assert_str_eq(text_at(variant_at(ran, 0, 0), "digest"), "2e9974803fa74b94");
     cr_assert_str_eq(text_at(variant_at(ran, 0, 1), "digest"), "2e9974803fa74b94");
@@ -22,6 +23,16 @@ Test(lc_cases, small_cases_agree_across_containers) {
                          text_at(variant_at(ran, i, 1), "digest"));
     }
 }
+
+#if !HAVE_ASAN
+Test(lc_cases, a_circuit_that_cannot_fit_is_skipped_before_the_model_runs) {
+    outcome ran = run_shell("ulimit -v 4000000; \"$ASSAY\" check lc/sha256 --set blocks=5000 "
+                            "--variants vec --json r.json");
+    cr_assert_str_eq(text_at(variant_at(ran, 0, 0), "gate"), "skipped");
+    ASSERT_HAS(text_at(variant_at(ran, 0, 0), "reason"), "this case needs");
+    ASSERT_HAS(text_at(variant_at(ran, 0, 0), "reason"), "ulimit -v");
+}
+#endif
 
 Test(lc_cases, a_circuit_without_rows_passes_and_gets_no_time) {
     sample_file full = sample_r1cs(&bn254_cpu.scalars), wtns = sample_wtns(&bn254_cpu.scalars, 33),

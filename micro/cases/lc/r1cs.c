@@ -37,7 +37,10 @@ static void prepare(assay_job *job) {
     assay_allow_seconds(job, 1e-6 * (double)r1cs.left);
     require(job, circom_read(&read, file, r1cs, witness, wtns, &known, &why), &why);
 
-    synthesis expected = model_synthesis(job, &read.loaded);
+    const given_rows *rows = &read.loaded.rows;
+    synthesis expected = model_synthesis(
+        job, &read.loaded,
+        (circuit_size){rows->rows, read.loaded.variables, rows->starts[SIDES * rows->rows]});
     if (ref_rows_hold(&ref_curve_of((curve_id)read.field)->scalars, &expected, &why) != STATUS_OK)
         assay_fail(job, "%s does not satisfy %s: %s", witness, file, why.text);
     whole_input_create(job, (curve_id)read.field, &read.loaded, &expected);

@@ -1,6 +1,8 @@
 #include "cases/lc/whole.h"
 #include "ref/curve.h"
 
+enum { PADDING_ROWS = 18682, ROWS_A_BLOCK = 26704, TERMS_A_ROW = 6 };
+
 // The model's synthesis is held to OpenSSL, to a * b = c and to bellpepper's digests. Each variant
 // must then equal it bit for bit.
 static void prepare(assay_job *job) {
@@ -11,7 +13,9 @@ static void prepare(assay_job *job) {
                       .field = &bls12_381_cpu.scalars,
                       .message = message,
                       .message_bytes = bytes};
-    synthesis expected = model_synthesis(job, &wanted);
+    size_t rows = PADDING_ROWS + ROWS_A_BLOCK * (bytes / 64);
+    synthesis expected =
+        model_synthesis(job, &wanted, (circuit_size){rows, rows, TERMS_A_ROW * rows});
     reason why;
     require(job,
             ref_sha256_check(&ref_curve_of(CURVE_BLS12_381)->scalars, &wanted, &expected, &why),

@@ -51,8 +51,7 @@ static small_state *begin(assay_job *job, size_t variables_a_term, bool wide) {
                               .variables = variables,
                               .inputs = 1,
                               .script = {.steps = state->steps}};
-    state->options.memory = &system_allocator;
-    state->options.variables = assay_number(job, "presize") ? variables : 0;
+    state->options = lc_options(job, variables, 0);
     return state;
 }
 
@@ -102,8 +101,8 @@ static uint64_t loop(assay_job *job, void *opaque, uint64_t iterations) {
     reason why;
     synthesis_free(&state->report.made, &system_allocator);
     state->wanted.script.repeats = iterations;
-    require(job, table->synthesize(NULL, &state->report, &state->wanted, &state->options, &why),
-            &why);
+    lc_require(job, table->synthesize(NULL, &state->report, &state->wanted, &state->options, &why),
+               &why);
     return iterations;
 }
 
@@ -116,7 +115,8 @@ static void check(assay_job *job, void *opaque) {
     if (brief.script.repeats > 2 &&
         brief.script.steps[brief.script.loop_start].kind != STEP_ENFORCE)
         brief.script.repeats = 2;
-    synthesis expected = ref_lc_synthesize(&brief);
+    synthesis expected;
+    lc_require(job, ref_lc_expect(&expected, &brief, &why), &why);
     require(job, ref_synthesis_compare(&state->report.made, &expected, &why), &why);
     synthesis_free(&expected, &system_allocator);
     if (!assay_gating(job))

@@ -5,6 +5,8 @@
 #include "base/clock.h"
 #include "base/numbers.h"
 #include "base/threads.h"
+#include "cases/shortage.h"
+#include "lc/cells.h"
 #include "ref/curve.h"
 #include "ref/lc_script.h"
 
@@ -72,11 +74,21 @@ static size_t lay_out(whole_input *input, char *base, bool copy) {
     return used;
 }
 
-synthesis model_synthesis(assay_job *job, const circuit *wanted) {
-    size_t rows_a_byte = 420;
-    assay_allow_seconds(job, SECONDS_A_ROW *
-                                 (double)(wanted->rows.rows + rows_a_byte * wanted->message_bytes));
-    return ref_lc_synthesize(wanted);
+synthesis model_synthesis(assay_job *job, const circuit *wanted, circuit_size size) {
+    size_t outputs = (SIDES * size.rows + size.variables) * sizeof(scalar),
+           given = wanted->kind == CIRCUIT_ROWS
+                       ? rows_bytes(size.rows, size.terms) + size.variables * sizeof(scalar)
+                       : 0,
+           compiled = size.terms * sizeof(cell) + SIDES * size.rows * sizeof(uint32_t),
+           each = outputs + size.variables * sizeof(variable_note);
+    // The input holds the model's outputs, and the gate makes one more set to count allocations.
+    require_memory(job, given + outputs + compiled + each,
+                   (size_t)assay_number(job, "threads") * each);
+    assay_allow_seconds(job, SECONDS_A_ROW * (double)size.rows);
+    synthesis expected;
+    reason why;
+    lc_require(job, ref_lc_expect(&expected, wanted, &why), &why);
+    return expected;
 }
 
 void whole_input_create(assay_job *job, curve_id curve, const circuit *wanted,
@@ -99,7 +111,7 @@ static void compile(assay_job *job, whole_state *state) {
     shape.witness = blank;
     reason why;
     uint64_t start = clock_wall_ns();
-    require(job, state->table->compile(&state->plan, &shape, &system_allocator, &why), &why);
+    lc_require(job, state->table->compile(&state->plan, &shape, &system_allocator, &why), &why);
     state->compile_ns = (double)(clock_wall_ns() - start);
     free(blank);
 }
@@ -114,11 +126,7 @@ void *whole_setup(assay_job *job) {
     assay_allow_seconds(job, SECONDS_A_ROW * (double)(threads * expected->rows));
     state->table = assay_table(job);
     state->threads = threads;
-    state->options.memory = &system_allocator;
-    if (assay_number(job, "presize")) {
-        state->options.variables = expected->variables;
-        state->options.rows = expected->rows;
-    }
+    state->options = lc_options(job, expected->variables, expected->rows);
     if (state->table->compile)
         compile(job, state);
     return state;
@@ -138,7 +146,7 @@ uint64_t whole_loop(assay_job *job, void *opaque, uint64_t iterations) {
     for (uint64_t i = 0; i < iterations; i++) {
         threads_run(state->threads, synthesize_one, state, state->threads);
         for (size_t t = 0; t < state->threads; t++)
-            require(job, state->results[t].outcome, &state->results[t].why);
+            lc_require(job, state->results[t].outcome, &state->results[t].why);
     }
     return iterations * state->threads * state->input.expected.rows;
 }

@@ -10,7 +10,13 @@
         .max = 64, .kind = ASSAY_CORES                                                             \
     }
 
-synthesis model_synthesis(assay_job *job, const circuit *wanted);
+// Of a circuit, or a little more.
+typedef struct {
+    size_t rows, variables, terms;
+} circuit_size;
+
+// First skips the case unless the model and every worker will fit in memory.
+synthesis model_synthesis(assay_job *job, const circuit *wanted, circuit_size size);
 // Frees `expected`.
 void whole_input_create(assay_job *job, curve_id curve, const circuit *wanted, synthesis *expected);
 
