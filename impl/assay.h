@@ -133,6 +133,8 @@ ASSAY_API int64_t assay_number_or(assay_job *job, const char *name, int64_t othe
 
 // In `check`: whether this is the gate, where costlier checks and figures belong.
 ASSAY_API bool assay_gating(const assay_job *job);
+// How many of the case's workers will be alive at once, for working out its memory.
+ASSAY_API size_t assay_workers(const assay_job *job);
 ASSAY_API uint64_t assay_seed(const assay_job *job);
 ASSAY_API const void *assay_table(const assay_job *job);
 // Where the variant's module should be. There may be no such file.

@@ -46,6 +46,7 @@ typedef struct {
     char case_name[2 * NAME_SIZE];
     char variant[NAME_SIZE]; // empty for a malloc library
     uint64_t seed;
+    size_t workers; // alive at once; 0 for one that runs alone
     settings params, switches;
     char preload[PATH_MAX], module[PATH_MAX];
     event_list events; // to count in the loop; mostly none
