@@ -5,7 +5,7 @@
 
 #include "base/status.h"
 
-// Takes UTF-8, or UTF-16 with a byte-order mark, and ignores that mark and trailing NULs. A key
+// Takes UTF-8, and ignores a byte-order mark and trailing NULs. A key
 // that comes twice is refused, since readers differ on which counts. `name`, and `what` the file
 // should be, are for messages.
 status json_text_parse(json_t **parsed, const char *name, const char *what, const void *bytes,

@@ -7,26 +7,35 @@
 #include "base/check.h"
 #include "base/clock.h"
 
+enum { READINGS_MAX = 16, READING_NAME_SIZE = 64 };
+
+// It holds no pointer, so it can cross from one process to another.
 typedef struct {
     size_t count;
     struct {
-        const char *name; // a literal
+        char name[READING_NAME_SIZE];
         double value;
-    } items[16];
+    } items[READINGS_MAX];
 } readings;
 
-// Adds to the figure of that name, which starts at zero.
+// The figure of that name, added as zero if it is new. NULL if it does not fit.
+static inline double *readings_at(readings *list, const char *name) {
+    for (size_t i = 0; i < list->count; i++)
+        if (strcmp(list->items[i].name, name) == 0)
+            return &list->items[i].value;
+    size_t size = strlen(name) + 1;
+    if (list->count == READINGS_MAX || size > READING_NAME_SIZE)
+        return NULL;
+    memcpy(list->items[list->count].name, name, size);
+    list->items[list->count].value = 0;
+    return &list->items[list->count++].value;
+}
+
+// For a figure that is known to fit.
 static inline void readings_add(readings *list, const char *name, double value) {
-    size_t at = 0;
-    while (at < list->count && strcmp(list->items[at].name, name) != 0)
-        at++;
-    if (at == list->count) {
-        CHECK(at < COUNT_OF(list->items));
-        list->items[at].name = name;
-        list->items[at].value = 0;
-        list->count++;
-    }
-    list->items[at].value += value;
+    double *total = readings_at(list, name);
+    CHECK(total);
+    *total += value;
 }
 
 static inline double readings_total(const readings *list) {
@@ -36,9 +45,13 @@ static inline double readings_total(const readings *list) {
     return total;
 }
 
+// Those that do not fit are left out.
 static inline void readings_merge(readings *list, const readings *more) {
-    for (size_t i = 0; i < more->count; i++)
-        readings_add(list, more->items[i].name, more->items[i].value);
+    for (size_t i = 0; i < more->count; i++) {
+        double *total = readings_at(list, more->items[i].name);
+        if (total)
+            *total += more->items[i].value;
+    }
 }
 
 // Adds the wall time since `*mark` to a phase, unless `phases` is NULL, and moves the mark on.

@@ -1,16 +1,9 @@
-// For a shell's completion. The last word is the one being typed. Printing nothing leaves it to the
-// names of files.
+#include "cli/complete.h"
+
 #include <string.h>
 
-#include "cli/commands.h"
-#include "cli/fuzz/target.h"
-#include "cli/syntax.h"
-#include "harness/contender.h"
-
-enum {
-    TAKING_CASES = COMMAND_LIST | COMMAND_CHECK | COMMAND_RUN | COMMAND_CACHEGRIND |
-                   COMMAND_ABLATE | COMMAND_TRIAGE | COMMAND_CALIBRATE
-};
+#include "cli/command.h"
+#include "worker/mailbox.h"
 
 // `typed` ends in the part that is being completed, which follows one of `separators`.
 static const char *stem_of(const char *typed, const char *separators) {
@@ -22,20 +15,20 @@ static const char *stem_of(const char *typed, const char *separators) {
 
 // NAME= for each option, or once that has been typed, its words.
 static void add_settings(text_list *found, const char *stem, const char *typed,
-                         const assay_option *option) {
-    for (; option && option->name; option++) {
-        const char *named = text_format("%s%s=", stem, option->name);
-        text_list words = option->words ? text_split(option->words, '|') : (text_list){0};
-        if (!text_starts_with(typed, named))
+                         const assay_option *one) {
+    for (; one && one->name; one++) {
+        const char *named = text_format("%s%s=", stem, one->name);
+        text_list words = one->words ? text_split(one->words, '|') : (text_list){0};
+        if (!g_str_has_prefix(typed, named))
             text_list_add_new(found, named);
-        for (size_t i = 0; i < words.count && text_starts_with(typed, named); i++)
+        for (size_t i = 0; i < words.count && g_str_has_prefix(typed, named); i++)
             text_list_add_new(found, text_format("%s%s", named, words.items[i]));
     }
 }
 
-static void add_variants(text_list *found, const assay_case *declared, const char *typed) {
+static void add_variants(text_list *found, const case_info *declared, const char *typed) {
     const char *stem = stem_of(typed, ","), *last = typed + strlen(stem);
-    const assay_variant *chosen = registry_variant(declared, text_split(last, ':').items[0]);
+    const assay_variant *chosen = variant_find(declared->variants, text_split(last, ':').items[0]);
     text_list names = variant_names(declared);
     if (chosen && strchr(last, ':'))
         add_settings(found, stem_of(typed, ":"), typed, chosen->switches);
@@ -43,21 +36,23 @@ static void add_variants(text_list *found, const assay_case *declared, const cha
         text_list_add_new(found, text_format("%s%s", stem, names.items[i]));
 }
 
-static text_list of_cases(const char *pattern, const char *option, const char *typed) {
-    registered_case *cases;
-    size_t count = 0;
+static text_list of_cases(const char *pattern, const char *awaiting, const char *typed) {
+    const case_info **cases;
     text_list found = {0};
-    plan_match(&cases, &count, pattern, &(reason){""});
-    for (size_t i = 0; i < count; i++) {
-        const assay_case *declared = cases[i].declared;
-        if (!option)
+    reason ignored;
+    if (catalog_load(beside_executable(WORKER_PROGRAM), &found, &ignored) != STATUS_OK ||
+        catalog_match(&cases, pattern, &ignored) != STATUS_OK)
+        return found;
+    for (; *cases; cases++) {
+        const case_info *declared = *cases;
+        if (!awaiting)
             text_list_add(&found, declared->name);
-        else if (strcmp(option, "--variants") == 0)
+        else if (strcmp(awaiting, "--variants") == 0)
             add_variants(&found, declared, typed);
-        else if (strcmp(option, "--set") == 0)
+        else if (strcmp(awaiting, "--set") == 0)
             add_settings(&found, "", typed, declared->params);
-        else if (strcmp(option, "--clause") == 0)
-            for (const assay_clause *clause = declared->clauses; clause && clause->name; clause++)
+        else if (strcmp(awaiting, "--clause") == 0)
+            for (const clause_info *clause = declared->clauses; clause && clause->name; clause++)
                 text_list_add_new(&found, clause->name);
     }
     return found;
@@ -66,31 +61,29 @@ static text_list of_cases(const char *pattern, const char *option, const char *t
 static text_list candidates(int count, char **words) {
     text_list found = {0};
     const char *typed = words[count - 1];
-    const command_syntax *own = syntax_named(words[0]);
-    if (count == 1)
-        for (own = commands; own->name; own++)
-            text_list_add(&found, own->name);
+    const command *own = command_named(words[0]);
+    for (const command *const *row = commands; count == 1 && *row; row++)
+        text_list_add(&found, (*row)->name);
     if (count == 1 || !own)
         return found;
     const char *awaiting = NULL;
-    for (const option_syntax *option = options; option < options + OPTION_COUNT; option++) {
-        if (!(option->commands & (int)own->id))
-            continue;
-        text_list_add(&found, option->name);
-        if (option->value && strcmp(words[count - 2], option->name) == 0)
-            awaiting = option->name;
+    for (const option *one = own->options; one && one->name; one++) {
+        text_list_add(&found, one->name);
+        if (one->value && strcmp(words[count - 2], one->name) == 0)
+            awaiting = one->name;
     }
+    text_list_add(&found, help_option.name);
     if (typed[0] == '-')
         return found;
-    if ((int)own->id & TAKING_CASES)
+    if (own->flags & TAKES_CASE)
         return of_cases(awaiting && words[1][0] != '-' ? words[1] : "*", awaiting, typed);
-    return own->id == COMMAND_FUZZ && !awaiting ? fuzz_target_names() : (text_list){0};
+    return own->list_operands && !awaiting ? own->list_operands() : (text_list){0};
 }
 
-int command_complete(int count, char **words) {
+int complete(int count, char **words) {
     text_list found = count > 0 ? candidates(count, words) : (text_list){0};
     for (size_t i = 0; i < found.count; i++)
-        if (text_starts_with(found.items[i], words[count - 1]))
+        if (g_str_has_prefix(found.items[i], words[count - 1]))
             puts(found.items[i]);
     return EXIT_FINE;
 }

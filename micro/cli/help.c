@@ -1,7 +1,6 @@
 #include "cli/help.h"
 
-#include "cli/syntax.h"
-#include "harness/build.h"
+#include "os/build.h"
 #include "report/format.h"
 
 enum { COMMAND_COLUMN = 38, OPTION_COLUMN = 29 };
@@ -9,20 +8,19 @@ enum { COMMAND_COLUMN = 38, OPTION_COLUMN = 29 };
 #define SUMMARY "checks that code is right, then measures whether it is faster"
 #define STATUSES "0 fine, 1 a failed gate, fault or invalid proof, 2 bad usage, 3 slower"
 
-static char *usage_of(const command_syntax *own) {
-    return text_format("assay %s%s%s", own->name, *own->operand ? " " : "", own->operand);
+static char *usage_of(const command *own) {
+    return text_format("assay %s%s%s", own->name, *own->usage ? " " : "", own->usage);
 }
 
-static char *option_usage(const option_syntax *option) {
-    return option->value ? text_format("%s %s", option->name, option->value)
-                         : text_format("%s", option->name);
+static char *option_usage(const option *one) {
+    return one->value ? text_format("%s %s", one->name, one->value) : text_format("%s", one->name);
 }
 
 static void print_overview(FILE *out) {
     print_wrapped(out, 0, "assay " SUMMARY ".");
     fputc('\n', out);
-    for (const command_syntax *own = commands; own->name; own++)
-        print_entry(out, 2, COMMAND_COLUMN, usage_of(own), own->help);
+    for (const command *const *own = commands; *own; own++)
+        print_entry(out, 2, COMMAND_COLUMN, usage_of(*own), (*own)->help);
     fputc('\n', out);
     print_wrapped(
         out, 0,
@@ -30,17 +28,16 @@ static void print_overview(FILE *out) {
     print_wrapped(out, 0, "Exit status: " STATUSES ".");
 }
 
-void help_print(FILE *out, command which) {
-    const command_syntax *own = syntax_of(which);
+void help_print(FILE *out, const command *own) {
     if (!own) {
         print_overview(out);
         return;
     }
     print_wrapped(out, 0, text_format("%s [OPTIONS]: %s", usage_of(own), own->help));
     fputc('\n', out);
-    for (const option_syntax *option = options; option < options + OPTION_COUNT; option++)
-        if (option->commands & (int)which)
-            print_entry(out, 2, OPTION_COLUMN, option_usage(option), option->help);
+    for (const option *one = own->options; one && one->name; one++)
+        print_entry(out, 2, OPTION_COLUMN, option_usage(one), one->help);
+    print_entry(out, 2, OPTION_COLUMN, help_option.name, help_option.help);
     // Whole, so that they can be copied.
     text_list examples = text_split(own->example, '\n');
     fprintf(out, "\nExample: %s\n", text_join(&examples, "\n         "));
@@ -77,11 +74,11 @@ int help_print_manual(FILE *out) {
     for (size_t i = 0; i < COUNT_OF(words); i++)
         print_manual_entry(out, words[i][0], words[i][1]);
     fputs(".SH COMMANDS\n", out);
-    for (const command_syntax *own = commands; own->name; own++) {
+    for (const command *const *row = commands; *row; row++) {
+        const command *own = *row;
         fprintf(out, ".SS %s\n%s\n", as_troff(usage_of(own)), as_troff(own->help));
-        for (option_id id = 0; id < HELP; id++)
-            if (options[id].commands & (int)own->id)
-                print_manual_entry(out, option_usage(&options[id]), options[id].help);
+        for (const option *one = own->options; one && one->name; one++)
+            print_manual_entry(out, option_usage(one), one->help);
         fprintf(out, ".PP\n.EX\n%s\n.EE\n", as_troff(own->example));
     }
     fputs(".SH EXIT STATUS\n" STATUSES ".\n.SH ENVIRONMENT\n", out);

@@ -1,11 +1,11 @@
-// What syntax.h holds, for people to read.
+// The help and the manual page, from the commands' own descriptions.
 #pragma once
 
 #include <stdio.h>
 
-#include "cli/arguments.h"
+#include "cli/command.h"
 
-// For COMMAND_NONE, the overview.
-void help_print(FILE *out, command which);
-// In troff. Gives the exit status.
+// With no command, the overview.
+void help_print(FILE *out, const command *own);
+// As troff. Gives the exit status.
 int help_print_manual(FILE *out);

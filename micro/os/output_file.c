@@ -13,11 +13,11 @@
 #include <unistd.h>
 
 #include "base/check.h"
-#include "harness/files.h"
+#include "os/files.h"
 
 bool file_starts_with(const char *path, const char *start) {
     size_t length = strlen(start);
-    char *head = keep(length + 1, 1);
+    char *head = arena_alloc(length + 1, 1);
     int file = open(path, O_RDONLY | O_CLOEXEC);
     bool starts = read(file, head, length) == (ssize_t)length && strcmp(head, start) == 0;
     close(file);
@@ -32,7 +32,7 @@ bool output_is_stdout(const char *path) {
 bool output_is_stream(const char *path) {
     struct stat file;
     return output_is_stdout(path) || strcmp(path, "/dev/stderr") == 0 ||
-           text_starts_with(path, "/dev/fd/") ||
+           g_str_has_prefix(path, "/dev/fd/") ||
            (stat(path, &file) == 0 && (S_ISFIFO(file.st_mode) || S_ISCHR(file.st_mode)));
 }
 
@@ -50,6 +50,11 @@ static char *target_of(const char *path) {
     char resolved[PATH_MAX];
     if (realpath(path, resolved))
         return text_format("%s", resolved);
+    // A link whose target is not there yet.
+    g_autofree char *link = errno == ENOENT ? g_file_read_link(path, NULL) : NULL;
+    if (link)
+        return target_of(
+            *link == '/' ? link : text_format("%s/%s", dirname(text_format("%s", path)), link));
     if (!realpath(dirname(text_format("%s", path)), resolved))
         return NULL;
     return text_format("%s/%s", resolved, basename(text_format("%s", path)));

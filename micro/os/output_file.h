@@ -5,7 +5,7 @@
 #include <stdbool.h>
 
 #include "base/status.h"
-#include "harness/text.h"
+#include "os/text.h"
 
 // Added to a file's name for what an unfinished run made, which must not replace a whole one.
 #define PARTIAL_ENDING ".partial"

@@ -1,15 +1,8 @@
-// An ablation in the result file, and what it says in words.
+// What a result's "ablation" says in words, for the terminal and the page alike.
 #pragma once
 
-#include <jansson.h>
-
-#include "harness/ablation.h"
 #include "report/format.h"
-
-// `title` is the case with its parameters.
-json_t *ablation_json(const ablation *study, const char *title);
-
-// The rest read that JSON, so that the terminal and the page say the same.
+#include "result/read.h"
 
 // "direct_refill: 1 -> 0".
 const char *ablation_switch_text(const json_t *row);

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "report/ablation.h"
-#include "report/read.h"
+#include "result/read.h"
 
 static const char *value_text(const json_t *row, const char *key) {
     return *get_text(row, key) ? get_text(row, key) : "unset";
@@ -126,21 +126,23 @@ static void describe_best(text_list *findings, const json_t *study) {
     const json_t *best = json_object_get(study, "best");
     if (!best)
         return;
-    text_list reverted = {0}, figures_seen = {0};
-    FOR_EACH (name, best, "reverts")
-        text_list_add(&reverted, scalar_text(name));
+    if (get_flag(json_object_get(study, "after"), "too_few_runs")) {
+        text_list_add(findings, "There were too few runs to name the best combination.");
+        return;
+    }
+    text_list reverted = get_texts(best, "reverts"), figures_seen = {0};
     const char *how = reverted.count == 0 ? "AFTER"
                       : reverted.count == json_array_size(json_object_get(study, "switches"))
                           ? "BEFORE"
                           : text_format("AFTER with %s reverted", text_join(&reverted, ", "));
     text_list_add(findings, text_format("Best: %s, which is %s.", get_text(best, "variant"), how));
-    static const char *const rivals[][2] = {{"over_before", "BEFORE"}, {"over_after", "AFTER"}};
-    for (size_t i = 0; i < COUNT_OF(rivals); i++)
-        if (json_object_get(best, rivals[i][0]))
+    static const char *const ends[][2] = {{"over_before", "BEFORE"}, {"over_after", "AFTER"}};
+    for (size_t i = 0; i < COUNT_OF(ends); i++)
+        if (json_object_get(best, ends[i][0]))
             text_list_add(&figures_seen,
                           text_format("%s against %s",
-                                      ablation_effect_text(json_object_get(best, rivals[i][0])),
-                                      rivals[i][1]));
+                                      ablation_effect_text(json_object_get(best, ends[i][0])),
+                                      ends[i][1]));
     text_list_add(findings,
                   text_format("%s by a fresh run%s%s.",
                               json_is_true(json_object_get(best, "confirmed")) ? "Confirmed"
@@ -150,7 +152,8 @@ static void describe_best(text_list *findings, const json_t *study) {
 
 static void describe_doubt(text_list *findings, const json_t *study) {
     size_t unsure = 0, settling = 0;
-    double *waits = keep(2 * json_array_size(json_object_get(study, "switches")), sizeof *waits);
+    double *waits =
+        arena_alloc(2 * json_array_size(json_object_get(study, "switches")), sizeof *waits);
     bool separate = false;
     FOR_EACH (row, study, "switches") {
         const json_t *effects[] = {json_object_get(row, "added"), json_object_get(row, "removed")};

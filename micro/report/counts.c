@@ -8,48 +8,46 @@
 
 enum { FUNCTIONS_SHOWN = 8, HEADING_WIDTH_MAX = 24 };
 
-static const char *cell_of(const count_list *counts, const char *name, const count_list *base) {
-    const event_count *found = counts_find(counts, name), *against = counts_find(base, name);
-    return format_count_cell(found ? found->value : NAN,
-                             against && counts != base ? against->value : NAN,
-                             found && found->share < 1);
+static double count_of(const json_t *variant, const char *group, const char *name) {
+    return get_number(json_object_get(variant, group), name);
 }
 
-static void print_side_by_side(FILE *out, const trial *run, const contender *baseline) {
-    const contender *end = run->contenders + run->contender_count;
-    text_list names = {0};
+static void print_side_by_side(FILE *out, const json_t *entry, const json_t *baseline) {
+    text_list names = {0}, missing = get_texts(baseline, "counts_missing");
     double least_share = 1;
-    char *alignment = "l";
-    grid table = {0};
-    grid_add(&table, "per %s", run->declared->unit);
-    for (const contender *one = baseline; one < end; one++) {
-        if (one->gate != GATE_PASS)
+    grid table = {"l"};
+    add_figure_names(&names, entry, "counts");
+    grid_add(&table, "per %s", get_text(entry, "unit"));
+    FOR_EACH (one, entry, "variants") {
+        if (!has_text(one, "gate", "pass"))
             continue;
-        alignment = text_format("%sr", alignment);
-        if (text_width(one->name) > HEADING_WIDTH_MAX)
-            grid_add(&table, "row %td", one - run->contenders + 1);
+        table.alignment = text_format("%sr", table.alignment);
+        if (text_width(get_text(one, "name")) > HEADING_WIDTH_MAX)
+            grid_add(&table, "row %zu", one_place + 1);
         else
-            grid_add(&table, "%s", one->name);
-        for (size_t i = 0; i < one->counts.count; i++) {
-            text_list_add_new(&names, one->counts.items[i].name);
-            least_share = fmin(least_share, one->counts.items[i].share);
-        }
+            grid_add(&table, "%s", get_text(one, "name"));
     }
-    table.alignment = alignment;
     for (size_t i = 0; i < names.count; i++) {
-        grid_add(&table, "%s", names.items[i]);
-        for (const contender *one = baseline; one < end; one++)
-            if (one->gate == GATE_PASS)
-                grid_add(&table, "%s", cell_of(&one->counts, names.items[i], &baseline->counts));
+        const char *name = names.items[i];
+        grid_add(&table, "%s", name);
+        FOR_EACH (one, entry, "variants") {
+            double share = count_of(one, "counts_scaled", name);
+            least_share = fmin(least_share, share);
+            if (has_text(one, "gate", "pass"))
+                grid_add(
+                    &table, "%s",
+                    format_count_cell(count_of(one, "counts", name),
+                                      one == baseline ? NAN : count_of(baseline, "counts", name),
+                                      share < 1));
+        }
     }
     grid_print(out, &table);
     if (least_share < 1)
         fprintf(out,
                 "  * multiplexed: counted for as little as %.0f%% of the time, and scaled up\n",
                 100 * least_share);
-    if (baseline->counts.missing.count > 0)
-        print_wrapped(out, 2,
-                      text_format("not counted: %s", text_join(&baseline->counts.missing, ", ")));
+    if (missing.count > 0)
+        print_wrapped(out, 2, text_format("not counted: %s", text_join(&missing, ", ")));
     fputc('\n', out);
 }
 
@@ -64,32 +62,23 @@ static int by_size_of_change(const void *left, const void *right) {
     return x != y ? (x < y) - (x > y) : strcmp(a->function, b->function);
 }
 
-static size_t merge_functions(change *changes, size_t count, const contender *one, bool after) {
-    for (const function_cost *cost = one->functions; cost < one->functions + one->function_count;
-         cost++) {
-        // The compiler's copies of a function, such as f.constprop.0, count as that function.
-        const char *name = text_split(cost->function, '.').items[0];
-        size_t at = 0;
-        while (at < count && strcmp(changes[at].function, name) != 0)
-            at++;
-        count += at == count;
-        changes[at].function = name;
-        *(after ? &changes[at].after : &changes[at].before) += cost->instructions;
-    }
-    return count;
-}
-
-static void print_functions(FILE *out, const contender *one, const contender *baseline) {
-    change *changes = keep(one->function_count + baseline->function_count, sizeof *changes);
-    size_t count =
-        merge_functions(changes, merge_functions(changes, 0, baseline, false), one, true);
+static void print_functions(FILE *out, const json_t *one, const json_t *baseline) {
+    json_t *before = json_object_get(baseline, "functions"),
+           *after = json_object_get(one, "functions");
+    json_t *both = json_own(json_copy(after)), *ignored;
+    json_object_update(both, before);
+    change *changes = arena_alloc(json_object_size(both), sizeof *changes);
+    size_t count = 0, shown = 0;
+    const char *name;
+    json_object_foreach (both, name, ignored)
+        changes[count++] = (change){name, json_number_value(json_object_get(before, name)),
+                                    json_number_value(json_object_get(after, name))};
     qsort(changes, count, sizeof *changes, by_size_of_change);
-    fprintf(out, "  instructions by function, from %s to %s\n", text_printable(baseline->name),
-            text_printable(one->name));
-    size_t shown = 0;
+    fprintf(out, "  instructions by function, from %s to %s\n",
+            text_printable(get_text(baseline, "name")), text_printable(get_text(one, "name")));
     for (; shown < count && shown < FUNCTIONS_SHOWN; shown++) {
         const change *row = &changes[shown];
-        if (fabs(row->after - row->before) < 1e-4 * baseline->counts.items[0].value)
+        if (fabs(row->after - row->before) < 1e-4 * count_of(baseline, "counts", "instructions"))
             break;
         fprintf(out, "  %+12.1f  %10.1f -> %-10.1f  %s\n", row->after - row->before, row->before,
                 row->after, text_printable(row->function));
@@ -97,12 +86,14 @@ static void print_functions(FILE *out, const contender *one, const contender *ba
     fputs(shown ? "\n" : "    no function differs\n\n", out);
 }
 
-void counts_print(FILE *out, const trial *run) {
-    const contender *baseline = trial_baseline(run);
-    if (!baseline || baseline->counts.count == 0)
-        return;
-    print_side_by_side(out, run, baseline);
-    for (const contender *one = baseline + 1; one < run->contenders + run->contender_count; one++)
-        if (one->gate == GATE_PASS && one->functions)
+void counts_print(FILE *out, const json_t *entry) {
+    const json_t *baseline = NULL;
+    FOR_EACH (one, entry, "variants") {
+        if (!baseline && json_object_get(one, "counts")) {
+            baseline = one;
+            print_side_by_side(out, entry, baseline);
+        } else if (json_object_get(one, "functions")) {
             print_functions(out, one, baseline);
+        }
+    }
 }

@@ -1,8 +1,7 @@
-// Counts side by side, then for simulated ones the functions that account for the differences.
+// A case's counts side by side, and the functions in which they differ.
 #pragma once
 
-#include <stdio.h>
+#include "result/read.h"
 
-#include "harness/trial.h"
-
-void counts_print(FILE *out, const trial *run);
+// Prints nothing if it has none.
+void counts_print(FILE *out, const json_t *entry);

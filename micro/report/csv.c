@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "report/export.h"
-#include "report/read.h"
+#include "result/read.h"
 
 // A spreadsheet runs a cell that starts like a formula, quoted or not.
 static const char *text_cell(const char *text) {

@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "base/check.h"
-#include "harness/progress.h"
+#include "os/progress.h"
 
 enum { LINE_WIDTH = 100, TEXT_WIDTH_MIN = 30, NARROW_INDENT = 6 };
 
@@ -77,11 +77,6 @@ char *format_fact(double value) {
     return value == floor(value) ? text_format("%.0f", value) : format_number(value);
 }
 
-char *format_too_few(double runs, double confidence) {
-    return text_format("%.0f runs are too few for a verdict: they give only %.0f%% confidence",
-                       runs, floor(100 * confidence));
-}
-
 char *format_settling(double seconds, bool separate_build) {
     if (isinf(seconds))
         return text_format(
@@ -92,6 +87,38 @@ char *format_settling(double seconds, bool separate_build) {
     // It is a rough figure, so it gets two digits.
     double rounded = strtod(text_format("%.1e", ceil(seconds)), NULL);
     return text_format("about %.0f s more --time would settle it", rounded);
+}
+
+text_list verdict_notes(const json_t *variant) {
+    const json_t *ratio = json_object_get(variant, "ratio");
+    double wait = get_number(variant, "settle_seconds");
+    text_list notes = {0};
+    if (get_flag(variant, "too_few_runs"))
+        text_list_add(
+            &notes,
+            text_format("%.0f runs are too few for a verdict: they give only %.0f%% confidence",
+                        get_number(variant, "rounds"),
+                        floor(100 * get_number(ratio, "confidence"))));
+    // Early files have no reference loop, and no estimate either.
+    if (has_text(variant, "verdict", "unsure") && json_object_get(variant, "yardstick_ns"))
+        text_list_add(&notes, format_settling(wait > 0 ? wait : INFINITY,
+                                              get_flag(variant, "separate_build")));
+    if (has_text(ratio, "basis", "total"))
+        text_list_add(&notes, "rare stalls matter here, so the ratio is of total time");
+    return notes;
+}
+
+const char *environment_note(const json_t *variant) {
+    text_list variables = get_texts(variant, "environment");
+    return variables.count ? text_format("from the environment: %s", text_join(&variables, " "))
+                           : NULL;
+}
+
+text_list last_lines(const char *text, size_t most) {
+    text_list lines = text_split(text, '\n');
+    size_t end = lines.count - (lines.items[lines.count - 1][0] == '\0');
+    size_t first = end > most ? end - most : 0;
+    return (text_list){lines.items + first, end - first};
 }
 
 void grid_add(grid *table, const char *format, ...) {
@@ -165,7 +192,7 @@ static void print_rows_as_paragraphs(FILE *out, const grid *table, size_t column
 
 void grid_print(FILE *out, const grid *table) {
     size_t columns = strlen(table->alignment);
-    int *widths = keep(columns, sizeof *widths);
+    int *widths = arena_alloc(columns, sizeof *widths);
     for (size_t i = 0; i < table->cells.count; i++) {
         int width = text_width(text_printable(table->cells.items[i]));
         widths[i % columns] = width > widths[i % columns] ? width : widths[i % columns];

@@ -3,8 +3,7 @@
 
 #include <stdio.h>
 
-#include "harness/text.h"
-#include "harness/verdict.h"
+#include "result/read.h"
 
 // Three significant digits and a unit, such as "2.41 ns".
 char *format_duration(double nanoseconds);
@@ -24,10 +23,15 @@ const char *format_count_cell(double value, double baseline, bool scaled);
 const char *format_peak(double bytes, bool is_a_bound);
 // A whole number keeps all its digits.
 char *format_fact(double value);
-#define STALLS_NOTE "rare stalls matter here, so the ratio is of total time"
-char *format_too_few(double runs, double confidence);
 // What would settle an unsure verdict. `seconds` may be infinite.
 char *format_settling(double seconds, bool separate_build);
+
+// What qualifies a variant's verdict, a sentence each.
+text_list verdict_notes(const json_t *variant);
+// What it read from the environment, or NULL.
+const char *environment_note(const json_t *variant);
+
+text_list last_lines(const char *text, size_t most);
 
 // Columns on a terminal, taking each character as one.
 int text_width(const char *text);

@@ -1,7 +1,7 @@
 #include <math.h>
 
 #include "report/export.h"
-#include "report/read.h"
+#include "result/read.h"
 
 // Such as "alloc/fixed/size:256/slab". Its readers want one row for each name.
 static const char *unique_name(text_list *taken, const json_t *entry, size_t place) {

@@ -4,7 +4,7 @@
 
 #include "base/check.h"
 #include "report/export.h"
-#include "report/read.h"
+#include "result/read.h"
 
 void write_json(FILE *out, const json_t *value) {
     CHECK(json_dumpf(value, out, JSON_INDENT(1) | JSON_REAL_PRECISION(9)) == 0);

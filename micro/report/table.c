@@ -1,22 +1,14 @@
 #include "report/table.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <string.h>
+
+#include "report/format.h"
 
 enum { OUTPUT_LINES_ON_FAILURE = 3, NOTE_WIDTH = 80, NAME_WIDTH_MAX = 40 };
 // Of a timed row, beside its name and time: the indents, ratio and verdict, and each further
 // column.
 enum { VERDICT_WIDTH = 40, EXTRA_WIDTH = 10 };
-
-char *trial_title(const trial *run) {
-    char *title = text_format("%s", run->declared->name);
-    for (const setting *param = run->params.items; param < run->params.items + run->params.count;
-         param++)
-        if (param->value[0])
-            title = text_format("%s %s=%s", title, param->name, param->value);
-    return text_printable(run->stage ? text_format("%s (%s)", title, run->stage) : title);
-}
 
 typedef struct {
     FILE *out;
@@ -40,11 +32,13 @@ static void print_labelled(const layout *at, const char *label, size_t length, c
                     text_format(" %s", text));
 }
 
-static void print_figures(const layout *at, const figures *list, bool durations) {
+static void print_figures(const layout *at, json_t *named, bool durations) {
     text_list parts = {0};
-    for (size_t i = 0; i < list->count; i++) {
-        double value = list->items[i].value;
-        text_list_add(&parts, text_format("%s %s", list->items[i].name,
+    const char *name;
+    json_t *figure;
+    json_object_foreach (named, name, figure) {
+        double value = json_number_value(figure);
+        text_list_add(&parts, text_format("%s %s", name,
                                           durations ? format_duration(value) : format_fact(value)));
     }
     for (size_t first = 0, end; first < parts.count; first = end) {
@@ -56,50 +50,50 @@ static void print_figures(const layout *at, const figures *list, bool durations)
     }
 }
 
-static void print_timing(const layout *at, const contender *one) {
-    const char *ratio = "", *judged = verdict_name(one->verdict);
-    if (one->verdict != VERDICT_BASELINE)
-        ratio = format_interval(one->ratio);
-    style how = one->verdict == VERDICT_FASTER   ? GREEN
-                : one->verdict == VERDICT_SLOWER ? YELLOW
-                                                 : PLAIN;
-    fprintf(at->out, "%*s  %-24s  %s", at->time_width, format_duration(one->ns_per_unit), ratio,
+static void print_timing(const layout *at, const json_t *one) {
+    const char *judged = get_text(one, "verdict");
+    interval ratio;
+    style how = has_text(one, "verdict", "faster")   ? GREEN
+                : has_text(one, "verdict", "slower") ? YELLOW
+                                                     : PLAIN;
+    fprintf(at->out, "%*s  %-24s  %s", at->time_width,
+            format_duration(get_number(one, "ns_per_unit")),
+            get_interval(&ratio, one, "ratio") ? format_interval(ratio) : "",
             styled(at->out, how, text_format("%-*s", at->brief ? 0 : 8, judged)));
     if (!at->brief)
-        fprintf(at->out, " %9s %9s%s", format_peak(one->peak_bytes, one->peak_is_a_bound),
-                format_number(one->page_faults),
-                at->whole_programs ? text_format(" %9s", format_duration(one->cpu_ns)) : "");
+        fprintf(at->out, " %9s %9s%s",
+                format_peak(get_number(one, "peak_bytes"), get_flag(one, "peak_is_a_bound")),
+                format_number(get_number(one, "page_faults_per_unit")),
+                at->whole_programs
+                    ? text_format(" %9s", format_duration(get_number(one, "cpu_ns_per_unit")))
+                    : "");
     fputc('\n', at->out);
-    if (one->too_few_runs)
-        print_note(at, format_too_few((double)one->rounds, one->confidence));
-    if (one->verdict == VERDICT_UNSURE)
-        print_note(at, format_settling(one->settle_seconds, one->separate_build));
-    if (one->judged_on_totals)
-        print_note(at, STALLS_NOTE);
-    if (one->phases.count > (at->whole_programs ? 0 : 1))
-        print_figures(at, &one->phases, true);
+    text_list notes = verdict_notes(one);
+    for (size_t i = 0; i < notes.count; i++)
+        print_note(at, notes.items[i]);
+    if (json_object_size(json_object_get(one, "phases")) > (at->whole_programs ? 0 : 1))
+        print_figures(at, json_object_get(one, "phases"), true);
 }
 
-static void print_output(const layout *at, const char *text, bool all) {
-    text_list lines = text_split(text, '\n');
-    size_t end = lines.count - (lines.items[lines.count - 1][0] == '\0');
-    size_t first = all || end < OUTPUT_LINES_ON_FAILURE ? 0 : end - OUTPUT_LINES_ON_FAILURE;
-    if (first > 0)
+static void print_output(const layout *at, const char *text, size_t most) {
+    text_list lines = last_lines(text, most);
+    if (lines.count < last_lines(text, SIZE_MAX).count)
         print_note(at, "| ... (--verbose shows more)");
-    for (size_t i = first; i < end; i++)
+    for (size_t i = 0; i < lines.count; i++)
         print_note(at, text_format("| %s", lines.items[i]));
 }
 
 // One clause serves many cases, so each warning is spelt out only once.
-static void print_warnings(const layout *at, const contender *one) {
+static void print_warnings(const layout *at, const json_t *one) {
     static text_list shown;
     size_t repeats = 0;
-    const char *word = one->gate == GATE_FAIL ? "also:" : "warning:",
+    const char *word = has_text(one, "gate", "fail") ? "also:" : "warning:",
                *label = styled(at->out, YELLOW, word);
-    for (size_t i = 0; i < one->warnings.count; i++) {
-        if (text_list_add_new(&shown, text_format("%s %s", one->name, one->warnings.items[i])))
+    FOR_EACH (warning, one, "warnings") {
+        if (text_list_add_new(&shown,
+                              text_format("%s %s", get_text(one, "name"), scalar_text(warning))))
             print_labelled(at, text_format("  %*s  %s", at->name_width, "", label), strlen(word),
-                           one->warnings.items[i]);
+                           scalar_text(warning));
         else
             repeats++;
     }
@@ -107,60 +101,58 @@ static void print_warnings(const layout *at, const contender *one) {
         fprintf(at->out, "  %*s  %s %zu as above\n", at->name_width, "", label, repeats);
 }
 
-static void print_contender(const layout *at, const contender *one, bool verbose) {
+static void print_variant(const layout *at, const json_t *one, bool verbose) {
     FILE *out = at->out;
-    const char *name = text_printable(one->name);
+    const char *name = text_printable(get_text(one, "name")), *digest = get_text(one, "digest");
     if (text_width(name) > at->name_width)
         fprintf(out, "  %s\n  %*s  ", name, at->name_width, "");
     else
         fprintf(out, "  %s%*s  ", name, at->name_width - text_width(name), "");
-    if (one->gate == GATE_FAIL) {
-        print_labelled(at, styled(out, RED, "FAIL"), strlen("FAIL"), one->reason);
-        fprintf(out, "  %*s  replay: %s\n", at->name_width, "", text_printable(one->replay));
-    } else if (one->gate == GATE_SKIPPED) {
-        print_labelled(at, "skipped:", strlen("skipped:"), one->reason);
-    } else if (one->verdict != VERDICT_NONE) {
+    if (has_text(one, "gate", "fail")) {
+        print_labelled(at, styled(out, RED, "FAIL"), strlen("FAIL"), get_text(one, "reason"));
+        fprintf(out, "  %*s  replay: %s\n", at->name_width, "",
+                text_printable(get_text(one, "replay")));
+    } else if (has_text(one, "gate", "skipped")) {
+        print_labelled(at, "skipped:", strlen("skipped:"), get_text(one, "reason"));
+    } else if (is_timed(one)) {
         print_timing(at, one);
     } else {
-        fprintf(out, "%s%s\n", styled(out, GREEN, "pass"),
-                one->has_digest ? text_format("  digest %016" PRIx64, one->digest) : "");
+        fprintf(out, "%s%s%s\n", styled(out, GREEN, "pass"), *digest ? "  digest " : "", digest);
     }
     print_warnings(at, one);
-    if (one->inherited.count > 0)
-        print_note(at, text_format("from the environment: %s", text_join(&one->inherited, " ")));
-    if (one->gate == GATE_PASS)
-        print_figures(at, &one->facts, false);
-    if (verbose && one->output && one->output->dropped)
-        print_note(at, text_format("| ... (%zu earlier bytes)", one->output->dropped));
-    if (verbose && one->output)
-        print_output(at, text_as_utf8(one->output->bytes, one->output->length), true);
-    else if (one->gate == GATE_FAIL && one->last_words)
-        print_output(at, one->last_words, false);
+    if (environment_note(one))
+        print_note(at, environment_note(one));
+    print_figures(at, json_object_get(one, "facts"), false);
+    if (verbose && json_object_get(one, "output_dropped"))
+        print_note(at,
+                   text_format("| ... (%.0f earlier bytes)", get_number(one, "output_dropped")));
+    if (verbose && *get_text(one, "output"))
+        print_output(at, get_text(one, "output"), SIZE_MAX);
+    else
+        print_output(at, get_text(one, "last_words"), verbose ? SIZE_MAX : OUTPUT_LINES_ON_FAILURE);
 }
 
-void table_print(FILE *out, const trial *run, bool verbose) {
-    const char *time_heading = text_printable(text_format("time/%s", run->declared->unit));
-    layout at = {out, text_width("variant"), text_width(time_heading), run->commands != NULL};
-    at.time_width = at.time_width < 9 ? 9 : at.time_width;
-    for (size_t i = 0; i < run->contender_count; i++) {
-        int width = text_width(text_printable(run->contenders[i].name));
+void table_print(FILE *out, const json_t *entry, bool verbose) {
+    const char *time_heading = text_printable(text_format("time/%s", get_text(entry, "unit")));
+    const char *title = text_printable(case_title(entry));
+    layout at = {out, text_width("variant"), MAX(text_width(time_heading), 9),
+                 has_text(entry, "name", program_case.name)};
+    FOR_EACH (one, entry, "variants") {
+        int width = text_width(text_printable(get_text(one, "name")));
         at.name_width = width > at.name_width && width <= NAME_WIDTH_MAX ? width : at.name_width;
     }
     int width = at.name_width + at.time_width + VERDICT_WIDTH;
     at.brief = !fits_terminal(out, width + EXTRA_WIDTH * (2 + at.whole_programs));
     // Each name then has a line of its own.
     at.name_width = fits_terminal(out, width) ? at.name_width : 0;
-    if (fits_terminal(out, text_width(trial_title(run))))
-        fprintf(out, "%s\n", styled(out, BOLD, trial_title(run)));
+    if (fits_terminal(out, text_width(title)))
+        fprintf(out, "%s\n", styled(out, BOLD, title));
     else
-        print_wrapped(out, 0, trial_title(run));
-    const contender *baseline = trial_baseline(run);
-    if (baseline && baseline->verdict != VERDICT_NONE) {
-        double confidence = trial_standard(run).confidence;
-        for (const contender *one = run->contenders; one < run->contenders + run->contender_count;
-             one++)
-            confidence = one->too_few_runs ? fmin(confidence, one->confidence) : confidence;
-        char *ratio_heading = text_format("ratio [%.4g%% interval]", 100 * confidence);
+        print_wrapped(out, 0, title);
+    if (case_baseline(entry)) {
+        double confidence = case_confidence(entry);
+        const char *ratio_heading =
+            confidence > 0 ? text_format("ratio [%.4g%% interval]", 100 * confidence) : "ratio";
         fprintf(out, "%s\n",
                 styled(out, DIM,
                        text_format("  %-*s  %*s  %-24s  verdict%s%s", at.name_width,
@@ -168,21 +160,22 @@ void table_print(FILE *out, const trial *run, bool verbose) {
                                    ratio_heading, at.brief ? "" : "   peak MiB    faults",
                                    at.whole_programs && !at.brief ? "  CPU time" : "")));
     }
-    for (size_t i = 0; i < run->contender_count; i++)
-        print_contender(&at, &run->contenders[i], verbose);
+    FOR_EACH (one, entry, "variants")
+        print_variant(&at, one, verbose);
     fputc('\n', out);
 }
 
-void table_print_troubles(FILE *out, const trial *run) {
-    static text_list warnings;
-    const layout at = {out};
-    for (const contender *one = run->contenders; one < run->contenders + run->contender_count;
-         one++) {
-        if (one->gate != GATE_PASS)
-            print_contender(&at, one, false);
-        for (size_t i = 0; one->gate == GATE_PASS && i < one->warnings.count; i++)
-            if (text_list_add_new(&warnings, one->warnings.items[i]))
+void table_print_troubles(FILE *out, const json_t *entry) {
+    static text_list shown;
+    FOR_EACH (one, entry, "variants") {
+        bool passed = has_text(one, "gate", "pass");
+        if (!passed)
+            print_variant(&(layout){out}, one, false);
+        FOR_EACH (warning, passed ? one : NULL, "warnings") {
+            if (text_list_add_new(&shown, scalar_text(warning)))
                 fprintf(out, "  %s %s: %s\n", styled(out, YELLOW, "warning:"),
-                        text_printable(one->name), text_printable(one->warnings.items[i]));
+                        text_printable(get_text(one, "name")),
+                        text_printable(scalar_text(warning)));
+        }
     }
 }

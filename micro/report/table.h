@@ -1,15 +1,8 @@
-// A trial as the terminal shows it.
+// A case of a result, on the terminal.
 #pragma once
 
-#include <stdio.h>
+#include "result/read.h"
 
-#include "harness/trial.h"
-#include "report/format.h"
-
-// The case's name and parameters.
-char *trial_title(const trial *run);
-
-// `verbose` adds what the variants printed.
-void table_print(FILE *out, const trial *run, bool verbose);
-// Only what failed or was skipped, and each warning once.
-void table_print_troubles(FILE *out, const trial *run);
+void table_print(FILE *out, const json_t *entry, bool verbose);
+// Only the variants that did not pass, and warnings that are new.
+void table_print_troubles(FILE *out, const json_t *entry);

@@ -1,72 +1,49 @@
 #include "report/triage.h"
 
-#include <inttypes.h>
-#include <string.h>
-
 #include "report/format.h"
-#include "report/results.h"
 
 enum { COLUMN = 13, OUTPUT_LINES = 5 };
 
-static const char *verdict_on(const triage_switch *one) {
-    return one->passing.count ? "matters" : one->failing.count ? "innocent" : "untried";
+static void print_lines(FILE *out, const char *label, text_list lines) {
+    for (size_t i = 0; i < lines.count; i++)
+        print_entry(out, 2, COLUMN, i == 0 ? label : "", lines.items[i]);
 }
 
-// With the count in its place, if it is one of them.
-static settings smallest_params(const triage *work, const triage_words *words) {
-    settings params = work->smallest.params;
-    if (words->count_is_parameter && words->counted)
-        settings_put(&params, words->counted, text_format("%" PRIu64, work->smallest.count),
-                     &(reason){""});
-    return params;
-}
-
-static void print_lines(FILE *out, const char *label, const text_list *lines) {
-    for (size_t i = 0; i < lines->count; i++)
-        print_entry(out, 2, COLUMN, i == 0 ? label : "", lines->items[i]);
-}
-
-static text_list last_lines(const char *text) {
-    text_list lines = text_split(text, '\n');
-    size_t end = lines.count - (lines.items[lines.count - 1][0] == '\0');
-    size_t first = end > OUTPUT_LINES ? end - OUTPUT_LINES : 0;
-    return (text_list){lines.items + first, end - first};
-}
-
-static text_list describe_smallest(const triage *work, const triage_words *words) {
+// A program's count is one of its parameters.
+static text_list describe_smallest(const json_t *section) {
     text_list lines = {0}, parts = {0};
-    settings params = smallest_params(work, words);
-    if (work->smallest.count > 0 && !words->count_is_parameter)
-        text_list_add(&parts, text_format("%s=%" PRIu64, words->counted, work->smallest.count));
-    for (size_t i = 0; i < params.count && (work->number_count > 0 || work->smallest.count > 0);
-         i++)
-        if (params.items[i].value[0])
-            text_list_add(&parts,
-                          text_format("%s=%s", params.items[i].name, params.items[i].value));
+    const char *count = scalar_text(json_object_get(section, "count")),
+               *passed = scalar_text(json_object_get(section, "units_passed"));
+    if (*count && !*get_text(section, "command"))
+        text_list_add(&parts, text_format("iterations=%s", count));
+    if (get_flag(section, "can_shrink") && *case_params(section, NULL))
+        text_list_add(&parts, case_params(section, NULL));
     text_list_add(&lines, parts.count ? text_join(&parts, " ") : "it has nothing to shrink");
-    if (work->units_passed > 0 && !work->cut_short)
-        text_list_add(&lines, text_format("the %" PRIu64 " %ss before the last iteration pass",
-                                          work->units_passed, words->unit));
-    if (work->cut_short)
+    if (*passed)
+        text_list_add(&lines, text_format("the %s %ss before the last iteration pass", passed,
+                                          get_text(section, "unit")));
+    if (get_flag(section, "cut_short"))
         text_list_add(&lines, "the time ran out; with more --time it may shrink further");
     return lines;
 }
 
-static text_list describe_switches(const triage *work) {
+static text_list describe_switches(const json_t *section) {
     text_list lines = {0};
-    for (const triage_switch *one = work->switches; one < work->switches + work->switch_count;
-         one++) {
+    FOR_EACH (one, section, "tried") {
+        const char *name = get_text(one, "name");
+        text_list passing = get_texts(one, "passing"), failing = get_texts(one, "failing");
         const char *detail =
-            one->passing.count ? text_format("it passes with %s", text_join(&one->passing, " or "))
-            : one->failing.count
-                ? text_format("it also fails with %s", text_join(&one->failing, " or "))
-            : one->others.count ? "no other value could be run"
-                                : text_format("name its values with --env %s=A,B", one->name);
+            passing.count   ? text_format("it passes with %s", text_join(&passing, " or "))
+            : failing.count ? text_format("it also fails with %s", text_join(&failing, " or "))
+            : json_object_get(one, "others")
+                ? "no other value could be run"
+                : text_format("name its values with --env %s=A,B", name);
         text_list_add(&lines,
-                      text_format("%s=%s %s%s: %s", one->name, one->value,
-                                  one->passing.count ? "" : "is ", verdict_on(one), detail));
+                      text_format("%s=%s %s%s: %s", name, get_text(one, "value"),
+                                  passing.count ? "" : "is ",
+                                  get_text(json_object_get(section, "switches"), name), detail));
     }
-    if (work->passes_with_all_changed)
+    if (get_flag(section, "passes_with_all_changed"))
         text_list_add(&lines, "but it passes with all of them changed, so more than one is enough "
                               "to cause it");
     if (lines.count == 0)
@@ -74,69 +51,39 @@ static text_list describe_switches(const triage *work) {
     return lines;
 }
 
-static const char *describe_baseline(const triage *work, const triage_words *words) {
-    const attempt *ran = &work->baseline;
-    if (!words->baseline)
+static const char *describe_baseline(const json_t *section) {
+    const char *name = get_text(section, "baseline_name");
+    if (!json_object_get(section, "baseline"))
         return "this is the baseline";
-    if (ran->outcome == GATE_PASS)
-        return text_format("%s passes", words->baseline);
-    return text_format("%s %s: %s", words->baseline,
-                       ran->outcome == GATE_FAIL ? "fails too" : "gives no answer", ran->reason);
+    if (has_text(section, "baseline", "pass"))
+        return text_format("%s passes", name);
+    return text_format("%s %s: %s", name,
+                       has_text(section, "baseline", "fail") ? "fails too" : "gives no answer",
+                       get_text(section, "baseline_reason"));
 }
 
-void triage_print(FILE *out, const triage *work, const triage_words *words) {
-    const attempt *failure = &work->failure;
-    fprintf(out, "%s\n", styled(out, BOLD, text_printable(words->title)));
-    if (failure->outcome != GATE_FAIL) {
-        print_wrapped(
-            out, 2,
-            text_format(failure->outcome == GATE_PASS ? "no failure in %s" : "skipped: %s",
-                        failure->reason));
+void triage_print(FILE *out, const json_t *section) {
+    fprintf(out, "%s\n", styled(out, BOLD, text_printable(get_text(section, "of"))));
+    if (!has_text(section, "gate", "fail")) {
+        print_wrapped(out, 2,
+                      has_text(section, "gate", "pass")
+                          ? text_format("no failure in %s", get_text(section, "searched"))
+                          : text_format("skipped: %s", get_text(section, "reason")));
         return;
     }
-    print_entry(out, 2, COLUMN, "failure", failure->reason);
-    text_list output = failure->last_words ? last_lines(failure->last_words) : (text_list){0},
-              smallest = describe_smallest(work, words), switches = describe_switches(work);
-    print_lines(out, "output", &output);
-    print_lines(out, "backtrace", &work->backtrace);
+    double runs = get_number(section, "runs"), failures = get_number(section, "failures");
+    print_entry(out, 2, COLUMN, "failure", get_text(section, "reason"));
+    print_lines(out, "output", last_lines(get_text(section, "last_words"), OUTPUT_LINES));
+    print_lines(out, "backtrace", get_texts(section, "backtrace"));
     print_entry(out, 2, COLUMN, "repeats",
-                text_format("%s: %u of %u runs failed",
-                            work->failures == work->runs ? "yes" : "not always", work->failures,
-                            work->runs));
-    print_lines(out, "smallest", &smallest);
-    print_lines(out, "switches", &switches);
-    print_entry(out, 2, COLUMN, "baseline", describe_baseline(work, words));
+                text_format("%s: %.0f of %.0f runs failed", failures == runs ? "yes" : "not always",
+                            failures, runs));
+    print_lines(out, "smallest", describe_smallest(section));
+    print_lines(out, "switches", describe_switches(section));
+    print_entry(out, 2, COLUMN, "baseline", describe_baseline(section));
     // Whole, so that they can be copied.
-    if (words->command)
-        fprintf(out, "  %-*s%s\n", COLUMN - 2, "command", text_printable(words->command));
-    fprintf(out, "replay: %s\n", text_printable(words->replay));
-}
-
-json_t *triage_json(const triage *work, const triage_words *words) {
-    json_t *found = json_object();
-    set_text(found, "of", words->title);
-    set_text(found, "gate", gate_name(work->failure.outcome));
-    if (work->failure.outcome != GATE_PASS)
-        set_text(found, "reason", work->failure.reason);
-    if (work->failure.outcome != GATE_FAIL)
-        return found;
-    json_t *params = json_object(), *switches = json_object();
-    settings smallest = smallest_params(work, words);
-    for (size_t i = 0; i < smallest.count; i++)
-        set_text(params, text_as_utf8(smallest.items[i].name, strlen(smallest.items[i].name)),
-                 smallest.items[i].value);
-    for (const triage_switch *one = work->switches; one < work->switches + work->switch_count;
-         one++)
-        set_text(switches, text_as_utf8(one->name, strlen(one->name)), verdict_on(one));
-    json_object_update_new(
-        found, json_pack("{sosisisosbsosb}", "backtrace", texts_of(&work->backtrace), "runs",
-                         (int)work->runs, "failures", (int)work->failures, "params", params,
-                         "cut_short", work->cut_short, "switches", switches,
-                         "passes_with_all_changed", work->passes_with_all_changed));
-    if (work->smallest.count > 0)
-        json_object_set_new(found, "count", json_integer((json_int_t)work->smallest.count));
-    if (words->baseline)
-        set_text(found, "baseline", gate_name(work->baseline.outcome));
-    set_text(found, "replay", words->replay);
-    return found;
+    if (*get_text(section, "command"))
+        fprintf(out, "  %-*s%s\n", COLUMN - 2, "command",
+                text_printable(get_text(section, "command")));
+    fprintf(out, "replay: %s\n", text_printable(get_text(section, "replay")));
 }

@@ -33,7 +33,7 @@ void scratch_close(void) {
 static const char *read_scratch_file(const char *name) {
     enum { SIZE_MOST = 1 << 20 };
     FILE *file = fopen(text_format("%s/%s", folder, name), "re");
-    char *text = keep(SIZE_MOST, 1);
+    char *text = arena_alloc(SIZE_MOST, 1);
     cr_assert(file && fread(text, 1, SIZE_MOST, file) < SIZE_MOST);
     fclose(file);
     return text;

@@ -6,7 +6,7 @@
 #include <jansson.h>
 
 #include "base/testing.h"
-#include "harness/text.h"
+#include "os/text.h"
 
 typedef struct {
     int status;

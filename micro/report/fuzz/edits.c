@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "harness/text.h"
+#include "os/text.h"
 
 // A member of an object, or with no key an element of an array.
 typedef struct {

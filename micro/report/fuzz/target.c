@@ -9,7 +9,7 @@
 
 #include "base/check.h"
 #include "base/digest.h"
-#include "harness/profile.h"
+#include "probe/cachegrind_file.h"
 #include "report/comparison.h"
 #include "report/export.h"
 #include "report/fuzz/edits.h"
@@ -121,26 +121,29 @@ static void fuzz_results(int descriptor, const uint8_t *bytes, size_t size) {
 static void fuzz_profile(int descriptor, const uint8_t *bytes, size_t size) {
     int output = memfd_create("sum", 0);
     char *path = (char *)path_to(descriptor, bytes, size), *sum = (char *)path_to(output, "", 0);
-    contender alone = {.raw_counts_path = sum}, again = alone, reread = alone;
+    json_t *alone = json_own(json_object()), *again = json_own(json_object()),
+           *reread = json_own(json_object());
     reason why = {""};
-    if (is_accepted(profile_sum(&alone, &(text_list){&path, 1}, NULL, 1, &why), &why) &&
-        is_accepted(profile_sum(&again, &(text_list){(char *[]){path, path}, 2}, path, 1, &why),
-                    &why)) {
-        CHECK(profile_sum(&reread, &(text_list){&sum, 1}, NULL, 1, &why) == STATUS_OK);
-        for (size_t i = 0; i < alone.counts.count; i++) {
-            double count = alone.counts.items[i].value;
-            CHECK(count >= 0 && again.counts.items[i].value == count &&
-                  reread.counts.items[i].value == count);
-        }
+    if (is_accepted(cachegrind_sum(alone, &(text_list){&path, 1}, NULL, 1, sum, &why), &why) &&
+        is_accepted(
+            cachegrind_sum(again, &(text_list){(char *[]){path, path}, 2}, path, 1, sum, &why),
+            &why)) {
+        CHECK(cachegrind_sum(reread, &(text_list){&sum, 1}, NULL, 1, sum, &why) == STATUS_OK);
+        json_t *counts = json_object_get(alone, "counts"), *count;
+        const char *name;
+        json_object_foreach (counts, name, count)
+            CHECK(json_number_value(count) >= 0);
+        CHECK(json_equal(counts, json_object_get(again, "counts")) &&
+              json_equal(counts, json_object_get(reread, "counts")));
     }
     close(output);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
-    const void *mark = keep_mark();
+    size_t mark = arena_mark();
     int descriptor = memfd_create("input", 0);
     (size > 0 && bytes[0] == 'd' ? fuzz_profile : fuzz_results)(descriptor, bytes, size);
     close(descriptor);
-    keep_release(mark);
+    arena_release(mark);
     return 0;
 }

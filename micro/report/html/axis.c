@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "harness/text.h"
-#include "report/read.h"
+#include "os/text.h"
+#include "result/read.h"
 
 // Beyond this span ticks go by factors, and within it by even steps.
 static const double WIDE = 5;

@@ -4,14 +4,14 @@
 #include "report/html/sections.h"
 
 static void put_ratios(FILE *out, const json_t *entry) {
-    ratio_row *rows = keep(json_array_size(json_object_get(entry, "variants")), sizeof *rows);
-    double confidence = NAN;
+    ratio_row *rows =
+        arena_alloc(json_array_size(json_object_get(entry, "variants")), sizeof *rows);
+    double confidence = case_confidence(entry);
     size_t count = 0;
     FOR_EACH (variant, entry, "variants") {
         rows[count++] = (ratio_row){
             variant_label(entry, variant_place),
             is_timed(variant) ? format_duration(get_number(variant, "ns_per_unit")) : "", variant};
-        confidence = fmin(confidence, get_number(json_object_get(variant, "ratio"), "confidence"));
     }
     if (case_baseline(entry))
         fprintf(out,
@@ -25,26 +25,13 @@ static void put_notes(FILE *out, const json_t *entry) {
     text_list notes = {0}, warnings = {0};
     FOR_EACH (variant, entry, "variants") {
         const char *label = variant_label(entry, variant_place);
-        double wait = get_number(variant, "settle_seconds");
         if (*get_text(variant, "reason"))
             text_list_add(&notes, text_format("%s: %s", label, get_text(variant, "reason")));
-        if (has_text(json_object_get(variant, "ratio"), "basis", "total"))
-            text_list_add(&notes, text_format("%s: " STALLS_NOTE, label));
-        if (json_is_true(json_object_get(variant, "too_few_runs")))
-            text_list_add(&notes,
-                          text_format("%s: %s", label,
-                                      format_too_few(get_number(variant, "rounds"),
-                                                     get_number(json_object_get(variant, "ratio"),
-                                                                "confidence"))));
-        FOR_EACH (variable, variant, "environment")
-            text_list_add(
-                &notes, text_format("%s: from the environment: %s", label, scalar_text(variable)));
-        // Early files have no margin, and no estimate either.
-        if (has_text(variant, "verdict", "unsure") && json_object_get(entry, "margin"))
-            text_list_add(&notes, text_format("%s: %s", label,
-                                              format_settling(wait > 0 ? wait : INFINITY,
-                                                              json_is_true(json_object_get(
-                                                                  variant, "separate_build")))));
+        text_list own = verdict_notes(variant);
+        if (environment_note(variant))
+            text_list_add(&own, environment_note(variant));
+        for (size_t i = 0; i < own.count; i++)
+            text_list_add(&notes, text_format("%s: %s", label, own.items[i]));
         FOR_EACH (warning, variant, "warnings")
             text_list_add(&warnings, text_format("%s: %s", label, scalar_text(warning)));
     }
@@ -149,7 +136,7 @@ static void put_details(FILE *out, const json_t *entry) {
 
 void section_cases(FILE *out, const json_t *results) {
     FOR_EACH (entry, results, "cases") {
-        const void *mark = keep_mark();
+        size_t mark = arena_mark();
         fprintf(out, "%s<section id=\"case-%zu\"><h3>%s</h3>\n",
                 entry_place ? "" : "<h2>Cases</h2>\n", entry_place + 1, escaped(case_title(entry)));
         put_ratios(out, entry);
@@ -164,6 +151,6 @@ void section_cases(FILE *out, const json_t *results) {
                          *repeat ? repeat
                                  : get_text(json_object_get(results, "context"), "command"));
         fputs("</section>\n", out);
-        keep_release(mark);
+        arena_release(mark);
     }
 }

@@ -3,13 +3,7 @@
 #include <string.h>
 
 const char *escaped(const char *text) {
-    static const char *const entities[][2] = {
-        {"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}, {"'", "&#39;"}};
-    text = text_printable(text);
-    for (size_t i = 0; i < COUNT_OF(entities); i++)
-        if (strchr(text, entities[i][0][0]))
-            text = text_replace(text, entities[i][0][0], entities[i][1]);
-    return text;
+    return arena_own(g_markup_escape_text(text_printable(text), -1), g_free);
 }
 
 void put_verdict(FILE *out, const char *word) {

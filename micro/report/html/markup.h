@@ -2,7 +2,7 @@
 #pragma once
 
 #include "report/format.h"
-#include "report/read.h"
+#include "result/read.h"
 
 extern const char page_style[];
 

@@ -99,7 +99,8 @@ void section_summary(FILE *out, const json_t *results) {
 
 static void put_effects(FILE *out, const json_t *study, const char *key, const char *heading,
                         double margin) {
-    ratio_row *rows = keep(json_array_size(json_object_get(study, "switches")), sizeof *rows);
+    ratio_row *rows =
+        arena_alloc(json_array_size(json_object_get(study, "switches")), sizeof *rows);
     size_t count = 0;
     FOR_EACH (row, study, "switches") {
         if (json_object_get(row, key))

@@ -67,12 +67,12 @@ static void place_points(sweep *curve) {
 }
 
 static sweep gather(const json_t *results, const char *family, const char *param) {
-    sweep curve = {param,
-                   keep(json_array_size(json_object_get(results, "cases")), sizeof *curve.points)};
+    sweep curve = {param, arena_alloc(json_array_size(json_object_get(results, "cases")),
+                                      sizeof *curve.points)};
     text_list values = {0};
     FOR_EACH (entry, results, "cases") {
         const json_t *value = json_object_get(json_object_get(entry, "params"), param);
-        if (!value || !text_starts_with(family, get_text(entry, "name")) ||
+        if (!value || !g_str_has_prefix(family, get_text(entry, "name")) ||
             strcmp(family_of(entry, param), family) != 0 ||
             !text_list_add_new(&values, scalar_text(value)))
             continue;
@@ -194,14 +194,14 @@ void chart_sweeps(FILE *out, const json_t *results) {
             const char *family = family_of(entry, param);
             if (!text_list_add_new(&seen, text_format("%s by %s", family, param)))
                 continue;
-            const void *mark = keep_mark();
+            size_t mark = arena_mark();
             sweep curve = gather(results, family, param);
             if (curve.count > 1 && curve.series.count > 0) {
                 fputs(heading, out);
                 heading = "";
                 put_sweep(out, &curve, family);
             }
-            keep_release(mark);
+            arena_release(mark);
         }
     }
 }

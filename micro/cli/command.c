@@ -1,0 +1,51 @@
+#include "cli/command.h"
+
+#include <string.h>
+
+#include "os/progress.h"
+
+// In the order of the help.
+#define FOR_EACH_COMMAND(ROW)                                                                      \
+    ROW(list)                                                                                      \
+    ROW(check)                                                                                     \
+    ROW(run)                                                                                       \
+    ROW(cachegrind)                                                                                \
+    ROW(ablate)                                                                                    \
+    ROW(triage)                                                                                    \
+    ROW(cmd)                                                                                       \
+    ROW(compare)                                                                                   \
+    ROW(report)                                                                                    \
+    ROW(calibrate)                                                                                 \
+    ROW(doctor)                                                                                    \
+    ROW(fuzz)                                                                                      \
+    ROW(record)                                                                                    \
+    ROW(prove)                                                                                     \
+    ROW(verify)                                                                                    \
+    ROW(unsafe_setup)                                                                              \
+    ROW(scoreboard)
+
+#define DECLARE(name) extern const command name##_command;
+#define ADDRESS(name) &name##_command,
+
+FOR_EACH_COMMAND(DECLARE)
+const command *const commands[] = {FOR_EACH_COMMAND(ADDRESS) NULL};
+
+const command *command_named(const char *name) {
+    const command *const *found = commands;
+    while (*found && strcmp((*found)->name, name) != 0)
+        found++;
+    return *found;
+}
+
+int complain(const char *message) {
+    notify(message);
+    return EXIT_USAGE;
+}
+
+int exit_status_of(status outcome, const reason *why) {
+    if (outcome == STATUS_OK)
+        return EXIT_FINE;
+    if (why->text[0])
+        notify(why->text);
+    return outcome == STATUS_INVALID || outcome == STATUS_FAULT ? EXIT_FAILED : EXIT_USAGE;
+}

@@ -1,0 +1,87 @@
+// Whole programs, raced against each other or ablated.
+#include <string.h>
+
+#include "cli/session.h"
+#include "study/ablation_run.h"
+
+static text_list ablated;
+
+static const char *mistake_in(const text_list *lines) {
+    if (ablated.count > 0 && lines->count != 1)
+        return "--ablate takes one command, in quotes";
+    if (ablated.count == 0 && (lines->count < 2 || lines->count > VARIANTS_MAX))
+        return text_format("cmd takes 2 to %d commands, each in quotes, or one with --ablate",
+                           VARIANTS_MAX);
+    for (size_t i = 0; i < lines->count; i++)
+        if (!lines->items[i][strspn(lines->items[i], " \t\n")])
+            return text_format("command %zu is empty", i + 1);
+    if (given.programs.build && ablated.count == 0)
+        return "--build is for --ablate; build these programs first";
+    if (given.asked.options.cachegrind && given.asked.options.counters)
+        return "choose one of --counters and --cachegrind";
+    if (given.under && ablated.count > 0)
+        return "--under is for plain commands; set the variables in the command itself";
+    return NULL;
+}
+
+static int run(const text_list *lines) {
+    if (mistake_in(lines))
+        return complain(mistake_in(lines));
+    for (size_t i = 0; i < lines->count; i++)
+        options_add_inputs(lines->items[i]);
+    given.asked.options.kind = RUN_TIME;
+    plan whole = plan_of_programs(&given.asked.options, &given.programs, lines);
+    if (ablated.count == 0)
+        return session_run(&whole, NULL);
+    ablation_subject subject;
+    reason why;
+    if (ablation_of_variables(&subject, &whole, &ablated, &why) != STATUS_OK)
+        return complain(why.text);
+    session work;
+    status outcome = session_open(&work, &whole, &why);
+    if (outcome == STATUS_OK)
+        outcome = ablation_run(&subject, work.shared, &work.listener, &why);
+    return session_close(&work, outcome, &why);
+}
+
+const command cmd_command = {
+    .name = "cmd",
+    .usage = "'COMMAND' 'COMMAND'...",
+    .help = "race whole programs, gated on equal output",
+    .example = "assay cmd './old in.txt' './new in.txt' --phase '^(\\w+) took'\n"
+               "assay cmd ./prog --ablate SIMD=0,1 --ablate POOL=0,1 --build 'make -B'",
+    .run = run,
+    .operands_max = SIZE_MAX,
+    .flags = NEEDS_FRESH | RUNS_PROCESSES,
+    .options =
+        (const option[]){
+            TIME_OPTION("for all of it (about 2 a comparison)"),
+            INPUT_OPTION,
+            STREAM_OPTION,
+            {"--check", "COMMAND", "judges each run in place of equal output, which is its stdin",
+             OPTION_INPUT, &given.programs.check},
+            {"--prepare", "COMMAND", "runs before each run, off the clock", OPTION_INPUT,
+             &given.programs.prepare},
+            {"--warmup", "N", "untimed runs after the gate's (2, or 0 from 0.2 s a run)",
+             OPTION_WHOLE, &given.programs.warm_ups, 0, 1000000},
+            {"--phase", "REGEX", "lines that give a phase's name and time; repeats", OPTION_REPEATS,
+             &given.programs.phases},
+            {"--phase-unit", "UNIT", "of phase times that name none: ns, us, ms or s", OPTION_TEXT,
+             &given.programs.phase_unit},
+            {"--ablate", "NAME=BEFORE,AFTER", "an environment variable of one command; repeats",
+             OPTION_REPEATS, &ablated},
+            {"--build", "COMMAND", "builds each combination, at best into $ASSAY_BUILD_DIR",
+             OPTION_INPUT, &given.programs.build},
+            {"--cachegrind", NULL, "also simulate counts", OPTION_FLAG,
+             &given.asked.options.cachegrind},
+            CACHE_OPTION,
+            OUT_OPTION,
+            COUNTERS_OPTION,
+            MARGIN_OPTION,
+            SLOWER_OPTION,
+            TIMEOUT_OPTION("when a run counts as hung (never)"),
+            UNDER_OPTION,
+            VERBOSE_OPTION,
+            RESULT_OPTIONS,
+            {0}},
+};

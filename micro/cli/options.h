@@ -1,0 +1,140 @@
+// A command's options, each of which says where its value goes.
+#pragma once
+
+#include "plan/plan.h"
+
+typedef enum {
+    OPTION_FLAG,    // bool
+    OPTION_TEXT,    // const char *
+    OPTION_INPUT,   // the same, for one that may name files to be read
+    OPTION_REPEATS, // text_list; it may name such files too
+    OPTION_COMMAS,  // the same, for a list with commas
+    OPTION_WHOLE,   // 64 bits, from `min` to `max`
+    OPTION_SECONDS, // double
+    OPTION_PERCENT, // double, as a fraction; above 0 and up to `max` if that is set
+} option_kind;
+
+typedef struct {
+    const char *name;
+    const char *value; // as the help shows it, or NULL; one in square brackets may be left out
+    const char *help;
+    option_kind kind;
+    void *into;
+    int64_t min, max;
+} option;
+
+// What the options that several commands share have said.
+typedef struct {
+    request asked;
+    program_options programs;
+    text_list libraries;
+    const char *json, *under;
+    bool verbose, allow_stale, help;
+    text_list inputs; // every path that the command line may name as something to read
+} shared_options;
+
+extern shared_options given;
+
+// The help says what the option means to that command.
+#define VARIANTS_OPTION(value, help)                                                               \
+    { "--variants", value, help, OPTION_COMMAS, &given.asked.variants }
+#define SET_OPTION(help)                                                                           \
+    { "--set", "NAME=VALUE", help, OPTION_REPEATS, &given.asked.sets }
+#define TIME_OPTION(help)                                                                          \
+    { "--time", "SECONDS", help, OPTION_SECONDS, &given.asked.options.seconds }
+
+// NOLINTBEGIN(bugprone-macro-parentheses): initialisers
+#define SEED_OPTION                                                                                \
+    { "--seed", "N", "for the inputs (42)", OPTION_WHOLE, &given.asked.options.seed, 0, INT64_MAX }
+#define STALE_OPTION                                                                               \
+    { "--allow-stale", NULL, "run although the sources are newer", OPTION_FLAG, &given.allow_stale }
+#define JSON_OPTION                                                                                \
+    { "--json", "FILE", "write the result file; - for stdout", OPTION_TEXT, &given.json }
+#define LOAD_OPTION                                                                                \
+    {                                                                                              \
+        "--load", "LIBRARY", "add the cases of a shared object; repeats", OPTION_REPEATS,          \
+            &given.libraries                                                                       \
+    }
+#define CPUS_OPTION                                                                                \
+    {                                                                                              \
+        "--cpus", "LIST", "the cores to run on, such as 2,4-7", OPTION_TEXT,                       \
+            &given.asked.options.cpus                                                              \
+    }
+#define TIMEOUT_OPTION(help)                                                                       \
+    { "--timeout", "SECONDS", help, OPTION_SECONDS, &given.asked.options.timeout_seconds }
+#define MARGIN_OPTION                                                                              \
+    {                                                                                              \
+        "--margin", "PERCENT", "how close counts as the same (1)", OPTION_PERCENT,                 \
+            &given.asked.options.margin, .max = 50                                                 \
+    }
+#define COUNTERS_OPTION                                                                            \
+    {                                                                                              \
+        "--counters", "[A,B,...]", "also count the usual hardware events, or those named",         \
+            OPTION_TEXT, &given.asked.options.counters                                             \
+    }
+#define CLAUSE_OPTION                                                                              \
+    {                                                                                              \
+        "--clause", "NAME", "run only this clause of the gate", OPTION_TEXT,                       \
+            &given.asked.options.clause                                                            \
+    }
+#define COUNT_OPTION                                                                               \
+    {                                                                                              \
+        "--count", "N", "run only the loop, for N iterations, and its check", OPTION_WHOLE,        \
+            &given.asked.options.count, 1, INT64_MAX / 16                                          \
+    }
+#define UNDER_OPTION                                                                               \
+    {                                                                                              \
+        "--under", "'PROGRAM'", "run it alone under a debugger or profiler, with no time limit",   \
+            OPTION_TEXT, &given.under                                                              \
+    }
+#define SLOWER_OPTION                                                                              \
+    {                                                                                              \
+        "--fail-if-slower", NULL, "exit with 3 if any verdict is slower", OPTION_FLAG,             \
+            &given.asked.options.needs_verdict                                                     \
+    }
+#define VERBOSE_OPTION                                                                             \
+    {                                                                                              \
+        "--verbose", NULL, "show what the variants print, and every table", OPTION_FLAG,           \
+            &given.verbose                                                                         \
+    }
+#define CACHE_OPTION                                                                               \
+    {                                                                                              \
+        "--cache", "NAME", "the simulated caches: zen4 (the default), zen5 or l2", OPTION_TEXT,    \
+            &given.asked.options.cache                                                             \
+    }
+#define OUT_OPTION                                                                                 \
+    {                                                                                              \
+        "--out", "FOLDER", "for the files that it keeps (build/, or ~/.cache/assay)", OPTION_TEXT, \
+            &given.asked.options.folder                                                            \
+    }
+#define INPUT_OPTION                                                                               \
+    {                                                                                              \
+        "--input", "FILE", "the stdin of every run (whatever is piped or redirected in)",          \
+            OPTION_INPUT, &given.programs.input                                                    \
+    }
+#define STREAM_OPTION                                                                              \
+    {                                                                                              \
+        "--stream-limit", "MIB", "of a run's stdout or stderr, or piped input (4096)",             \
+            OPTION_WHOLE, &given.programs.stream_mib, 1, INT32_MAX                                 \
+    }
+
+#define RESULT_OPTIONS SEED_OPTION, JSON_OPTION, CPUS_OPTION, STALE_OPTION
+#define STEP_TIMEOUT_OPTION                                                                        \
+    TIMEOUT_OPTION("when a step counts as hung (15, or more for large inputs)")
+#define SWEEP_OPTION SET_OPTION("a parameter; repeats, and VALUE may be a list")
+// For the commands that take a pattern of cases.
+#define CASE_OPTIONS                                                                               \
+    VARIANTS_OPTION("A,B,...", "NAME[:SWITCH=VALUE]... each; the first is the baseline"),          \
+        SWEEP_OPTION, TIME_OPTION("to time each case (1 a variant, 2 at least)"), LOAD_OPTION,     \
+        STEP_TIMEOUT_OPTION, UNDER_OPTION, VERBOSE_OPTION, RESULT_OPTIONS
+// NOLINTEND(bugprone-macro-parentheses)
+
+// Every command takes it.
+extern const option help_option;
+
+struct command;
+// `words` begin with the command's name, and end with NULL.
+status options_parse(text_list *operands, const struct command *own, char **words, reason *why);
+
+// Adds each stretch of the text that could be a file's name to the inputs.
+void options_add_inputs(const char *text);

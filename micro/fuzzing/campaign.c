@@ -1,0 +1,244 @@
+#include "fuzzing/campaign.h"
+
+#include <math.h>
+#include <poll.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "cuda/module.h"
+#include "fuzzing/afl.h"
+#include "os/files.h"
+#include "os/places.h"
+#include "os/progress.h"
+#include "plan/settings.h"
+#include "process/interrupt.h"
+
+static const double SECONDS_FALLBACK = 60, PLAIN_PROGRESS_SECONDS = 20, MINIMISING_SECONDS = 20;
+// Of the time, where a GPU gets a turn beside AFL++.
+static const double GPU_SHARE = 0.1;
+// AFL++ dwells on one input after another, so on a slow target random ones are quicker to get
+// round.
+static const double RANDOM_SHARE = 0.3, RANDOM_SECONDS_MAX = 20;
+enum { POLL_MS = 200, TRACE_LINES_SHOWN = 40 };
+
+static uint64_t fuzzing_since; // 0 while only known inputs have run
+
+static reason refusal;
+
+static status refuse(const char *why) {
+    return FAIL(&refusal, STATUS_BAD_INPUT, "%s", why);
+}
+
+static bool begins_report(const char *line) {
+    return strstr(line, "fault: ") || strstr(line, "broken invariant") ||
+           strstr(line, "runtime error") || strstr(line, "Sanitizer");
+}
+
+static void print_trace(const text_list *lines, bool whole) {
+    size_t steps = 0;
+    while (steps < lines->count && !begins_report(lines->items[steps]))
+        steps++;
+    for (size_t i = 0; i < lines->count; i++) {
+        if (!whole && i == TRACE_LINES_SHOWN / 4 && steps > TRACE_LINES_SHOWN) {
+            printf("  ... %zu more steps ...\n", steps - TRACE_LINES_SHOWN);
+            i += steps - TRACE_LINES_SHOWN;
+        }
+        // After the model's verdict, ASan only adds where the target aborted.
+        bool is_over = g_str_has_prefix(lines->items[i], "Shadow bytes") ||
+                       (i > steps && g_str_has_prefix(lines->items[steps], "fault: ") &&
+                        g_str_has_prefix(lines->items[i], "AddressSanitizer:DEADLYSIGNAL") &&
+                        !strstr(lines->items[steps], "does not end"));
+        if (!whole && is_over)
+            break;
+        if (whole || !g_str_has_prefix(lines->items[i], "warning: "))
+            printf("  %s\n", text_printable(lines->items[i]));
+    }
+}
+
+static status report_finding(const fuzz_target *target, const char *input) {
+    progress_clear();
+    if (fuzzing_since)
+        fprintf(stderr, "Found a fault after %.1f s; minimising it\n",
+                (double)(clock_wall_ns() - fuzzing_since) / 1e9);
+    else
+        fprintf(stderr, "%s shows a fault; minimising it\n", text_printable(input));
+    const char *kept = fuzz_keep_finding(target, input, MINIMISING_SECONDS);
+    replay_result again = fuzz_replay(target, kept, true);
+    print_trace(&again.lines, false);
+    printf("FAIL %s%s\nreplay: %s --replay %s\n", target->name,
+           again.passed ? " (the input does not fail on its own; it depends on those before it)"
+                        : "",
+           text_printable(target->command), text_printable(text_shell_word(kept)));
+    return STATUS_FAULT;
+}
+
+static status conclude(const fuzz_target *target, replay_result result) {
+    static text_list warned;
+    for (size_t i = 0; i < result.lines.count; i++)
+        if (g_str_has_prefix(result.lines.items[i], "warning: ") &&
+            text_list_add_new(&warned, result.lines.items[i]))
+            notify(result.lines.items[i]);
+    if (result.refusal)
+        return refuse(result.refusal);
+    return result.passed ? STATUS_OK : report_finding(target, result.input);
+}
+
+// AFL++ passes over a starting input that crashes, so those are tried first.
+static status replay_what_is_known(const fuzz_target *target) {
+    text_list places = matching_paths(target->work, "found-*");
+    text_list_add(&places, target->corpus);
+    static const char *const kept_by_afl[] = {"earlier-*", "*/crashes/id*", "1/queue"};
+    for (size_t i = 0; i < COUNT_OF(kept_by_afl) - !afl_queue_is_untried(target); i++) {
+        text_list more = matching_paths(target->work, kept_by_afl[i]);
+        text_list_extend(&places, &more);
+    }
+    status outcome = STATUS_OK;
+    for (size_t i = 0; i < places.count && outcome == STATUS_OK && !interrupted(); i++) {
+        progress_draw(text_format("replaying %s", text_printable(places.items[i])));
+        outcome = conclude(target, fuzz_replay(target, places.items[i], false));
+    }
+    progress_clear();
+    return outcome;
+}
+
+static status fuzz_at_random_for(const fuzz_target *target, const char *where, double seconds,
+                                 uint64_t seed) {
+    progress_draw(text_format("%s: %.0f s of random inputs%s", target->name, seconds, where));
+    fuzzing_since = clock_wall_ns();
+    replay_result result = fuzz_at_random(target, seconds, seed);
+    progress_clear();
+    status outcome = conclude(target, result);
+    if (outcome == STATUS_OK && !interrupted())
+        printf("%s: no fault%s in the corpus, or in %zu random inputs\n", target->name, where,
+               result.passed_inputs);
+    fflush(stdout);
+    return outcome;
+}
+
+static status fuzz_on_gpu(const fuzz_target *on_cpu, double seconds, uint64_t seed) {
+    fuzz_target target = fuzz_target_on_gpu(on_cpu);
+    status outcome = replay_what_is_known(&target);
+    return outcome != STATUS_OK || interrupted()
+               ? outcome
+               : fuzz_at_random_for(&target, " on the GPU", seconds, seed);
+}
+
+static void show_progress(const afl_session *session, double seconds_left) {
+    afl_progress now = afl_read_progress(session);
+    char *line = text_format("[%.0f s left] %s: %.0f inputs", seconds_left > 0 ? seconds_left : 0,
+                             session->target->name, now.inputs);
+    line = afl_is_fuzzing(session) ? text_format("%s, %.0f edges", line, now.edges)
+                                   : text_format("%s, which AFL++ is trying first", line);
+    is_live_terminal(stderr) ? progress_draw(line) : (void)fprintf(stderr, "%s\n", line);
+}
+
+static status fuzz_with_afl(const fuzz_target *target, double limit, size_t jobs) {
+    afl_session session = {target};
+    reason why;
+    if (afl_start(&session, jobs, &why) != STATUS_OK)
+        return refuse(why.text);
+    uint64_t start = clock_wall_ns(), shown = start;
+    double seconds = 0;
+    bool running = true, fuzzing = false;
+    while (seconds < limit && !interrupted() && !afl_finding(&session) &&
+           (running = afl_is_running(&session))) {
+        poll(NULL, 0, POLL_MS);
+        uint64_t now = clock_wall_ns();
+        start = fuzzing ? start : now;
+        fuzzing |= afl_is_fuzzing(&session);
+        seconds = (double)(now - start) / 1e9;
+        if ((double)(now - shown) / 1e9 >=
+            (is_live_terminal(stderr) ? 1 : PLAIN_PROGRESS_SECONDS)) {
+            shown = now;
+            show_progress(&session, limit - seconds);
+        }
+    }
+    afl_stop(&session);
+    progress_clear();
+    if (afl_finding(&session))
+        return report_finding(target, afl_finding(&session));
+    afl_progress last = afl_read_progress(&session);
+    if (interrupted() && (!running || last.runs <= 0))
+        return STATUS_OK;
+    if (!running || last.runs <= 0)
+        return refuse(text_format("AFL++ %s; see %s/1.log",
+                                  running ? "had no time to start" : "stopped early",
+                                  target->work));
+    printf("%s: no fault in %.0f s of AFL++, %.0f runs (%.0f a second), %.0f inputs, %.0f edges, "
+           "stability "
+           "%.1f%%\n",
+           target->name, seconds, last.runs, last.runs / seconds, last.inputs, last.edges,
+           last.stability);
+    return STATUS_OK;
+}
+
+static status replay_one(const fuzz_target *target, const fuzz_request *given) {
+    const binary *input;
+    reason why;
+    if (binary_open(&input, given->replay, &why) != STATUS_OK)
+        return refuse(why.text);
+    if (given->under) {
+        if (fuzz_check_fresh(target, target->replayer, &why) != STATUS_OK)
+            return refuse(why.text);
+        process_spec spec =
+            fuzz_process(target, (const char *const[]){target->replayer, given->replay, NULL});
+        text_list_add(&spec.environment, "ASSAY_FUZZ_TRACE=1");
+        // LeakSanitizer cannot work in a process that is being traced.
+        text_list_add(&spec.environment, "LSAN_OPTIONS=detect_leaks=0");
+        return attached_outcome(process_run_attached(spec, given->under), &refusal);
+    }
+    replay_result result = fuzz_replay(target, given->replay, true);
+    if (result.refusal)
+        return refuse(result.refusal);
+    print_trace(&result.lines, true);
+    return result.passed ? STATUS_OK : STATUS_FAULT;
+}
+
+// Only where it can be expected to work, since a refusal then ends the run.
+static bool gpu_gets_a_turn(const fuzz_target *target, const fuzz_request *given) {
+    return target->has_gpu_stages && !given->library && has_gpu_driver() &&
+           access(beside_executable(CUDA_MODULE_FILE), R_OK) == 0;
+}
+
+static status run_campaign(const fuzz_request *given) {
+    static const assay_option devices = {.name = "--device", .words = "auto|cpu|cuda"};
+    const char *device = given->device ? given->device : "auto";
+    bool only_gpu = strcmp(device, "cuda") == 0;
+    double seconds = given->seconds > 0 ? given->seconds : SECONDS_FALLBACK;
+    fuzz_target target;
+    reason why;
+    if (given->under && !given->replay)
+        return refuse("--under is for one input; name it with --replay");
+    if (option_validate(&devices, device, &why) != STATUS_OK ||
+        fuzz_target_open(&target, given, &why) != STATUS_OK)
+        return refuse(why.text);
+    if (only_gpu && !target.has_gpu_stages)
+        return refuse(text_format("%s has nothing that runs on a GPU", target.name));
+    if (given->replay) {
+        target = only_gpu ? fuzz_target_on_gpu(&target) : target;
+        return replay_one(&target, given);
+    }
+    if (only_gpu)
+        return fuzz_on_gpu(&target, seconds, given->seed);
+    status outcome = replay_what_is_known(&target);
+    if (outcome == STATUS_OK && strcmp(device, "auto") == 0 && gpu_gets_a_turn(&target, given))
+        outcome = fuzz_on_gpu(&target, GPU_SHARE * seconds, given->seed);
+    if (outcome == STATUS_OK && afl_check_ready(&target, &why) != STATUS_OK)
+        return refuse(why.text);
+    // Resumed work gets new random inputs.
+    uint64_t seed =
+        given->seed + (uint64_t)afl_read_progress(&(afl_session){&target, .jobs = 1}).runs;
+    double at_random = fmin(RANDOM_SHARE * seconds, RANDOM_SECONDS_MAX);
+    if (outcome == STATUS_OK && !interrupted())
+        outcome = fuzz_at_random_for(&target, "", at_random, seed);
+    if (outcome == STATUS_OK && !interrupted())
+        outcome = fuzz_with_afl(&target, seconds - at_random, given->jobs);
+    return outcome;
+}
+
+status fuzz_campaign(const fuzz_request *given, reason *why) {
+    status outcome = run_campaign(given);
+    *why = refusal;
+    return outcome;
+}

@@ -1,0 +1,227 @@
+#include "fuzzing/target.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/digest.h"
+#include "cuda/module.h"
+#include "os/files.h"
+#include "os/places.h"
+#include "plan/settings.h"
+#include "process/interrupt.h"
+#include "process/obstacle.h"
+#include "run/programs/output.h"
+#include "stamp/fuzz_sources.h"
+
+text_list fuzz_target_names(void) {
+    text_list built = matching_paths(beside_executable("fuzz"), "*.[pr]*"), names = {0};
+    for (size_t i = 0; i < built.count; i++)
+        text_list_add_new(&names, text_split(strrchr(built.items[i], '/') + 1, '.').items[0]);
+    return names;
+}
+
+// Work is kept by the library's place and switches, and not by its bytes, so that a finding is
+// tried again on the next build.
+static status take_library(fuzz_target *target, const char **folder, const char *written,
+                           reason *why) {
+    text_list parts = text_split(written, ':');
+    const binary *file;
+    if (binary_open(&file, parts.items[0], why) != STATUS_OK)
+        return STATUS_BAD_INPUT;
+    if (target->preloads && binary_mentions(file->path, "__asan_init"))
+        return FAIL(why, STATUS_BAD_INPUT,
+                    "%s is built with AddressSanitizer, whose own malloc would take its place",
+                    file->path);
+    char *real = realpath(file->path, NULL);
+    parts.items[0] = text_format("%s", real ? real : file->path);
+    free(real);
+    target->library = parts.items[0];
+    for (size_t i = 1; i < parts.count; i++) {
+        char *name;
+        const char *value;
+        if (split_assignment(&name, &value, parts.items[i], why) != STATUS_OK)
+            return STATUS_BAD_INPUT;
+        text_list_add(&target->environment, parts.items[i]);
+    }
+    const char *key = text_join(&parts, ":");
+    *folder = text_format("%s-%s-%08" PRIx32, *folder, strrchr(parts.items[0], '/') + 1,
+                          (uint32_t)digest_bytes(DIGEST_START, key, strlen(key)));
+    target->command = text_format("%s --library %s", target->command, text_shell_word(written));
+    return STATUS_OK;
+}
+
+status fuzz_check_fresh(const fuzz_target *target, const char *path, reason *why) {
+    if (target->allows_stale || access(path, F_OK) != 0 || binary_mentions(path, FUZZ_SOURCES))
+        return STATUS_OK;
+    return FAIL(why, STATUS_BAD_INPUT,
+                "%s is stale: its sources have changed since it was built; run `ninja fuzzers`, or "
+                "pass --allow-stale",
+                path);
+}
+
+status fuzz_target_open(fuzz_target *target, const fuzz_request *given, reason *why) {
+    const char *typed = given->target;
+    // slab's core is linked into `alloc`, where another allocator cannot be.
+    const char *name = given->library && strcmp(typed, "alloc") == 0 ? "malloc" : typed;
+    text_list names = fuzz_target_names();
+    if (names.count == 0)
+        return FAIL(why, STATUS_BAD_INPUT,
+                    "the fuzz targets are not built; `scripts/fuzz TARGET` builds and runs one");
+    if (!text_list_has(&names, name))
+        return FAIL(why, STATUS_BAD_INPUT, "there is no fuzz target '%s'; %s", name,
+                    text_suggest(name, &names));
+    *target =
+        (fuzz_target){.name = name,
+                      .programs = beside_executable(text_format("fuzz/%s", name)),
+                      .corpus = corpus_folder(name),
+                      .command = text_format("%s fuzz %s", text_shell_word(given->program), typed),
+                      .preloads = strcmp(name, "malloc") == 0,
+                      .has_gpu_stages = strcmp(name, "prover") == 0 || strcmp(name, "groth16") == 0,
+                      .allows_stale = given->allow_stale};
+    target->replayer = text_format("%s.replay", target->programs);
+    static const char *const inherited[] = {"ASSAY_FUZZ_TRACE", "ASSAY_FUZZ_LIBRARY",
+                                            "ASSAY_FUZZ_CUDA",  "ASSAY_PRELOADED",
+                                            "LD_PRELOAD",       "ASSAY_FUZZ_THREADS"};
+    for (size_t i = 0; i < COUNT_OF(inherited); i++)
+        text_list_add(&target->environment, inherited[i]);
+    if (given->library && !target->preloads && strcmp(name, "lc") != 0 &&
+        strcmp(name, "prover") != 0)
+        return FAIL(why, STATUS_BAD_INPUT, "%s takes no --library; alloc, lc and prover do", name);
+    const char *folder = name;
+    if (given->library && take_library(target, &folder, given->library, why) != STATUS_OK)
+        return STATUS_BAD_INPUT;
+    if (target->preloads && !given->library) {
+        target->library = beside_executable("fuzz/libslab.so");
+        if (fuzz_check_fresh(target, target->library, why) != STATUS_OK)
+            return STATUS_BAD_INPUT;
+    }
+    if (target->library)
+        text_list_add(&target->environment, text_format("ASSAY_FUZZ_LIBRARY=%s", target->library));
+    target->work =
+        text_format("%s/%s", given->folder ? given->folder : work_folder("fuzz/work"), folder);
+    return make_folders(target->work, why);
+}
+
+// CUDA does not run under AddressSanitizer.
+fuzz_target fuzz_target_on_gpu(const fuzz_target *target) {
+    fuzz_target on_gpu = *target;
+    on_gpu.replayer = text_format("%s.plain", target->programs);
+    on_gpu.command = text_format("%s --device cuda", target->command);
+    on_gpu.environment = (text_list){0};
+    text_list_extend(&on_gpu.environment, &target->environment);
+    text_list_add(&on_gpu.environment,
+                  text_format("ASSAY_FUZZ_CUDA=%s", beside_executable(CUDA_MODULE_FILE)));
+    return on_gpu;
+}
+
+process_spec fuzz_process(const fuzz_target *target, const char *const *words) {
+    process_spec spec = {.program = words[0]};
+    for (; *words; words++)
+        text_list_add(&spec.arguments, *words);
+    text_list_extend(&spec.environment, &target->environment);
+    return spec;
+}
+
+pid_t fuzz_start(process_spec spec, const char *log) {
+    int output = open(log, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    if (output < 0)
+        return -1;
+    spec.descriptors[STDOUT_FILENO] = spec.descriptors[STDERR_FILENO] = output;
+    pid_t child = process_start(&spec);
+    close(output);
+    return child;
+}
+
+// The program limits each input's time itself.
+static replay_result run_replayer(const fuzz_target *target, process_spec spec, int hang_seconds) {
+    const char *log = text_format("%s/replay.log", target->work);
+    text_list_add(&spec.environment, text_format("ASSAY_FUZZ_TIMEOUT=%d", hang_seconds));
+    if (access(target->replayer, X_OK) != 0)
+        return (replay_result){.refusal = text_format("there is no %s", target->replayer)};
+    reason why;
+    if (fuzz_check_fresh(target, target->replayer, &why) != STATUS_OK)
+        return (replay_result){.refusal = text_format("%s", why.text)};
+    pid_t child = fuzz_start(spec, log);
+    if (child < 0)
+        return (replay_result){.refusal = text_format("cannot write %s: %s", log, strerror(errno))};
+    while (!process_has_ended(child) && !interrupted())
+        poll(NULL, 0, 5);
+    struct rusage used;
+    int wait_status = process_reap(child, &used);
+    replay_result result = {wait_status == 0 || interrupted(), .lines = read_lines(log)};
+    for (size_t i = 0; i < result.lines.count; i++) {
+        const char *line = result.lines.items[i];
+        if (g_str_has_prefix(line, "input "))
+            result.input = line + strlen("input ");
+        if (strstr(line, " inputs passed") && strrchr(line, ':'))
+            result.passed_inputs = strtoul(strrchr(line, ':') + 1, NULL, 10);
+        if (g_str_has_prefix(line, "refused: ") && WIFEXITED(wait_status) &&
+            WEXITSTATUS(wait_status) == 2)
+            result.refusal = line + strlen("refused: ");
+    }
+    // A target's own verdict stands, whatever else was printed.
+    const char *obstacle = result.passed || result.refusal || output_line_with(log, "fault: ")
+                               ? NULL
+                               : obstacle_behind(wait_status, &used, output_tail(log));
+    if (obstacle)
+        result.refusal = text_format("%s %s", target->replayer, obstacle);
+    // An abort has been explained by whatever called it.
+    if (!result.passed && !(WIFSIGNALED(wait_status) && WTERMSIG(wait_status) == SIGABRT))
+        text_list_add(&result.lines,
+                      text_format("fault: it %s", process_describe_end(wait_status)));
+    return result;
+}
+
+replay_result fuzz_replay(const fuzz_target *target, const char *path, bool traced) {
+    process_spec spec = fuzz_process(target, (const char *const[]){target->replayer, path, NULL});
+    if (traced)
+        text_list_add(&spec.environment, "ASSAY_FUZZ_TRACE=1");
+    replay_result result = run_replayer(target, spec, HANG_SECONDS);
+    // A library that fails before its first input fails with any.
+    text_list inside = matching_paths(path, "*");
+    result.input = result.input ? result.input : inside.count ? inside.items[0] : path;
+    return result;
+}
+
+replay_result fuzz_at_random(const fuzz_target *target, double seconds, uint64_t seed) {
+    const char *path = text_format("%s/random-input", target->work);
+    const char *words[] = {target->replayer,
+                           "--random",
+                           text_format("%f", seconds),
+                           text_format("%" PRIu64, seed),
+                           target->corpus,
+                           path,
+                           NULL};
+    replay_result result = run_replayer(target, fuzz_process(target, words), HANG_SECONDS);
+    result.input = path;
+    return result;
+}
+
+// With no time to spend, the minimiser only copies.
+static bool copy_minimised(const fuzz_target *target, const char *from, const char *to,
+                           double seconds) {
+    enum { HANG_SECONDS_IF_HURRIED = 2 };
+    const char *words[] = {
+        target->replayer, "--minimise", text_format("%f", seconds), from, to, NULL};
+    process_spec spec = fuzz_process(target, words);
+    text_list_add(&spec.environment, "ASAN_OPTIONS=symbolize=0:handle_abort=0:detect_leaks=0");
+    text_list_add(&spec.environment, "UBSAN_OPTIONS=symbolize=0");
+    return run_replayer(target, spec, HANG_SECONDS_IF_HURRIED).passed && access(to, R_OK) == 0;
+}
+
+const char *fuzz_keep_finding(const fuzz_target *target, const char *input, double seconds) {
+    const char *findings = text_format("%s/found-", target->work);
+    const binary *bytes;
+    if (g_str_has_prefix(input, findings) || binary_open(&bytes, input, &(reason){""}) != STATUS_OK)
+        return input;
+    const char *kept = text_format("%s%.12s", findings, bytes->sha256);
+    if (copy_minimised(target, input, kept, seconds) && !fuzz_replay(target, kept, false).passed)
+        return kept;
+    return copy_minimised(target, input, kept, 0) ? kept : input;
+}

@@ -1,0 +1,65 @@
+// A fuzz target's programs, which stand beside assay in fuzz/, and its runs without AFL++.
+#pragma once
+
+#include <stdint.h>
+#include <sys/types.h>
+
+#include "os/binary.h"
+#include "process/process.h"
+
+enum { HANG_SECONDS = 10 };
+
+// What the user asked for. Any text but the first two may be NULL.
+typedef struct {
+    const char *program, *target;
+    const char *library, *folder, *device, *replay, *under;
+    double seconds; // 0 if not given
+    uint64_t seed;
+    size_t jobs;
+    bool allow_stale;
+} fuzz_request;
+
+typedef struct {
+    const char *name;     // of its programs and its corpus
+    const char *programs; // their path, less the ending
+    const char *replayer;
+    const char *library; // that it loads, or NULL
+    const char *corpus, *work;
+    const char *command; // of assay's, that chooses this target in this way
+    text_list environment;
+    bool preloads;       // so every input needs a fresh process
+    bool has_gpu_stages; // it can run on the CUDA module
+    bool allows_stale;
+} fuzz_target;
+
+// Those that are built.
+text_list fuzz_target_names(void);
+
+// Makes the folder for its work.
+status fuzz_target_open(fuzz_target *target, const fuzz_request *given, reason *why);
+// The same target with a real GPU in the place of the CPU.
+fuzz_target fuzz_target_on_gpu(const fuzz_target *target);
+
+// Fails if one of its files was built from other sources than assay was, since `ninja` alone
+// rebuilds assay and not the targets.
+status fuzz_check_fresh(const fuzz_target *target, const char *path, reason *why);
+
+// With the target's environment. `words` ends with NULL.
+process_spec fuzz_process(const fuzz_target *target, const char *const *words);
+// Its output goes to the file `log`. Gives -1 if there is no process.
+pid_t fuzz_start(process_spec spec, const char *log);
+
+typedef struct {
+    bool passed;
+    const char *refusal; // why the target could not start, or NULL
+    const char *input;   // the last one that it began
+    size_t passed_inputs;
+    text_list lines; // that it printed
+} replay_result;
+
+// Of a file or a folder. An interrupted replay passes.
+replay_result fuzz_replay(const fuzz_target *target, const char *path, bool traced);
+replay_result fuzz_at_random(const fuzz_target *target, double seconds, uint64_t seed);
+
+// Keeps the input among the findings, made as small as the time allows. Gives the copy's path.
+const char *fuzz_keep_finding(const fuzz_target *target, const char *input, double seconds);

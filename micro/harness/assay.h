@@ -1,1 +1,0 @@
-../../impl/assay.h

@@ -1,0 +1,19 @@
+// Folders and text files.
+#pragma once
+
+#include "base/status.h"
+#include "os/text.h"
+
+// Makes the folder and those above it.
+status make_folders(const char *path, reason *why);
+bool same_file(const char *a, const char *b);
+// With all that is in it.
+void remove_folder(const char *path);
+// `pattern` is a glob within the folder, whose own name is taken literally.
+text_list matching_paths(const char *folder, const char *pattern);
+// Empty if the file cannot be read.
+text_list read_lines(const char *path);
+// "" if the file cannot be read.
+const char *read_first_line(const char *path);
+// The value on the first line of the form "name : value", or "".
+const char *read_field(const char *path, const char *name);

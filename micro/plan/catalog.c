@@ -1,0 +1,231 @@
+#include "plan/catalog.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <jansson.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "process/process.h"
+#include "stamp/worker_sources.h"
+#include "worker/mailbox.h"
+
+const case_info program_case = {.name = "cmd", .unit = "run"};
+
+static const case_info no_case;
+
+static struct {
+    const case_info *cases;
+    size_t count;
+    text_list libraries;
+    binary worker;
+    const char *handle;
+} catalog = {&no_case};
+
+// Each character stands for one byte.
+static const char *bytes_at(const json_t *object, const char *key) {
+    const char *wide = json_string_value(json_object_get(object, key));
+    return wide ? arena_own(g_convert(wide, -1, "ISO-8859-1", "UTF-8", NULL, NULL, NULL), g_free)
+                : NULL;
+}
+
+static int64_t integer_at(const json_t *object, const char *key) {
+    return json_integer_value(json_object_get(object, key));
+}
+
+static bool flag_at(const json_t *object, const char *key) {
+    return json_is_true(json_object_get(object, key));
+}
+
+static const assay_option *read_options(const json_t *list) {
+    assay_option *options = arena_alloc(json_array_size(list) + 1, sizeof *options);
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const json_t *own = json_array_get(list, i);
+        options[i] = (assay_option){bytes_at(own, "name"),
+                                    bytes_at(own, "fallback"),
+                                    bytes_at(own, "help"),
+                                    bytes_at(own, "words"),
+                                    integer_at(own, "min"),
+                                    integer_at(own, "max"),
+                                    (assay_option_kind)integer_at(own, "kind")};
+    }
+    return options;
+}
+
+static const assay_variant *read_variants(const json_t *list) {
+    assay_variant *variants = arena_alloc(json_array_size(list) + 1, sizeof *variants);
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const json_t *own = json_array_get(list, i);
+        variants[i] = (assay_variant){.name = bytes_at(own, "name"),
+                                      .help = bytes_at(own, "help"),
+                                      .switches = read_options(json_object_get(own, "switches")),
+                                      .env_prefix = bytes_at(own, "env_prefix"),
+                                      .preload = bytes_at(own, "preload"),
+                                      .module = bytes_at(own, "module"),
+                                      .flags = (unsigned)integer_at(own, "flags")};
+    }
+    return variants;
+}
+
+static const clause_info *read_clauses(const json_t *list) {
+    clause_info *clauses = arena_alloc(json_array_size(list) + 1, sizeof *clauses);
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const json_t *own = json_array_get(list, i);
+        clauses[i] = (clause_info){bytes_at(own, "name"), flag_at(own, "advisory"),
+                                   flag_at(own, "shared"), integer_at(own, "identity")};
+    }
+    return clauses;
+}
+
+static bool is_name(const char *text) {
+    size_t length = strspn(text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-.");
+    return !text[length] && length > 0 && length < NAME_SIZE;
+}
+
+static status validate_options(const assay_option *option, reason *why) {
+    for (; option->name; option++) {
+        if (!is_name(option->name) || !option->fallback)
+            return FAIL(why, STATUS_BAD_INPUT, "option '%s' needs a plain name and a fallback",
+                        option->name);
+        if (option_validate(option, option->fallback, why) != STATUS_OK)
+            return STATUS_BAD_INPUT;
+    }
+    return STATUS_OK;
+}
+
+static status read_case(case_info *read, const json_t *own, reason *why) {
+    *read = (case_info){.name = bytes_at(own, "name"),
+                        .help = bytes_at(own, "help"),
+                        .unit = bytes_at(own, "unit"),
+                        .library = bytes_at(own, "library"),
+                        .params = read_options(json_object_get(own, "params")),
+                        .variants = read_variants(json_object_get(own, "variants")),
+                        .clauses = read_clauses(json_object_get(own, "clauses")),
+                        .flags = (unsigned)integer_at(own, "flags"),
+                        .batch_seconds = json_real_value(json_object_get(own, "batch_seconds")),
+                        .worker_seconds = json_real_value(json_object_get(own, "worker_seconds")),
+                        .has_prepare = flag_at(own, "prepare"),
+                        .has_reset = flag_at(own, "reset")};
+    text_list parts = text_split(read->name, '/');
+    if (parts.count != 2 || !is_name(parts.items[0]) || !is_name(parts.items[1]))
+        return FAIL(why, STATUS_BAD_INPUT, "its name is not of the form subject/name");
+    if (!flag_at(own, "check"))
+        return FAIL(why, STATUS_BAD_INPUT, "it has no check, and nothing unchecked is timed");
+    if (!flag_at(own, "loop") || !read->unit || !read->variants->name)
+        return FAIL(why, STATUS_BAD_INPUT, "it needs a loop, a unit and at least one variant");
+    for (const assay_variant *variant = read->variants; variant->name; variant++) {
+        if (!is_name(variant->name))
+            return FAIL(why, STATUS_BAD_INPUT, "variant '%s' needs a plain name", variant->name);
+        if (validate_options(variant->switches, why) != STATUS_OK)
+            return STATUS_BAD_INPUT;
+    }
+    return validate_options(read->params, why);
+}
+
+static status read_description(const json_t *answer, reason *why) {
+    if (g_strcmp0(json_string_value(json_object_get(answer, "sources")), WORKER_SOURCES) != 0)
+        return FAIL(why, STATUS_BAD_INPUT,
+                    "%s is stale: it was built from other sources than assay", catalog.worker.path);
+    if (bytes_at(answer, "error"))
+        return FAIL(why, STATUS_BAD_INPUT, "%s", bytes_at(answer, "error"));
+    const json_t *list = json_object_get(answer, "cases");
+    case_info *cases = arena_alloc(json_array_size(list) + 1, sizeof *cases);
+    reason mistake;
+    for (size_t i = 0; i < json_array_size(list); i++)
+        if (read_case(&cases[i], json_array_get(list, i), &mistake) != STATUS_OK)
+            return FAIL(why, STATUS_BAD_INPUT, "case %s is declared wrongly: %s", cases[i].name,
+                        mistake.text);
+    catalog.cases = cases;
+    catalog.count = json_array_size(list);
+    return STATUS_OK;
+}
+
+// Its descriptor is above those that a child's are copied to.
+static status open_worker(const char *path, reason *why) {
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return FAIL(why, STATUS_BAD_INPUT, "cannot read %s: %s", path, strerror(errno));
+    catalog.handle =
+        text_format("/proc/self/fd/%d", fcntl(file, F_DUPFD_CLOEXEC, PROCESS_DESCRIPTORS));
+    close(file);
+    catalog.worker.path = path;
+    return STATUS_OK;
+}
+
+status catalog_load(const char *worker_path, const text_list *libraries, reason *why) {
+    if (open_worker(worker_path, why) != STATUS_OK)
+        return STATUS_BAD_INPUT;
+    for (size_t i = 0; i < libraries->count; i++)
+        if (binary_needs_sanitizer(libraries->items[i]))
+            return FAIL(why, STATUS_BAD_INPUT, "%s " NEEDS_SANITIZER, libraries->items[i]);
+    catalog.libraries = *libraries;
+    process_spec spec = {catalog.handle, .environment = text_split("LD_PRELOAD", ' ')};
+    text_list_add(&spec.arguments, worker_path);
+    text_list_add(&spec.arguments, WORKER_DESCRIBE);
+    text_list_extend(&spec.arguments, libraries);
+    int description = spec.descriptors[DESCRIPTION_FD] = memfd_create("cases", MFD_CLOEXEC);
+    spec.descriptors[STDOUT_FILENO] = spec.descriptors[STDERR_FILENO] = STDERR_FILENO;
+    pid_t child = process_start(&spec);
+    int wait_status = child > 0 ? process_wait(child, NULL) : W_EXITCODE(127, 0);
+    lseek(description, 0, SEEK_SET);
+    FILE *file = fdopen(description, "r");
+    json_t *answer = file ? json_loadf(file, 0, NULL) : NULL;
+    if (file)
+        fclose(file);
+    status outcome = answer ? read_description(answer, why)
+                            : FAIL(why, STATUS_BAD_INPUT, "%s %s while loading %s", worker_path,
+                                   process_describe_end(wait_status),
+                                   libraries->count ? text_join(libraries, ", ") : "its cases");
+    json_decref(answer);
+    return outcome;
+}
+
+const case_info *catalog_cases(void) {
+    return catalog.cases;
+}
+
+const case_info *catalog_find(const char *name) {
+    for (const case_info *one = catalog.cases; one->name; one++)
+        if (strcmp(one->name, name) == 0)
+            return one;
+    return NULL;
+}
+
+status catalog_match(const case_info ***matched, const char *pattern, reason *why) {
+    const case_info **end = *matched = arena_alloc(catalog.count + 1, sizeof(const case_info *));
+    text_list valid = {0};
+    for (const case_info *one = catalog.cases; one->name; one++) {
+        const char *subject = text_split(one->name, '/').items[0];
+        text_list_add(&valid, subject);
+        text_list_add(&valid, one->name);
+        if (pattern ? fnmatch(pattern, one->name, 0) == 0 || strcmp(pattern, subject) == 0 ||
+                          strcmp(pattern, text_format("%s/", subject)) == 0
+                    : !(one->flags & ASSAY_ON_REQUEST))
+            *end++ = one;
+    }
+    if (end > *matched)
+        return STATUS_OK;
+    pattern = pattern ? pattern : "";
+    return FAIL(why, STATUS_BAD_INPUT, "no case matches '%s'; %s", pattern,
+                text_suggest(pattern, &valid));
+}
+
+const text_list *catalog_libraries(void) {
+    return &catalog.libraries;
+}
+
+// Hashed only now, since completion and `list` have no use for that.
+const binary *catalog_worker(void) {
+    const binary *hashed;
+    if (!catalog.worker.sha256[0] &&
+        binary_open(&hashed, catalog.handle, &(reason){""}) == STATUS_OK)
+        memcpy(catalog.worker.sha256, hashed->sha256, sizeof hashed->sha256);
+    return &catalog.worker;
+}
+
+const char *catalog_worker_handle(void) {
+    return catalog.handle;
+}

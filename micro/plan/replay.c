@@ -1,0 +1,36 @@
+#include "plan/replay.h"
+
+#include <inttypes.h>
+
+char *replay_command(const plan *whole, const case_plan *one, run_kind kind, const char *variants) {
+    static const char *const verbs[] = {
+        [RUN_CHECK] = "check", [RUN_TIME] = "run", [RUN_PROBES] = "cachegrind"};
+    const run_options *asked = &whole->options;
+    bool timed = kind == RUN_TIME;
+    char *command = text_format("%s %s %s --variants %s", text_shell_word(asked->program),
+                                verbs[kind], one->declared->name, text_shell_word(variants));
+    for (const setting *param = one->params.items; param < one->params.items + one->params.count;
+         param++)
+        command =
+            text_format("%s --set %s=%s", command, param->name, text_shell_word(param->value));
+    command = text_format("%s --seed %" PRIu64, command, asked->seed);
+    if (asked->count > 0)
+        command = text_format("%s --count %" PRIu64, command, asked->count);
+    if (timed)
+        command = text_format("%s --time %.3g", command, plan_seconds(whole, one));
+    if (timed && asked->margin > 0)
+        command = text_format("%s --margin %g", command, 100 * asked->margin);
+    if (timed && asked->counters)
+        command = text_format(
+            "%s --counters%s", command,
+            *asked->counters ? text_format("=%s", text_shell_word(asked->counters)) : "");
+    if (asked->timeout_seconds > 0)
+        command = text_format("%s --timeout %g", command, asked->timeout_seconds);
+    if (asked->cpus)
+        command = text_format("%s --cpus %s", command, asked->cpus);
+    if (one->library)
+        command = text_format("%s --load %s", command, text_shell_word(one->library->path));
+    if (kind == RUN_PROBES && asked->cache)
+        command = text_format("%s --cache %s", command, asked->cache);
+    return command;
+}

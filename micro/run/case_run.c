@@ -1,0 +1,90 @@
+#include "run/case_run.h"
+
+#include <sys/wait.h>
+
+#include "result/read.h"
+#include "run/variables.h"
+
+variant_run variant_begin(const variant_plan *planned) {
+    return (variant_run){planned,
+                         {planned->missing ? GATE_SKIPPED : GATE_PASS, planned->missing},
+                         json_own(json_object()),
+                         .uses_gpu = planned->declared && planned->declared->flags & ASSAY_GPU};
+}
+
+bool variant_note_peak(variant_run *one, double bytes) {
+    if (bytes <= 0 || bytes <= get_number(one->findings, "peak_bytes"))
+        return false;
+    set_integer(one->findings, "peak_bytes", bytes);
+    return true;
+}
+
+const char *ending_of(int wait_status, bool hung) {
+    return hung                     ? "hung"
+           : WIFEXITED(wait_status) ? text_format("status %d", WEXITSTATUS(wait_status))
+                                    : "crashed";
+}
+
+static const binary *own_binary(void) {
+    const binary *running;
+    if (binary_open(&running, "/proc/self/exe", &(reason){""}) != STATUS_OK)
+        return NULL;
+    binary *named = arena_alloc(1, sizeof *named);
+    *named = *running;
+    named->path = executable_path();
+    return named;
+}
+
+static json_t *binaries_of(const case_run *run, const variant_run *one) {
+    const variant_plan *planned = one->planned;
+    const binary *files[] = {own_binary(),     variant_library(run, one),
+                             planned->preload, one->provider,
+                             planned->module,  planned->command ? NULL : catalog_worker()};
+    json_t *list = json_array();
+    for (size_t i = 0; i < COUNT_OF(files); i++)
+        if (files[i])
+            json_array_append_new(list, json_pack("{so ss}", "path", text_or_null(files[i]->path),
+                                                  "sha256", files[i]->sha256));
+    return list;
+}
+
+static json_t *variant_fields(const case_run *run, const variant_run *one) {
+    json_t *fields = json_object();
+    set_text(fields, "name", one->planned->name);
+    set_text(fields, "gate", gate_name(one->gate.outcome));
+    set_text(fields, "reason", one->gate.reason);
+    set_text(fields, "replay", one->gate.replay);
+    set_texts(fields, "warnings", &one->gate.warnings);
+    if (one->gate.outcome == GATE_FAIL) {
+        set_text(fields, "ending", one->gate.ending);
+        set_text(fields, "last_words", one->gate.last_words);
+    }
+    if (!one->planned->command && !one->planned->missing) {
+        text_list inherited = variables_inherited(one);
+        set_texts(fields, "environment", &inherited);
+    }
+    if (one->gate.outcome == GATE_PASS)
+        json_object_update(fields, one->findings);
+    json_object_set_new(fields, "binaries", binaries_of(run, one));
+    if (one->output)
+        set_text(fields, "output", text_as_utf8(one->output->bytes, one->output->length));
+    if (one->output && one->output->dropped)
+        set_integer(fields, "output_dropped", (double)one->output->dropped);
+    return fields;
+}
+
+json_t *case_result(const case_run *run, const char *repeat) {
+    json_t *entry = case_entry(run->planned), *variants = json_array();
+    set_integer(entry, "cores", (double)run->cores);
+    if (run->cores_wanted > run->cores)
+        set_integer(entry, "cores_wanted", (double)run->cores_wanted);
+    set_flag(entry, "outputs_may_differ", run->planned->declared->flags & ASSAY_OUTPUTS_MAY_DIFFER);
+    set_flag(entry, "empty", run->empty);
+    set_text(entry, "repeat", repeat);
+    FOR_EACH_VARIANT (one, run)
+        json_array_append_new(variants, variant_fields(run, one));
+    json_object_set_new(entry, "variants", variants);
+    if (case_baseline(entry))
+        set_number(entry, "margin", case_standard(run).margin);
+    return entry;
+}

@@ -1,0 +1,208 @@
+#include "run/race.h"
+
+#include <math.h>
+
+#include "base/clock.h"
+#include "os/noise.h"
+#include "os/output_file.h"
+#include "os/progress.h"
+#include "process/interrupt.h"
+#include "process/pause.h"
+
+// A race that has run out of time still gets five generations, or three if those are slow and the
+// user chose the time.
+enum { GENERATIONS_MIN = 5, GENERATIONS_IF_SLOW = 3, LONG_GENERATION_EVERY = 8, PAIRS_WANTED = 4 };
+static const double SLOW_GENERATION_SECONDS = 2;
+// It goes on to the rounds that a verdict needs, if those take at most so many times the time
+// that the user chose, or else so many seconds.
+static const double OVERRUN_FACTOR = 10, OVERRUN_SECONDS = 3600, LONG_WAIT_SECONDS = 60;
+// Turns as long as this are too dear to be taken twice in a generation.
+static const double LONG_TURN_NS = 1e8;
+
+const probe *const probes[PROBES_MAX] = {&counter_probe, &cachegrind_probe};
+
+static void shuffle(race *current) {
+    for (size_t i = 0; i < current->log.width; i++) {
+        size_t j = rng_below(&current->shuffler, (uint32_t)i + 1);
+        current->order[i] = current->order[j];
+        current->order[j] = i;
+    }
+}
+
+static size_t still_racing(const race *current) {
+    size_t passing = 0;
+    for (size_t i = 0; i < current->log.width; i++)
+        passing += current->log.members[i]->gate.outcome == GATE_PASS;
+    // One variant of a pair has nothing to be compared with.
+    bool abandoned = current->log.run->planned->pairs > 0 && passing < current->log.width;
+    return abandoned || interrupted() || current->log.run->refused ? 0 : passing;
+}
+
+static void run_round(race *current, bool mirrored) {
+    size_t width = current->log.width;
+    samples_next_round(&current->log);
+    for (size_t i = 0; i < width && !interrupted(); i++) {
+        size_t member = current->order[mirrored ? width - 1 - i : i];
+        if (current->log.members[member]->gate.outcome == GATE_PASS)
+            current->runs->take_turn(current, member);
+    }
+}
+
+// A random order and then its mirror image, which cancels a steady drift.
+static void run_pair_of_rounds(race *current) {
+    uint64_t start = pause_clock_ns();
+    bool first = current->log.rounds == 0;
+    shuffle(current);
+    run_round(current, false);
+    bool dear = (double)(pause_clock_ns() - start) >= LONG_TURN_NS * (double)still_racing(current);
+    if (!dear)
+        run_round(current, true);
+    // The very first may be a stall itself, with nothing to tell it by.
+    double spent_ns = (double)(pause_clock_ns() - start);
+    if ((dear || !first) &&
+        (current->quickest_pair_ns == 0 || spent_ns < current->quickest_pair_ns))
+        current->quickest_pair_ns = spent_ns;
+}
+
+static void run_generation(race *current) {
+    uint64_t conceived = pause_clock_ns();
+    // A process's place in memory depends on when it started.
+    shuffle(current);
+    current->runs->begin_generation(current);
+    uint64_t born = pause_clock_ns();
+    double running = (double)still_racing(current);
+    bool is_long = (current->log.generations + 1) % LONG_GENERATION_EVERY == 0;
+    double each_ns = is_long ? current->runs->long_generation_ns : current->runs->generation_ns;
+    // Workers that are slow to set up are timed for longer, so that they are worth it.
+    double length_ns = fmax(each_ns * running, (double)(born - conceived) / 3);
+    // One stall must not use up a generation, whose median would then be that stall.
+    for (size_t pairs = 0; still_racing(current) > 0; pairs++) {
+        bool has_room =
+            pairs < PAIRS_WANTED && PAIRS_WANTED * current->quickest_pair_ns < length_ns;
+        if (pairs > 0 && (double)(pause_clock_ns() - born) >= length_ns && !has_room)
+            break;
+        run_pair_of_rounds(current);
+    }
+    samples_end_generation(&current->log, noise_reference_loop_ns());
+    if (current->runs->end_generation)
+        current->runs->end_generation(current);
+}
+
+static double least_generations(race *current, double seconds, double each) {
+    const case_run *run = current->log.run;
+    bool chosen = run->whole->options.seconds > 0;
+    double least = chosen && each > SLOW_GENERATION_SECONDS ? GENERATIONS_IF_SLOW : GENERATIONS_MIN;
+    double rounds_each = fmax((double)current->log.rounds / (double)current->log.generations, 1);
+    double needed =
+        ceil((double)verdict_rounds_needed(case_standard(run).confidence) / rounds_each);
+    bool affordable = run->whole->options.needs_verdict ||
+                      needed * each <= (chosen ? OVERRUN_FACTOR * seconds : OVERRUN_SECONDS);
+    if (still_racing(current) < 2 || !affordable)
+        return least;
+    if (current->log.generations == 1 && needed * each > fmax(seconds, LONG_WAIT_SECONDS))
+        notify(text_format("a verdict needs %.0f rounds, which take about %.0f min",
+                           needed * rounds_each, ceil(needed * each / 60)));
+    return fmax(least, needed);
+}
+
+// The length is fixed in advance: stopping on a good-looking interval would bias it. Gives the
+// seconds that it took.
+static double run_generations(race *current, double seconds, double races_after) {
+    uint64_t start = pause_clock_ns();
+    progress_expect(seconds * (1 + races_after));
+    for (double more = 1; more >= 1 && still_racing(current) > 0;) {
+        run_generation(current);
+        double done = (double)current->log.generations, each = pause_seconds_since(start) / done;
+        more = fmax(seconds / each, least_generations(current, seconds, each)) - done;
+        progress_expect(each * (more + (done + more) * races_after));
+    }
+    return pause_seconds_since(start);
+}
+
+// Where the probes are all that is wanted, a variant that they cannot see is not worth its gate.
+static void skip_if_unseen(const case_run *run, variant_run *one) {
+    for (size_t i = 0; i < PROBES_MAX && one->uses_gpu && one->gate.outcome == GATE_PASS; i++)
+        if (run->shared->probe_states[i] && !probes[i]->sees_gpu)
+            one->gate = (gate_report){GATE_SKIPPED,
+                                      text_format("%s cannot see into a GPU", probes[i]->name)};
+}
+
+static void admit(const runner *runs, case_run *run, variant_run *one) {
+    // Every variant starts as passing, so none may get past this unexamined.
+    if (one->gate.outcome == GATE_PASS && (interrupted() || run->refused))
+        one->gate = (gate_report){GATE_SKIPPED, "the run ended before its gate"};
+    skip_if_unseen(run, one);
+    if (one->gate.outcome != GATE_PASS)
+        return;
+    output_opened_meanwhile();
+    runs->gate(runs->state, one);
+    const char *output = output_opened_meanwhile();
+    if (output)
+        run->refused = text_format("%s is an input of '%s', so it is not overwritten", output,
+                                   one->planned->name);
+    // Some variants tell only once they are open.
+    skip_if_unseen(run, one);
+}
+
+static void apply_probes(const runner *runs, case_run *run, variant_run *one) {
+    probe_target target = {runs->access, runs->state, one, run->planned, variant_place(run, one)};
+    reason why;
+    for (size_t i = 0; i < PROBES_MAX; i++) {
+        void *state = run->shared->probe_states[i];
+        if (!state || one->gate.outcome != GATE_PASS || run->empty || run->refused || interrupted())
+            continue;
+        if (probes[i]->observe(state, &target, one->findings, &why) != STATUS_OK)
+            run->refused = text_format("%s; is the disk full?", why.text);
+        if (one->gate.outcome == GATE_FAIL)
+            one->gate.reason = text_format("%s, under %s", one->gate.reason, probes[i]->name);
+    }
+}
+
+static void run_race(race *current, double seconds, size_t races_after) {
+    sample_log *log = &current->log;
+    const runner *runs = current->runs;
+    const run_options *options = &log->run->whole->options;
+    current->shuffler = rng_stream(options->seed, clock_wall_ns());
+    bool timed = options->kind == RUN_TIME && !log->run->empty;
+    if (timed) {
+        progress_step("timing %s", log->run->planned->pairs > 0
+                                       ? log->members[log->width - 1]->planned->name
+                                       : "them");
+        seconds = run_generations(current, seconds, (double)races_after);
+    }
+    for (size_t i = 0; i < log->width; i++)
+        runs->release(runs->state, log->members[i], i == 0 && races_after > 0);
+    for (size_t i = races_after > 0; i < log->width; i++)
+        apply_probes(runs, log->run, log->members[i]);
+    if (timed && still_racing(current) > 0)
+        samples_conclude(log, seconds);
+    samples_free(log);
+}
+
+// Gates and starts come out of the time here, since they can be most of it.
+static void race_in_pairs(case_run *run, const runner *runs, double seconds) {
+    uint64_t start = pause_clock_ns();
+    size_t pairs = run->planned->variant_count - 1;
+    admit(runs, run, run->variants);
+    for (size_t i = 1; i <= pairs; i++) {
+        race current = {runs, {run, {run->variants, &run->variants[i]}, 2}};
+        admit(runs, run, &run->variants[i]);
+        double left = (seconds - pause_seconds_since(start)) / (double)(pairs - i + 1);
+        run_race(&current, fmax(left, seconds / (double)pairs / 4), pairs - i);
+    }
+}
+
+void race_case(case_run *run, const runner *runs) {
+    double seconds = plan_seconds(run->whole, run->planned);
+    if (run->planned->pairs > 0 && run->planned->variant_count > 1) {
+        race_in_pairs(run, runs, seconds);
+    } else {
+        race current = {runs, {.run = run, .width = run->planned->variant_count}};
+        FOR_EACH_VARIANT (one, run) {
+            current.log.members[variant_place(run, one)] = one;
+            admit(runs, run, one);
+        }
+        run_race(&current, seconds, 0);
+    }
+    samples_derive_times(run);
+}

@@ -1,0 +1,35 @@
+// Gates a case's variants, interleaves those that pass and probes them, whatever runs them.
+#pragma once
+
+#include "base/rng.h"
+#include "run/samples.h"
+
+typedef struct race race;
+
+// What runs the variants. A call that finds a fault records it in the variant, which then gets no
+// more turns.
+typedef struct {
+    void *state;
+    // For each variant. Now and then a generation is long, to meet stalls that come late.
+    double generation_ns, long_generation_ns;
+    void (*gate)(void *state, variant_run *one);
+    void (*begin_generation)(race *current);
+    void (*take_turn)(race *current, size_t member);
+    void (*end_generation)(race *current); // or NULL
+    // Once it has raced, or could not. `stays` if it has another race to come.
+    void (*release)(void *state, variant_run *one, bool stays);
+    probe_access access;
+} runner;
+
+struct race {
+    const runner *runs;
+    sample_log log;
+    size_t order[VARIANTS_MAX]; // of the members, shuffled anew for each generation and round
+    rng shuffler;
+    double quickest_pair_ns; // of rounds; 0 until it is known
+};
+
+extern const probe *const probes[PROBES_MAX];
+
+// After an interrupt the case is unfinished.
+void race_case(case_run *run, const runner *runs);

@@ -1,0 +1,31 @@
+#include "run/workers/assignment.h"
+
+#include <stdio.h>
+
+void assignment_write(mailbox *box, const case_run *run, const variant_run *one) {
+    const assay_variant *variant = one->planned->declared;
+    snprintf(box->case_name, sizeof box->case_name, "%s", run->planned->declared->name);
+    snprintf(box->variant, sizeof box->variant, "%s", variant ? variant->name : "");
+    box->seed = run->whole->options.seed;
+    box->params = run->planned->params;
+    box->switches = one->planned->switches;
+    if (one->planned->preload)
+        snprintf(box->preload, sizeof box->preload, "%s", one->planned->preload->path);
+    if (one->planned->module || (variant && variant->module))
+        snprintf(box->module, sizeof box->module, "%s",
+                 one->planned->module ? one->planned->module->path
+                                      : beside_executable(variant->module));
+}
+
+process_spec assignment_process(const case_run *run, const variant_run *one,
+                                const text_list *under) {
+    process_spec spec = {.program = under ? under->items[0] : catalog_worker_handle()};
+    text_list_extend(&spec.environment, &one->planned->environment);
+    if (under)
+        text_list_extend(&spec.arguments, under);
+    text_list_add(&spec.arguments, catalog_worker()->path);
+    text_list_add(&spec.arguments, WORKER_SERVE);
+    if (variant_library(run, one))
+        text_list_add(&spec.arguments, variant_library(run, one)->path);
+    return spec;
+}

@@ -1,0 +1,299 @@
+#include "run/workers/runner.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/threads.h"
+#include "os/cpus.h"
+#include "plan/replay.h"
+#include "process/interrupt.h"
+#include "process/pause.h"
+#include "result/read.h"
+#include "run/race.h"
+#include "run/workers/gate.h"
+
+static const double BATCH_SECONDS = 25e-6, WORKER_BATCHES = 200, WORKER_SECONDS_MAX = 0.025;
+static const double WARM_UP_SHARE = 0.05;
+// A batch this long is no stall, and is warm-up enough.
+static const double LONG_BATCH_NS = 1e8;
+// Variants within this factor of each other run equal batches, so overheads weigh on them alike.
+static const double SIMILAR_SPEED = 4;
+// Long batches, so that turning counters on and off weighs nothing, and enough of them for every
+// multiplexed group to have its turns.
+static const double COUNTED_BATCH_NS = 1e7, COUNTED_NS = 2e8;
+
+// One variant_run's worker and batches.
+typedef struct {
+    worker process;
+    uint64_t iterations; // 0 until it is sized
+    double iteration_ns;
+    bool has_own_peak; // which the case measured in the gate
+    double debt;       // planted iterations that it has yet to do
+} variant_timer;
+
+typedef struct {
+    worker_group group;
+    variant_timer timers[VARIANTS_MAX];
+    double batch_ns;
+    const variant_timer *last_on_gpu;
+} worker_runner;
+
+static variant_timer *timer_of(worker_runner *state, const variant_run *one) {
+    return &state->timers[variant_place(state->group.run, one)];
+}
+
+static variant_timer *member_timer(const race *current, size_t member) {
+    return timer_of(current->runs->state, current->log.members[member]);
+}
+
+static void dismiss(worker *process, const char *why) {
+    variant_dismiss(process->group, process->serves, GATE_FAIL, why);
+    worker_kill(process);
+}
+
+static bool start(variant_timer *own, worker_group *group, variant_run *one) {
+    return worker_start(&own->process, group, one, NULL) &&
+           worker_order(&own->process, ORDER_SETUP, 0);
+}
+
+// Grows the batch until it is long enough twice running, since one slow batch may be a stall.
+static void size_batch(variant_timer *own, double batch_ns) {
+    worker *process = &own->process;
+    bool single = process->group->run->planned->declared->has_reset;
+    own->iterations = 1;
+    for (int long_enough = 0;
+         long_enough < 2 && worker_order(process, ORDER_BATCH, own->iterations);) {
+        double wall_ns = (double)(process->box->cost.wall_ns + 1), shortfall = batch_ns / wall_ns;
+        own->iteration_ns = wall_ns / (double)own->iterations;
+        if (single || (shortfall <= 1 && wall_ns > LONG_BATCH_NS))
+            return;
+        long_enough = shortfall <= 1 ? long_enough + 1 : 0;
+        if (shortfall > 1 && own->iterations > UINT64_C(1) << 40) {
+            dismiss(process,
+                    "the loop takes no time however often it runs; was it optimised away?");
+            return;
+        }
+        if (shortfall > 1)
+            own->iterations = (uint64_t)ceil((double)own->iterations * fmin(shortfall * 1.1, 10));
+    }
+}
+
+static void equalise_batches(const race *current) {
+    for (size_t i = 0; i < current->log.width; i++) {
+        variant_timer *later = member_timer(current, i);
+        for (size_t j = 0; j < i && later->process.pid; j++) {
+            const variant_timer *earlier = member_timer(current, j);
+            double factor = (double)later->iterations / (double)earlier->iterations;
+            if (earlier->process.pid && factor < SIMILAR_SPEED && factor > 1 / SIMILAR_SPEED) {
+                later->iterations = earlier->iterations;
+                break;
+            }
+        }
+    }
+}
+
+static void warm_up(variant_timer *own, double worker_ns) {
+    uint64_t began = clock_wall_ns();
+    while (worker_order(&own->process, ORDER_BATCH, own->iterations) &&
+           (double)(clock_wall_ns() - began) < WARM_UP_SHARE * worker_ns) {
+    }
+}
+
+static void begin_generation(race *current) {
+    worker_runner *state = current->runs->state;
+    state->group.timing = true;
+    for (size_t i = 0; i < current->log.width; i++) {
+        variant_run *one = current->log.members[current->order[i]];
+        variant_timer *own = timer_of(state, one);
+        bool sized = own->iterations > 0;
+        if (one->gate.outcome != GATE_PASS || (own->process.pid && sized) ||
+            (!own->process.pid && !start(own, &state->group, one)))
+            continue;
+        if (!sized)
+            size_batch(own, state->batch_ns);
+        if (own->process.pid && (sized || own->iteration_ns < LONG_BATCH_NS))
+            warm_up(own, current->runs->generation_ns);
+    }
+    if (current->log.generations == 0)
+        equalise_batches(current);
+}
+
+static uint64_t planted_iterations(variant_timer *own, slowdown planted) {
+    own->debt += planted.share * (double)own->iterations;
+    if (own->debt * own->iteration_ns < 1e9 * planted.lump_seconds)
+        return 0;
+    uint64_t paid = (uint64_t)own->debt;
+    own->debt -= (double)paid;
+    return paid;
+}
+
+static bool run_batch(variant_timer *own, uint64_t iterations) {
+    if (own->process.pid && worker_order(&own->process, ORDER_BATCH, iterations) &&
+        own->process.box->cost.units == 0)
+        dismiss(&own->process, "its loop counted no units in a timed batch");
+    return own->process.pid != 0;
+}
+
+// A GPU takes 0.2 ms to turn from one process to another, so an untimed batch pays for that.
+static void reclaim_gpu(worker_runner *state, variant_timer *own) {
+    if (state->last_on_gpu && state->last_on_gpu != own &&
+        own->iteration_ns * (double)own->iterations < LONG_BATCH_NS)
+        run_batch(own, own->iterations);
+    state->last_on_gpu = own;
+}
+
+static void take_turn(race *current, size_t member) {
+    variant_timer *own = member_timer(current, member);
+    if (current->log.members[member]->uses_gpu)
+        reclaim_gpu(current->runs->state, own);
+    uint64_t iterations =
+        own->iterations + planted_iterations(own, current->log.members[member]->planned->planted);
+    // The same for all in a round.
+    if (own->process.pid)
+        own->process.box->stack_offset =
+            1 + (uint32_t)(rng_mix(current->log.rounds) % STACK_OFFSETS);
+    for (unsigned pauses = pause_count(); run_batch(own, iterations); pauses = pause_count()) {
+        if (pause_count() != pauses)
+            continue;
+        samples_add(&current->log, member, &own->process.box->cost, &own->process.box->phases,
+                    (double)own->iterations / (double)iterations);
+        return;
+    }
+}
+
+static void check_last_batch(variant_timer *own, bool stays) {
+    if (!own->process.pid)
+        return;
+    if (!own->has_own_peak)
+        variant_note_peak(own->process.serves, worker_peak_bytes(&own->process));
+    if (worker_order(&own->process, ORDER_CHECK, 0) && !stays)
+        worker_retire(&own->process);
+}
+
+static void end_generation(race *current) {
+    for (size_t i = 0; i < current->log.width; i++)
+        if (!current->log.members[i]->uses_gpu)
+            check_last_batch(member_timer(current, i), false);
+}
+
+static void gate(void *context, variant_run *one) {
+    worker_runner *state = context;
+    variant_timer *own = timer_of(state, one);
+    bool timed = state->group.run->whole->options.kind == RUN_TIME;
+    state->group.timing = false;
+    own->has_own_peak = gate_variant(&state->group, one, timed ? &own->process : NULL);
+}
+
+static void release(void *context, variant_run *one, bool stays) {
+    check_last_batch(timer_of(context, one), stays);
+}
+
+// In a worker of its own, so that counting does not disturb the times.
+static bool count_events(void *context, variant_run *one, const event_set *events,
+                         event_tally *tally) {
+    worker_runner *state = context;
+    variant_timer *own = timer_of(state, one);
+    state->group.events = events;
+    if (start(own, &state->group, one))
+        size_batch(own, COUNTED_BATCH_NS);
+    state->group.events = NULL;
+    if (own->process.pid)
+        events_begin(tally, own->process.box->counted);
+    uint64_t began = clock_wall_ns();
+    while ((tally->units == 0 || (double)(clock_wall_ns() - began) < COUNTED_NS) &&
+           run_batch(own, own->iterations))
+        events_add(tally, own->process.box->counted, &own->process.box->cost);
+    check_last_batch(own, false);
+    return one->gate.outcome == GATE_PASS && !interrupted();
+}
+
+// A batch of no iterations only resets.
+static bool run_wrapped(void *context, variant_run *one, const text_list *wrapper,
+                        uint64_t warm_up_iterations, uint64_t measured, uint64_t *units) {
+    worker own;
+    if (!worker_start(&own, &((worker_runner *)context)->group, one, wrapper) ||
+        !worker_order(&own, ORDER_SETUP, 0))
+        return false;
+    const uint64_t batches[] = {warm_up_iterations, warm_up_iterations, measured};
+    for (size_t i = 0; i < COUNT_OF(batches); i++)
+        if (!worker_order(&own, ORDER_BATCH, batches[i]))
+            return false;
+    *units = own.box->cost.units;
+    return worker_retire(&own);
+}
+
+void workers_open(workspace *shared) {
+    shared->workers = arena_alloc(1, sizeof *shared->workers);
+    const char *preload = getenv("LD_PRELOAD");
+    if (preload && *preload)
+        text_list_add(&shared->warnings, "workers do not inherit LD_PRELOAD; to measure an "
+                                         "allocator, give its path as a variant");
+}
+
+void workers_close(worker_cache *cache) {
+    if (cache->input)
+        close(cache->input);
+}
+
+worker_group workers_begin(case_run *run) {
+    const case_plan *planned = run->planned;
+    worker_cache *cache = run->shared->workers;
+    const char *input_of =
+        text_format("%s %s", planned->declared->name, case_params(case_entry(planned), NULL));
+    if (g_strcmp0(input_of, cache->input_of) != 0) {
+        workers_close(cache);
+        *cache =
+            (worker_cache){memfd_create("input", MFD_CLOEXEC), input_of, false, cache->clauses};
+        CHECK(cache->input > 0);
+    }
+    return (worker_group){run, .expected_of = planned->expected_of,
+                          .expected_digest = planned->expected_digest};
+}
+
+// A simulation gets one core, so that its threads, and so its counts, repeat.
+static size_t cores_wanted(const case_run *run) {
+    const case_info *declared = run->planned->declared;
+    int64_t cores = declared->flags & ASSAY_ALL_CORES ? 0 : 1;
+    for (const assay_option *param = declared->params; param->name; param++)
+        if (param->kind == ASSAY_CORES &&
+            option_number(&cores, settings_get(&run->planned->params, param->name)))
+            cores = MAX(cores, 1);
+    return run->whole->options.kind == RUN_PROBES ? 1 : (size_t)cores;
+}
+
+static const char *repeat_command(const case_run *run) {
+    text_list names = {0};
+    FOR_EACH_VARIANT (one, run)
+        text_list_add(&names, one->planned->name);
+    return run->planned->stage ? run->whole->options.line
+                               : replay_command(run->whole, run->planned, run->whole->options.kind,
+                                                text_join(&names, ","));
+}
+
+json_t *workers_run(case_run *run) {
+    const case_info *declared = run->planned->declared;
+    double batch_seconds = declared->batch_seconds > 0 ? declared->batch_seconds : BATCH_SECONDS;
+    bool chosen = declared->worker_seconds > 0;
+    double longest = chosen ? declared->worker_seconds : WORKER_SECONDS_MAX;
+    double worker_seconds = chosen ? longest : fmin(WORKER_BATCHES * batch_seconds, longest);
+    worker_runner state = {workers_begin(run), .batch_ns = 1e9 * batch_seconds};
+    // Workers inherit this. The parent shares their cores, so that a lone one never idles between
+    // batches.
+    run->cores_wanted = cores_wanted(run);
+    run->cores = cpus_pin(run->cores_wanted ? run->cores_wanted : THREADS_MAX,
+                          run->whole->options.cpus != NULL);
+    race_case(run, &(runner){&state,
+                             1e9 * worker_seconds,
+                             1e9 * longest,
+                             gate,
+                             begin_generation,
+                             take_turn,
+                             end_generation,
+                             release,
+                             {count_events, run_wrapped}});
+    cpus_unpin();
+    return case_result(run, repeat_command(run));
+}

@@ -1,0 +1,125 @@
+#include "stats/verdict.h"
+
+#include <math.h>
+
+#include "os/text.h"
+
+// The chance that any of a run's intervals misses.
+static const double ERROR_RATE = 0.01;
+static const double MARGIN = 0.01;
+// Stalls that change a large effect by less than this share of it do not mislead.
+static const double STALLS_SHARE_MIN = 0.2;
+// Stalls that seem to change the ratio by this much count against a verdict before they are proven.
+static const double HEAVY_STALLS = 0.05;
+// The chance that a run escapes the rarest slow state that a verdict must allow for.
+static const double ESCAPE_CHANCE = 5.0 / 6;
+// An interval that only just fits would settle the matter half the time.
+static const double ROOM_TO_SETTLE = 1.4;
+static const double GROWTH_MAX = 1000;
+// With fewer rounds a generation's median may itself be a stall.
+enum { ROUNDS_FOR_A_MEDIAN = 8, DEGREES_MAX = 100 };
+
+const char *verdict_name(verdict judged) {
+    return (const char *const[]){"", "baseline", "faster", "slower", "same", "unsure"}[judged];
+}
+
+standard standard_for(size_t comparisons, double margin) {
+    return (standard){.confidence = 1 - ERROR_RATE / fmax((double)comparisons, 1),
+                      .margin = margin > 0 ? margin : MARGIN};
+}
+
+// Smaller effects come and go with where code and data happen to lie.
+static double least_effect(standard held) {
+    return held.margin / 2;
+}
+
+verdict verdict_of(interval ratio, standard held) {
+    if (ratio.low >= 1 - held.margin && ratio.high <= 1 + held.margin)
+        return VERDICT_SAME;
+    if (ratio.low > 1 + held.floor && ratio.value > 1 + least_effect(held))
+        return VERDICT_SLOWER;
+    if (ratio.high < 1 - held.floor && ratio.value < 1 - least_effect(held))
+        return VERDICT_FASTER;
+    return VERDICT_UNSURE;
+}
+
+// If the estimate stays where it is, while the interval narrows around it.
+static double growth_to_settle(interval ratio, size_t count, standard held) {
+    double effect = fabs(log(ratio.value)), reach = log(ratio.high / ratio.low) / 2;
+    double room = fmax(held.margin - effect, effect > least_effect(held) ? effect - held.floor : 0);
+    double spread = reach / stats_student_t(held.confidence, count - 1), growth = 1.5;
+    while (growth < GROWTH_MAX) {
+        size_t degrees = (size_t)fmin(growth * (double)count - 1, DEGREES_MAX);
+        if (ROOM_TO_SETTLE * stats_student_t(held.confidence, degrees) * spread <=
+            room * sqrt(growth))
+            return growth;
+        growth *= 1.2;
+    }
+    return INFINITY;
+}
+
+// The variant's total time over what its typical batches would come to. Each generation is held to
+// its own median, which takes out the luck of its processes.
+static interval stall_factor(const generation_ratio *generations, size_t count, double centre,
+                             double confidence) {
+    double *spent = arena_alloc(count, sizeof *spent),
+           *expected = arena_alloc(count, sizeof *expected);
+    for (size_t i = 0; i < count; i++) {
+        const generation_ratio *seen = &generations[i];
+        spent[i] = (double)seen->rounds * seen->ours;
+        expected[i] = (double)seen->rounds * seen->theirs *
+                      (seen->rounds >= ROUNDS_FOR_A_MEDIAN ? exp(seen->typical) : centre);
+    }
+    return ratio_of_logs(stats_log_quotient(spent, expected, count, confidence));
+}
+
+static judgement judge(const generation_ratio *generations, size_t count, standard held) {
+    double *logs = arena_alloc(count, sizeof *logs);
+    for (size_t i = 0; i < count; i++)
+        logs[i] = generations[i].typical;
+    interval typical = ratio_of_logs(stats_centre(logs, count, held.confidence));
+    interval stalls = stall_factor(generations, count, typical.value, held.confidence);
+    interval total = ratio_product(typical, stalls);
+
+    double tolerated = fmax(held.margin, STALLS_SHARE_MIN * fabs(log(typical.value)));
+    bool proven = log(stalls.low) > tolerated || log(stalls.high) < -tolerated;
+    bool suspected = (stalls.low > 1 || stalls.high < 1) && fabs(log(total.value)) > held.margin;
+    judgement found = {.ratio = proven ? total : typical, .on_totals = proven};
+    found.verdict = verdict_of(found.ratio, held);
+    // Stalls that are not proven cannot make a verdict, but they can withhold one.
+    bool heavy = fabs(log(stalls.value)) > fmax(tolerated, HEAVY_STALLS);
+    bool opposed = log(stalls.value) * log(typical.value) < 0;
+    if (!proven && found.verdict == VERDICT_SAME && (suspected || heavy)) {
+        found.ratio = ratio_hull(typical, total);
+        found.verdict = VERDICT_UNSURE;
+        held.floor = fmax(held.floor, held.margin);
+        found.growth = growth_to_settle(total, count, held);
+    } else if (!proven && heavy && opposed) {
+        found.ratio = ratio_hull(typical, total);
+        found.verdict = verdict_of(found.ratio, held);
+        if (found.verdict == VERDICT_UNSURE)
+            found.growth = growth_to_settle(total, count, held);
+    } else if (found.verdict == VERDICT_UNSURE) {
+        found.growth = growth_to_settle(found.ratio, count, held);
+    }
+    return found;
+}
+
+size_t verdict_rounds_needed(double confidence) {
+    return (size_t)ceil(log(1 - confidence) / log(ESCAPE_CHANCE));
+}
+
+// No interval can speak of a state that no run has met, however well the runs agree.
+judgement verdict_judge(const generation_ratio *generations, size_t count, standard held) {
+    judgement found = judge(generations, count, held);
+    size_t needed = verdict_rounds_needed(held.confidence), rounds = 0;
+    for (size_t i = 0; i < count; i++)
+        rounds += generations[i].rounds;
+    found.confidence = held.confidence;
+    if (rounds < needed) {
+        found.confidence = 1 - pow(ESCAPE_CHANCE, (double)rounds);
+        found.verdict = VERDICT_UNSURE;
+        found.growth = fmax(found.growth, (double)needed / (double)rounds);
+    }
+    return found;
+}

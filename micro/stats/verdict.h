@@ -1,0 +1,53 @@
+// From timings to a verdict. docs/method.md gives the reasoning.
+#pragma once
+
+#include <stdbool.h>
+
+#include "stats/stats.h"
+
+typedef enum {
+    VERDICT_NONE,
+    VERDICT_BASELINE,
+    VERDICT_FASTER,
+    VERDICT_SLOWER,
+    VERDICT_SAME,
+    VERDICT_UNSURE,
+} verdict;
+
+const char *verdict_name(verdict judged);
+
+// How far merely moving code can change its time.
+#define LAYOUT_EFFECT 0.012
+
+// What a comparison is held to.
+typedef struct {
+    double confidence;
+    double margin; // of `same`
+    double floor;  // that the interval must clear for `faster` or `slower`
+} standard;
+
+// For one of `comparisons` within a build. A margin of 0 stands for the usual one.
+standard standard_for(size_t comparisons, double margin);
+
+verdict verdict_of(interval ratio, standard held);
+
+// What one generation saw of a variant and the baseline.
+typedef struct {
+    double typical;      // the median of its rounds' log-ratios
+    double ours, theirs; // the time a unit that each was busy, rare stalls included
+    size_t rounds;
+} generation_ratio;
+
+typedef struct {
+    interval ratio;
+    double confidence; // less than was wanted, if there were too few rounds for that
+    verdict verdict;
+    bool on_totals; // rare stalls made the typical batch misleading
+    double growth;  // if unsure, how many times as long a run would settle it; may be infinite
+} judgement;
+
+// With fewer, a slow state that comes in one run of six might not have been met.
+size_t verdict_rounds_needed(double confidence);
+
+// There are at least two generations.
+judgement verdict_judge(const generation_ratio *generations, size_t count, standard held);

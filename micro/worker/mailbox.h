@@ -1,0 +1,85 @@
+// The memory that the parent shares with one worker. They take turns: a byte on the socket hands
+// it over. What a worker has written is there even if it then dies.
+#pragma once
+
+#include <limits.h>
+
+#include "base/readings.h"
+#include "base/status.h"
+#include "worker/counters.h"
+#include "worker/getenv.h"
+#include "worker/option.h"
+
+// It runs as `WORKER_PROGRAM SERVE [LIBRARY]`, with these descriptors, or as
+// `WORKER_PROGRAM DESCRIBE LIBRARY...`, with the last.
+#define WORKER_PROGRAM "assay-worker"
+#define WORKER_SERVE "serve"
+#define WORKER_DESCRIBE "describe"
+enum { SOCKET_FD = 3, MAILBOX_FD, INPUT_FD, PRELOAD_FD, DESCRIPTION_FD = 3 };
+
+typedef enum {
+    ORDER_OPEN, // which a worker does unasked, so that it can start again with a library's malloc
+    ORDER_PREPARE,
+    ORDER_SETUP,
+    ORDER_BATCH,  // reset, then `argument` iterations of the loop; none if that is 0
+    ORDER_COUNT,  // batches of doubling length, until they come to `argument` iterations
+    ORDER_CHECK,  // `argument` is 1 in the gate
+    ORDER_CLAUSE, // the one that is named
+    ORDER_QUIT,
+} order;
+
+typedef enum { GATE_PASS, GATE_FAIL, GATE_SKIPPED } gate_outcome;
+
+enum { CONTEXT_MAX = 4, STACK_OFFSETS = 4096 };
+
+// Of one batch, or one run of a program.
+typedef struct {
+    uint64_t units, wall_ns, cpu_ns, page_faults;
+    uint64_t waits, preemptions; // the two kinds of context switch
+} batch_cost;
+
+typedef struct {
+    // The assignment.
+    char case_name[2 * NAME_SIZE];
+    char variant[NAME_SIZE]; // empty for a malloc library
+    uint64_t seed;
+    size_t workers; // alive at once; 0 for one that runs alone
+    settings params, switches;
+    char preload[PATH_MAX], module[PATH_MAX];
+    event_set events; // to count in the loop; mostly none
+
+    // For a worker that gives itself its orders: the clause if one is named, and otherwise the loop
+    // for `argument` iterations or `seconds`, and its check.
+    uint8_t alone;
+    double seconds; // 0 for no limit
+
+    char clause[2 * NAME_SIZE];
+    order order;
+    uint64_t argument;
+    uint32_t stack_offset; // where within a page the loop's stack starts; 0 leaves it alone
+
+    // The answer.
+    gate_outcome outcome;
+    uint8_t refused; // the failure is the input's
+    uint8_t uses_gpu;
+    uint8_t lacked_memory; // an allocation had just failed, under a limit
+    uint8_t ran_threads;   // in the gate, other threads did much of the loop's work
+    variable_names variables_read;
+    reason why, warning;
+    char activity[ASSAY_ACTIVITY_SIZE];
+    batch_cost cost;
+    event_reading counted[EVENTS_MAX]; // since the worker started
+    readings phases, facts;
+    uint64_t digest;
+    uint8_t has_digest;
+    uint64_t peak_bytes; // as the case measured it, or 0
+    volatile double allowed_seconds;
+    uint8_t progressed;         // set by the worker and cleared by the parent, at any time
+    char malloc_path[PATH_MAX]; // of the file whose malloc is running
+    struct {
+        char key[READING_NAME_SIZE], text[512];
+    } context[CONTEXT_MAX];
+} mailbox;
+
+// Makes every count and string safe to read, since code under test may have written anywhere.
+void mailbox_distrust(mailbox *box);
