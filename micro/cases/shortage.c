@@ -1,9 +1,7 @@
 #include "cases/shortage.h"
 
-#include <fcntl.h>
 #include <stdio.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
 #include "base/memory.h"
 #include "base/numbers.h"
@@ -19,28 +17,17 @@ static size_t limit_on(int resource) {
     return limit.rlim_cur;
 }
 
-static bool overcommit_is_strict(void) {
-    char mode = '0';
-    int file = open("/proc/sys/vm/overcommit_memory", O_RDONLY | O_CLOEXEC);
-    bool strict = file >= 0 && read(file, &mode, 1) == 1 && mode == '2';
-    if (file >= 0)
-        close(file);
-    return strict;
-}
-
 static void skip_under_a_limit(assay_job *job, const char *what) {
-    size_t addresses = limit_on(RLIMIT_AS), data = limit_on(RLIMIT_DATA);
-    if (min_size(addresses, data) != RLIM_INFINITY)
-        assay_skip(job, "%s, under a limit of %zu MiB from `ulimit -%c`", what,
-                   min_size(addresses, data) >> 20, addresses <= data ? 'v' : 'd');
-    if (overcommit_is_strict())
-        assay_skip(job, "%s, under strict overcommit (vm.overcommit_memory=2)", what);
+    const char *limit = memory_refusing_limit();
+    if (limit)
+        assay_skip(job, "%s, under the limit of %s", what, limit);
 }
 
 void require_memory(assay_job *job, size_t shared, size_t each) {
     size_t workers = assay_workers(job);
-    // What is free counts the limit on addresses too, which each worker has to itself.
-    bool limited = process_bytes(false) + shared + workers * each > limit_on(RLIMIT_AS);
+    // What is free counts the limits of `ulimit` too, which each worker has to itself.
+    bool limited = process_bytes(false) + shared + workers * each >
+                   min_size(limit_on(RLIMIT_AS), limit_on(RLIMIT_DATA));
     workers = limited ? 1 : workers;
     char purpose[64] = "this case";
     if (workers > 1)

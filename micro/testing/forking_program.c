@@ -3,6 +3,7 @@
 // inherits.
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -32,9 +33,10 @@ static int use_inherited(char **blocks) {
     for (int i = 0; i < BLOCKS; i++) {
         size_t size = (size_t)1 << i;
         char *longer = realloc(blocks[i], 2 * size);
-        if (!longer || longer[0] != i || longer[size - 1] != i)
-            return 1;
+        bool kept = longer && longer[0] == i && longer[size - 1] == i;
         free(longer);
+        if (!kept)
+            return 1;
     }
     return 0;
 }

@@ -24,7 +24,9 @@ static void record_row(builder *work, const lc_view sides[SIDES]) {
 status compiled_record(flat_rows *rows, synthesis_report *report, const circuit *shape,
                        const allocator *memory, reason *why) {
     recording state = {.rows = rows};
-    circuit_begin(&state.work, shape, LC_NOTED, &(builder_options){.memory = memory});
+    // These outputs are thrown away, and large aligned blocks would leave malloc's heap in pieces.
+    circuit_begin(&state.work, shape, LC_NOTED,
+                  &(builder_options){.memory = memory, .small_pages = true, .growth = GROWTH_MIN});
     build_circuit(&state.work, shape);
     return circuit_finish(&state.work, report, why);
 }

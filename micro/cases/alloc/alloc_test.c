@@ -122,7 +122,7 @@ Test(alloc_cases, null_is_a_skip_under_a_limit_and_a_failure_without_one) {
         ASSERT_HAS(first_variants(ran, "reason"), "gave NULL");
         ran = check_under(text_format("ulimit %s 2097152", flag), arguments);
         cr_assert_str_eq(first_variants(ran, "gate"), "skipped", "%s", ran.out);
-        ASSERT_HAS(first_variants(ran, "reason"), text_format("2048 MiB from `ulimit %s`", flag));
+        ASSERT_HAS(first_variants(ran, "reason"), text_format("the limit of `ulimit %s`", flag));
     }
 }
 
