@@ -11,10 +11,11 @@
 // An allocator asks the kernel for more than it was asked for.
 static const size_t ALLOCATOR_SLACK = 64 << 20;
 
-static size_t limit_on(int resource) {
-    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
-    getrlimit(resource, &limit);
-    return limit.rlim_cur;
+static size_t own_limit(void) {
+    struct rlimit addresses = {RLIM_INFINITY}, data = {RLIM_INFINITY};
+    getrlimit(RLIMIT_AS, &addresses);
+    getrlimit(RLIMIT_DATA, &data);
+    return min_size(addresses.rlim_cur, data.rlim_cur);
 }
 
 static void skip_under_a_limit(assay_job *job, const char *what) {
@@ -26,8 +27,7 @@ static void skip_under_a_limit(assay_job *job, const char *what) {
 void require_memory(assay_job *job, size_t shared, size_t each) {
     size_t workers = assay_workers(job);
     // What is free counts the limits of `ulimit` too, which each worker has to itself.
-    bool limited = process_bytes(false) + shared + workers * each >
-                   min_size(limit_on(RLIMIT_AS), limit_on(RLIMIT_DATA));
+    bool limited = process_bytes(false) + shared + workers * each > own_limit();
     workers = limited ? 1 : workers;
     char purpose[64] = "this case";
     if (workers > 1)
