@@ -214,22 +214,7 @@ static inline void add_each(builder *work, lc *sum, const lc *other, lc_sign sig
     }
 }
 
-static inline void lc_add(builder *work, lc *sum, const lc *other, lc_sign sign) {
-    add_each(work, sum, other, sign, NULL);
-}
-
-static inline void lc_add_scaled(builder *work, lc *sum, const lc *other,
-                                 const coefficient *factor) {
-    add_each(work, sum, other, PLUS, factor);
-}
-
-static inline variable new_scalar(builder *work, const scalar *value) {
-    return builder_add_variable(work, value);
-}
-
-static inline variable new_bit(builder *work, bool value) {
-    return builder_add_variable(work, &work->bits[value]);
-}
+#include "lc/eager.tmpl.h"
 
 static inline lc_view view_of(const lc *sum) {
     const term_list *inputs = &sum->parts[PART_INPUTS], *aux = &sum->parts[PART_AUX];

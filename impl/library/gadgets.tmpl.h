@@ -109,7 +109,6 @@ static inline void lc_add_term(builder *work, lc *sum, variable which, const coe
     container_add((assay_builder *)work, sum, which, amount);
 }
 
-// A factor comes only with PLUS.
 static inline void add_each(builder *work, lc *sum, const lc *other, lc_sign sign,
                             const coefficient *factor) {
 #if ASSAY_OWN_MERGE
@@ -133,22 +132,7 @@ static inline void lc_clone(builder *work, lc *copy, const lc *sum) {
     add_each(work, copy, sum, PLUS, NULL);
 }
 
-static inline void lc_add(builder *work, lc *sum, const lc *other, lc_sign sign) {
-    add_each(work, sum, other, sign, NULL);
-}
-
-static inline void lc_add_scaled(builder *work, lc *sum, const lc *other,
-                                 const coefficient *factor) {
-    add_each(work, sum, other, PLUS, factor);
-}
-
-static inline variable new_scalar(builder *work, const scalar *value) {
-    return builder_add_variable(work, value);
-}
-
-static inline variable new_bit(builder *work, bool value) {
-    return builder_add_variable(work, &work->bits[value]);
-}
+#include "lc/eager.tmpl.h"
 
 static ALWAYS_INLINE void evaluate_side(builder *work, const lc *sum, row_side side) {
     scalar total = {{0}};

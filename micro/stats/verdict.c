@@ -1,8 +1,7 @@
 #include "stats/verdict.h"
 
+#include <glib.h>
 #include <math.h>
-
-#include "os/text.h"
 
 // The chance that any of a run's intervals misses.
 static const double ERROR_RATE = 0.01;
@@ -62,8 +61,8 @@ static double growth_to_settle(interval ratio, size_t count, standard held) {
 // its own median, which takes out the luck of its processes.
 static interval stall_factor(const generation_ratio *generations, size_t count, double centre,
                              double confidence) {
-    double *spent = arena_alloc(count, sizeof *spent),
-           *expected = arena_alloc(count, sizeof *expected);
+    g_autofree double *spent = g_new(double, count);
+    g_autofree double *expected = g_new(double, count);
     for (size_t i = 0; i < count; i++) {
         const generation_ratio *seen = &generations[i];
         spent[i] = (double)seen->rounds * seen->ours;
@@ -74,7 +73,7 @@ static interval stall_factor(const generation_ratio *generations, size_t count, 
 }
 
 static judgement judge(const generation_ratio *generations, size_t count, standard held) {
-    double *logs = arena_alloc(count, sizeof *logs);
+    g_autofree double *logs = g_new(double, count);
     for (size_t i = 0; i < count; i++)
         logs[i] = generations[i].typical;
     interval typical = ratio_of_logs(stats_centre(logs, count, held.confidence));

@@ -1,0 +1,104 @@
+#include "prover/loaded_key.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "curves/curves.h"
+#include "groth16/circom.h"
+#include "groth16/prover.h"
+#include "groth16/verifier.h"
+#include "groth16/zkey.h"
+
+struct loaded_key {
+    const char *path;
+    cursor bytes;
+    key_file file;
+    proving_key key;
+    prover *work; // whose scratch space serves one proof at a time
+    pthread_mutex_t turn;
+};
+
+status loaded_key_open(loaded_key **opened, const char *path, reason *why) {
+    if (memory_allocate((void **)opened, sizeof **opened, path, why) != STATUS_OK)
+        return STATUS_NO_MEMORY;
+    loaded_key *key = *opened;
+    key->path = path;
+    pthread_mutex_init(&key->turn, NULL);
+    return file_map(&key->bytes, path, why) == STATUS_OK
+               ? zkey_open(&key->file, path, key->bytes, cpu_curves, why)
+               : STATUS_BAD_INPUT;
+}
+
+status loaded_key_load(loaded_key *key, const proving_device *device, reason *why) {
+    const key_shape *shape = &key->file.shape;
+    size_t scratch = device->gpu ? 0 : prover_host_bytes(shape->variables, shape->log_n);
+    reason purpose;
+    reason_set(&purpose, "proving with %s", key->path);
+    status outcome = memory_check(zkey_loaded_bytes(shape, KEY_ROWS) + scratch, purpose.text, why);
+    if (outcome == STATUS_OK)
+        outcome = zkey_load(&key->key, &key->file, KEY_ROWS, why);
+    if (outcome != STATUS_OK)
+        return outcome;
+    outcome = prover_open(&key->work, &key->key, proving_device_stages(device, shape->curve),
+                          &(prover_options){.streams = device->gpu != NULL}, why);
+    if (outcome != STATUS_NO_MEMORY || !device->gpu)
+        return outcome;
+    reason lack = *why;
+    return FAIL(why, outcome, "%s; --device cpu needs none there", lack.text);
+}
+
+void loaded_key_close(loaded_key *key) {
+    if (!key)
+        return;
+    prover_close(key->work);
+    zkey_free(&key->key);
+    file_unmap(key->bytes);
+    pthread_mutex_destroy(&key->turn);
+    free(key);
+}
+
+status loaded_key_read_witness(const loaded_key *key, scalar **witness, const char *path,
+                               reason *why) {
+    const key_shape *shape = &key->file.shape;
+    known_fields known = known_fields_of(cpu_curves);
+    cursor bytes;
+    if (file_map(&bytes, path, why) != STATUS_OK)
+        return STATUS_BAD_INPUT;
+    status outcome = circom_read_wtns(
+        witness, path, bytes, &(witness_owner){key->path, shape->curve->id, shape->variables},
+        &known, why);
+    file_unmap(bytes);
+    return outcome;
+}
+
+status loaded_key_prove(loaded_key *key, proof *made, const scalar *witness, const char *name,
+                        reason *why) {
+    const verifying_key *verifier = &key->key.verifier;
+    blinding hiding;
+    proof_sums sums;
+    status outcome = blinding_draw(&hiding, &verifier->curve->scalars, why);
+    if (outcome != STATUS_OK)
+        return outcome;
+    pthread_mutex_lock(&key->turn);
+    outcome = prover_sum_witness(key->work, &sums, witness, &(readings){0}, why);
+    pthread_mutex_unlock(&key->turn);
+    if (outcome != STATUS_OK)
+        return outcome;
+    *made = proof_assemble(&key->key, &sums, &hiding);
+
+    // A key does not hold the matrix C, so this is the only test of the witness.
+    outcome = proof_verify(verifier, made, witness + 1, verifier->inputs - 1, why);
+    if (outcome != STATUS_INVALID)
+        return outcome;
+    if (proving_key_check(&key->key, key->path, why) != STATUS_OK)
+        return STATUS_BAD_INPUT;
+    return FAIL(
+        why, STATUS_INVALID,
+        "%s does not satisfy the circuit of %s: its proof does not verify, and was not written",
+        name, key->path);
+}
+
+const verifying_key *loaded_key_verifier(const loaded_key *key) {
+    return &key->key.verifier;
+}
