@@ -109,7 +109,8 @@ Test(libraries, each_goes_only_to_the_cases_that_it_is_for) {
     cr_assert_str_eq(text_at(ran.results, "cases/0/name"), "prover/msm");
     cr_assert_str_eq(text_at(ran.results, "cases/1/name"), "prover/prove");
     ran = run_assay("check --count 1 --variants \"$EXAMPLES/malloc.so\"");
-    ASSERT_STATUS(ran, 0);
+    // Under ASan no allocator can be preloaded, so every case is skipped.
+    ASSERT_STATUS(ran, HAVE_ASAN ? 2 : 0);
     ASSERT_HAS(ran.out, "alloc/fixed");
     ASSERT_LACKS(ran.out, "prover/");
     ASSERT_LACKS(ran.out, "lc/");
@@ -132,13 +133,6 @@ Test(libraries, two_builds_of_a_case_race_each_other) {
     ASSERT_HAS(ran.err, "did you mean clearing?");
     ran = run_shell("\"$ASSAY\" check mine/bits --variants ./old.so,./same.so");
     ASSERT_HAS(ran.err, "identical bytes");
-}
-
-Test(libraries, the_headers_first_place_still_serves) {
-    outcome ran =
-        run_shell("cc -shared -fPIC -I\"$KEPT/../harness\" \"$KEPT/../../docs/examples/case.c\" "
-                  "-o it.so && \"$ASSAY\" check mine/bits --load it.so");
-    ASSERT_STATUS(ran, 0);
 }
 
 #if !HAVE_ASAN

@@ -127,7 +127,7 @@ static void add_entry(GOptionGroup *group, const char *name) {
     // A short option needs a long name too, which no word can have.
     bool is_short = name[0] && name[1] != '-';
     GOptionEntry entries[2] = {{is_short ? "=" : name + strspn(name, "-"),
-                                is_short ? name[1] : '\0', G_OPTION_FLAG_FILENAME,
+                                (char)(is_short ? name[1] : 0), G_OPTION_FLAG_FILENAME,
                                 G_OPTION_ARG_CALLBACK, (void *)take}};
     g_option_group_add_entries(group, entries);
 }

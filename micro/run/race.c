@@ -197,9 +197,9 @@ void race_case(case_run *run, const runner *runs) {
     if (run->planned->pairs > 0 && run->planned->variant_count > 1) {
         race_in_pairs(run, runs, seconds);
     } else {
-        race current = {runs, {.run = run, .width = run->planned->variant_count}};
+        race current = {runs, {run}};
         FOR_EACH_VARIANT (one, run) {
-            current.log.members[variant_place(run, one)] = one;
+            current.log.members[current.log.width++] = one;
             admit(runs, run, one);
         }
         run_race(&current, seconds, 0);

@@ -61,22 +61,26 @@ static double growth_to_settle(interval ratio, size_t count, standard held) {
 // its own median, which takes out the luck of its processes.
 static interval stall_factor(const generation_ratio *generations, size_t count, double centre,
                              double confidence) {
-    g_autofree double *spent = g_new(double, count);
-    g_autofree double *expected = g_new(double, count);
+    double *spent = g_new(double, count);
+    double *expected = g_new(double, count);
     for (size_t i = 0; i < count; i++) {
         const generation_ratio *seen = &generations[i];
         spent[i] = (double)seen->rounds * seen->ours;
         expected[i] = (double)seen->rounds * seen->theirs *
                       (seen->rounds >= ROUNDS_FOR_A_MEDIAN ? exp(seen->typical) : centre);
     }
-    return ratio_of_logs(stats_log_quotient(spent, expected, count, confidence));
+    interval logs = stats_log_quotient(spent, expected, count, confidence);
+    g_free(spent);
+    g_free(expected);
+    return ratio_of_logs(logs);
 }
 
 static judgement judge(const generation_ratio *generations, size_t count, standard held) {
-    g_autofree double *logs = g_new(double, count);
+    double *logs = g_new(double, count);
     for (size_t i = 0; i < count; i++)
         logs[i] = generations[i].typical;
     interval typical = ratio_of_logs(stats_centre(logs, count, held.confidence));
+    g_free(logs);
     interval stalls = stall_factor(generations, count, typical.value, held.confidence);
     interval total = ratio_product(typical, stalls);
 

@@ -41,11 +41,12 @@ static void *setup(assay_job *job) {
         usleep(100000);
         assay_progress(job);
     }
+    char *block = is(job, "greedy") ? malloc((size_t)1 << 40) : NULL;
     if (is(job, "greedy"))
-        *(volatile char *)malloc((size_t)1 << 40) = 1;
+        *(volatile char *)block = 1;
     if (is(job, "huge"))
         assay_memory(job, (size_t)1 << 46);
-    return NULL;
+    return block;
 }
 
 static uint64_t loop(assay_job *job, void *state, uint64_t iterations) {

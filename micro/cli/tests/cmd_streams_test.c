@@ -30,7 +30,7 @@ Test(cmd_streams, an_output_larger_than_memory_is_compared) {
 Test(cmd_streams, phases_are_left_out_wherever_the_buffers_end) {
     rng generator = rng_stream(1, 0);
     text_list plain = {0}, with_phases = {0};
-    double phases = 0;
+    size_t phases = 0;
     for (int i = 0; i < 400; i++) {
         int length = (int)rng_below(&generator, i % 100 == 50 ? 200000 : 2000);
         text_list_add(&plain, text_format("%0*d\n", length, i));
@@ -43,7 +43,7 @@ Test(cmd_streams, phases_are_left_out_wherever_the_buffers_end) {
     write_scratch_file("b", texts[1], strlen(texts[1]));
     outcome ran = run_shell(CMD "'cat a' 'cat b' 'sed 399s/8$/x/ b' --phase '^(step) took'");
     ASSERT_STATUS(ran, 1);
-    cr_assert_eq(number_at(variant_at(ran, 0, 0), "phases/step"), phases);
+    cr_assert_eq(number_at(variant_at(ran, 0, 0), "phases/step"), (double)phases);
     cr_assert_str_eq(text_at(variant_at(ran, 0, 1), "gate"), "pass");
     ASSERT_HAS(text_at(variant_at(ran, 0, 2), "reason"), "39x', not '");
     ASSERT_HAS(text_at(variant_at(ran, 0, 2), "reason"), "line 399 is");

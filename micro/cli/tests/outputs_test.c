@@ -44,7 +44,7 @@ Test(outputs, a_refused_run_leaves_no_file) {
 }
 
 Test(outputs, nothing_of_another_kind_is_replaced) {
-    static const char *const commands[] = {"run" SUM "--json",
+    static const char *const commands[] = {("run" SUM "--json"),
                                            "cmd true true --json",
                                            "report old.json -o",
                                            "report old.json --format csv -o",
