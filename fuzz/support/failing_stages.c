@@ -59,7 +59,13 @@ const stage_tables *failing_stages(const stage_tables *real_stages) {
     g1.load = load_g1;
     g2 = *real->msm[GROUP_G2];
     g2.run = run_g2;
-    stages = (stage_tables){real->ntt, {&g1, &g2}, &quotient, &witness, .pin = pin, .unpin = unpin};
+    stages = (stage_tables){real->ntt,
+                            {&g1, &g2},
+                            &quotient,
+                            &witness,
+                            .pin = pin,
+                            .unpin = unpin,
+                            .device = real->device};
     return &stages;
 }
 

@@ -1,5 +1,5 @@
 #include "base/numbers.h"
-#include "cuda/msm_shape.h"
+#include "msm/gpu_shape.h"
 #include "ref/msm.h"
 #include "support/seeded_stages.h"
 #include "support/seeded_values.h"
@@ -33,22 +33,23 @@ static void expect_refusals(subject *on, const msm_table *table) {
                       &on->why) == STATUS_BAD_INPUT);
 }
 
-// Leaves a GPU so little memory that it must cut the points into about this many pieces, or into as
-// many as it can. If they are many enough, it also uploads them anew in each run.
-static void starve(const subject *on, problem *wanted, size_t pieces) {
-    enum { CARD_MIB = 1024 };
+// Leaves a GPU so little memory that it must cut the work into about this many pieces and passes,
+// or into as many as it can. If the points are many enough, it also uploads some anew in each run.
+static void starve(const subject *on, problem *wanted, size_t parts) {
     const ref_group *group = &on->oracle->groups[wanted->group];
-    msm_options tried = wanted->options;
-    tried.tables = 0;
-    tried.memory_mib = CARD_MIB;
-    msm_shape shape = {.piece = wanted->count};
-    for (tried.memory_share = 1; shape.piece > divide_up(wanted->count, pieces);
-         tried.memory_share += 1 + tried.memory_share / 32) {
-        if (msm_shape_choose(&shape, wanted->count, ref_point_bytes(group),
-                             (unsigned)mpz_sizeinbase(group->scalars->modulus, 2), &tried, SIZE_MAX,
-                             &(reason){""}) != STATUS_OK)
+    wanted->options.tables = 0;
+    const msm_problem whole = {wanted->count, ref_point_bytes(group),
+                               (unsigned)mpz_sizeinbase(group->scalars->modulus, 2),
+                               wanted->options};
+    msm_shape shape;
+    for (size_t bytes = SIZE_MAX;
+         msm_shape_choose(&shape, &whole, bytes, &(reason){""}) == STATUS_OK;
+         bytes = (shape.kept_bytes + shape.scratch_bytes) / 8 * 7) {
+        wanted->options.room = (msm_room){shape.kept_bytes, shape.scratch_bytes};
+        if (msm_shape_pieces(&shape, wanted->count) * msm_shape_passes(&shape) >= parts)
             return;
-        wanted->options = tried;
+        if (!wanted->options.resident)
+            shape.kept_bytes += wanted->count * sizeof(scalar);
     }
 }
 
@@ -84,8 +85,9 @@ static problem choose_problem(subject *on) {
     }
     made.count = count;
     starve(on, &made, (size_t)1 << pieces_log);
-    trace("with one part in %u of a GiB, window %d and split %d", made.options.memory_share,
-          made.options.window, made.options.split);
+    trace("with %zu bytes to keep and %zu of scratch space, window %d and split %d",
+          made.options.room.kept_bytes, made.options.room.scratch_bytes, made.options.window,
+          made.options.split);
     return made;
 }
 
@@ -108,7 +110,7 @@ static void check_plan(subject *on, const problem *wanted, void *plan, const lon
     const scalar *loaded = scalars;
     void *holder = NULL;
     if (wanted->options.resident) {
-        expect(witness->open(&holder, wires, &on->why), &on->why);
+        expect(witness->open(&holder, wires, NULL, &on->why), &on->why);
         expect(witness->load(holder, &loaded, scalars, false, &on->why), &on->why);
     }
     expect(table->load(plan, loaded, &on->why), &on->why);
@@ -147,7 +149,7 @@ void fuzz_seeded_msm(subject *on, rng *generator) {
             memcpy(points + i * bytes, small_point(on->curve, wanted.group, multiples[wires[i]]),
                    bytes);
         }
-        size_t rank = wanted.options.memory_share ? (i + wanted.wide / 2) % count : i;
+        size_t rank = wanted.options.room.scratch_bytes ? (i + wanted.wide / 2) % count : i;
         scalars[wires[i]] = rank < wanted.wide
                                 ? values[rank % wanted.distinct]
                                 : (scalar){{rng_below(generator, wanted.one_in) == 1}};

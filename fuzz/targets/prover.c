@@ -123,11 +123,18 @@ static void fuzz_proof(subject *on) {
     size.long_list = choose(&on->input, LONG_LIST_MAX);
     prover_options options = {.one_window = choose(&on->input, 2)};
     uint64_t seed = choose(&on->input, 1 << 16);
+    uint64_t room =
+        choose(&on->input, 256); // if not 0, for a key image on a GPU that is short of memory
     trace("a proof of %zu rows, %zu wires and %zu inputs, %u%% bits, a list of %zu, seed %zu",
           size.rows, size.variables, size.inputs, size.bit_percent, size.long_list, (size_t)seed);
     rng generator = rng_stream(seed, 0);
     circuit system = ref_random_circuit(&on->oracle->scalars, &curve->scalars, &size, &generator);
     was_run(on, ref_prover_check_circuit(curve, on->stages, &options, &system, seed, &on->why));
+    if (room > 0) {
+        trace("and from a key image, with room %u", (unsigned)room);
+        was_run(on, ref_prover_check_image(curve, on->stages, &options, &system,
+                                           (uint8_t)(room - 1), seed, &on->why));
+    }
     ref_random_circuit_free(&system);
 }
 

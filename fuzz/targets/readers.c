@@ -40,6 +40,19 @@ static void check_rows(size_t curve, const given_rows *rows, size_t variables) {
     check_reduced(curve, rows->coefficients, terms);
 }
 
+static void check_matrices(size_t curve, const matrices *rows, size_t variables) {
+    for (row_side side = SIDE_A; side < SIDE_C; side++) {
+        const matrix *each = &rows->of[side];
+        CHECK(each->starts[0] == 0 && each->starts[rows->size.rows] == rows->size.terms[side]);
+        for (size_t row = 0; row < rows->size.rows; row++)
+            CHECK(each->starts[row] <= each->starts[row + 1]);
+        for (size_t i = 0; i < rows->size.terms[side]; i++)
+            CHECK(each->terms[i].wire < variables &&
+                  each->terms[i].coefficient < rows->size.coefficients);
+    }
+    check_reduced(curve, rows->coefficients, rows->size.coefficients);
+}
+
 static cursor cursor_of(const char *text) {
     CHECK(text);
     return (cursor){(const uint8_t *)text, strlen(text)};
@@ -120,8 +133,9 @@ static status read_zkey(cursor file, const cpu_curve *curve, reason *why) {
         return outcome;
     curve = key.verifier.curve;
     const ref_group *groups = ref_curve_of(curve->id)->groups;
-    CHECK(key.queries[QUERY_H].count == key.rows.rows && key.rows.rows == (size_t)1 << key.log_n);
-    check_rows(curve->id, &key.rows, key.variables);
+    CHECK(key.queries[QUERY_H].count == key.rows.size.rows &&
+          key.rows.size.rows == (size_t)1 << key.log_n);
+    check_matrices(curve->id, &key.rows, key.variables);
     check_points(&groups[GROUP_G1], key.verifier.bases, key.verifier.inputs);
     for (query_id id = 0; id < QUERIES; id++) {
         const key_query *query = &key.queries[id];

@@ -26,7 +26,7 @@ class AdditionsPlan {
         auto *starts = device_.allocate<uint32_t>(count + 1);
         device_.run(count + 1, ListChains{entries, starts, count_});
         lists_ = {entries, starts, count_ * CHAIN_POINTS, affine ? unsigned{CHAIN_ROUNDS} : 0};
-        summer_.open(&device_, lists_.total, lists_.rounds);
+        summer_ = allocate_summer(&device_, lists_.total, lists_.rounds);
         sums_ = device_.allocate<point_xyzz>(count);
         return device_.finish(nullptr, why);
     }
@@ -48,7 +48,7 @@ class AdditionsPlan {
 
   private:
     Device device_;
-    Summer summer_;
+    Summer summer_ = {&device_, {}};
     uint32_t count_ = 0;
     const point_affine *points_ = nullptr;
     BucketLists lists_ = {};

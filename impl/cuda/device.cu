@@ -107,19 +107,10 @@ void Device::copy(void *to, const void *from, size_t bytes) {
         check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, queue_->stream), "copying");
 }
 
-size_t Device::scan_bytes(size_t count) {
-    size_t bytes = 0;
-    uint32_t *none = nullptr;
-    // A failure here leaves 0, which exclusive_sum then reports.
-    cub::DeviceScan::ExclusiveSum(nullptr, bytes, none, none, static_cast<int>(count));
-    return bytes;
-}
-
-void Device::exclusive_sum(uint32_t *values, size_t count, void *scratch) {
-    size_t bytes = scan_bytes(count);
+void Device::exclusive_sum(uint32_t *values, size_t count, void *scratch, size_t scratch_bytes) {
     if (status_ == STATUS_OK)
-        check(cub::DeviceScan::ExclusiveSum(scratch, bytes, values, values, static_cast<int>(count),
-                                            queue_->stream),
+        check(cub::DeviceScan::ExclusiveSum(scratch, scratch_bytes, values, values,
+                                            static_cast<int>(count), queue_->stream),
               "summing counts");
 }
 

@@ -13,7 +13,9 @@
 #include <vector>
 
 #include "base/check.h"
+#include "base/memory.h"
 #include "base/numbers.h"
+#include "base/poison.h"
 #include "base/readings.h"
 #include "base/status.h"
 
@@ -33,7 +35,8 @@ static SHARED uint32_t atomic_add(uint32_t *counter, uint32_t amount) {
 #endif
 }
 
-// The last index in [0, count) whose value is at most `wanted`. Values ascend from 0.
+// The last index in [0, count) whose value is at most `wanted`. Values ascend, and the first is
+// such a one.
 static SHARED uint32_t last_at_most(const uint32_t *values, uint32_t count, uint32_t wanted) {
     uint32_t low = 0;
     while (count > 1) {
@@ -42,6 +45,12 @@ static SHARED uint32_t last_at_most(const uint32_t *values, uint32_t count, uint
         count -= half;
     }
     return low;
+}
+
+// Scratch space for memory_take, whose last arrays are given up.
+inline memory_block reused(void *start, size_t bytes) {
+    unpoison(start, bytes);
+    return {static_cast<char *>(start), 0, bytes};
 }
 
 // One queue of work and the memory that it uses. After the first failure every call does nothing,
@@ -86,9 +95,8 @@ class Device {
         return to;
     }
 
-    // Replaces each value by the sum of those before it. `scratch` has scan_bytes(count) bytes.
-    void exclusive_sum(uint32_t *values, size_t count, void *scratch);
-    static size_t scan_bytes(size_t count);
+    // Replaces each value by the sum of those before it.
+    void exclusive_sum(uint32_t *values, size_t count, void *scratch, size_t scratch_bytes);
 
     template <class Step>
     void run(size_t threads, const Step &step);

@@ -60,11 +60,8 @@ status Device::unpin(const void * /*start*/, reason * /*why*/) {
     return STATUS_OK;
 }
 
-size_t Device::scan_bytes(size_t /*count*/) {
-    return 0;
-}
-
-void Device::exclusive_sum(uint32_t *values, size_t count, void * /*scratch*/) {
+void Device::exclusive_sum(uint32_t *values, size_t count, void * /*scratch*/,
+                           size_t /*scratch_bytes*/) {
     if (status_ == STATUS_OK)
         std::exclusive_scan(values, values + count, values, uint32_t{0});
 }

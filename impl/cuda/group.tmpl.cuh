@@ -4,12 +4,15 @@
 //   GROUP_NUMBER     1 or 2
 
 #include <algorithm>
+#include <optional>
 
 #include "cuda/columns.cuh"
+#include "cuda/overlap.cuh"
 #include "cuda/sort.cuh"
 #include "cuda/tables.cuh"
 #include "curves/constants.h"
 #include "field/inverse.h"
+#include "msm/digits.h"
 
 namespace {
 
@@ -58,6 +61,7 @@ const group_math &host_group = JOIN(CURVE, cpu).groups[GROUP_NUMBER - 1];
 
 #include "cuda/additions.tmpl.cuh"
 #include "cuda/msm.tmpl.cuh"
+#include "cuda/multiples.tmpl.cuh"
 #include "cuda/products.tmpl.cuh"
 
 } // namespace
@@ -67,4 +71,5 @@ extern const GroupTables JOIN(JOIN(CURVE, GROUP_NAME), cuda) = {
      on_plan<&MsmPlan::sum_ones>, MsmPlan::describe, close_plan<MsmPlan>},
     rate_table_of<ProductsPlan>(),
     rate_table_of<AdditionsPlan>(),
+    Multiplier::write,
 };

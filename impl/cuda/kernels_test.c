@@ -1,8 +1,9 @@
 // The CUDA module's own source, over the emulator. A GPU runs it under `assay check prover`.
 #include "cuda/errors.h"
 #include "cuda/module.h"
-#include "cuda/msm_shape.h"
+#include "msm/gpu_shape.h"
 #include "ref/groth16.h"
+#include "ref/random_circuit.h"
 #include "ref/stages_testing.h"
 #include "stamp/cuda_sources.h"
 
@@ -45,17 +46,6 @@ Test(cuda_module, only_the_codes_own_errors_are_faults) {
                      errors[i].outcome, errors[i].cause);
 }
 
-// The widest window has the most counters in shared memory.
-Test(cuda_shape, every_sort_fits_the_one_limit_on_shared_memory) {
-    for (int window = MSM_WINDOW_MIN; window <= MSM_WINDOW_MAX; window++) {
-        msm_shape shape;
-        reason why;
-        ASSERT_OK(msm_shape_choose(&shape, 1 << 20, 96, 255, &(msm_options){window, 0, 0, MSM_AUTO},
-                                   (size_t)78 << 30, &why));
-        cr_assert_leq(8 * (shape.tile + shape.bins) + 4, 99 << 10, "window %d", window);
-    }
-}
-
 Test(cuda_kernels, transforms_are_right_at_every_size) {
     assert_transforms(CURVE_BLS12_381, emulated(CURVE_BLS12_381), 12);
     assert_transforms(CURVE_BN254, emulated(CURVE_BN254), 5);
@@ -83,6 +73,12 @@ Test(cuda_kernels, msm_with_tables_in_every_group) {
                        (msm_options){7, 1, 2, MSM_AUTO});
 }
 
+// Enough digits for the emulator's one multiprocessor to stagger its blocks.
+Test(cuda_kernels, msm_with_a_long_affine_round) {
+    assert_sum(CURVE_BN254, emulated(CURVE_BN254), GROUP_G1, 1700, SCALARS_UNIFORM,
+               (msm_options){4, 0, 1, MSM_AUTO});
+}
+
 Test(cuda_kernels, msm_with_skewed_scalars) {
     const stage_tables *stages = emulated(CURVE_BN254);
     for (int split = 0; split < 2; split++) {
@@ -94,17 +90,59 @@ Test(cuda_kernels, msm_with_skewed_scalars) {
     assert_sum(CURVE_BN254, stages, GROUP_G1, 300, SCALARS_EQUAL, (msm_options){6, 0, 0, MSM_AUTO});
 }
 
-Test(cuda_kernels, msm_goes_in_pieces_when_memory_is_short) {
-    enum { COUNT = 15001 };
-    for (int mib = 3; mib <= 5; mib += 2) {
-        msm_options options = {4, MSM_AUTO, 0, mib, .split = mib == 5};
+Test(cuda_kernels, msm_goes_in_pieces_and_passes_when_memory_is_short) {
+    enum { COUNT = 3001, KEPT_MAX = COUNT * 96 };
+    static const size_t kept[] = {0, KEPT_MAX / 3, KEPT_MAX};
+    for (size_t i = 0; i < COUNT_OF(kept); i++) {
+        msm_problem problem = {COUNT, 96, 255, {7, 0, (int)i, MSM_AUTO, .split = i == 1}};
+        problem.options.room = (msm_room){kept[i], 270000};
         msm_shape shape;
         reason why;
-        ASSERT_OK(msm_shape_choose(&shape, COUNT, 96, 255, &options, (size_t)mib << 20, &why));
-        cr_assert(shape.piece < COUNT && shape.streams == (mib == 3));
+        ASSERT_OK(msm_shape_choose(&shape, &problem, 0, &why));
+        cr_assert(shape.kept == kept[i] / 96 && msm_shape_pieces(&shape, COUNT) > 2 &&
+                  msm_shape_passes(&shape) > 1);
         assert_sum(CURVE_BLS12_381, emulated(CURVE_BLS12_381), GROUP_G1, COUNT, SCALARS_WITNESS,
-                   options);
+                   problem.options);
     }
+}
+
+// With each table but the widest, on shuffled wires, and written one byte off alignment.
+Test(cuda_kernels, multiples_are_the_cpus) {
+    enum { COUNT = 130 };
+    static const size_t counts[GROUP_COUNT] = {COUNT, 10};
+    static char got[COUNT * POINT_BYTES_MAX + 1], expected[COUNT * POINT_BYTES_MAX];
+    scalar values[COUNT];
+    uint32_t wires[COUNT];
+    rng generator = rng_stream(1, 0);
+    reason why;
+    for (curve_id curve = 0; curve < CURVE_COUNT; curve++) {
+        for (uint32_t i = 0; i < COUNT; i++) {
+            ref_edge_limbs(&ref_curve_of(curve)->scalars, values[i].limbs, &generator);
+            wires[i] = i * 7 % COUNT;
+        }
+        values[0] = (scalar){{0}};
+        for (group_id id = 0; id < GROUP_COUNT; id++) {
+            const group_math *group = &cpu_curve_of(curve)->groups[id];
+            const factor_list factors = {values, curve == 0 ? wires : NULL, counts[id]};
+            ASSERT_OK(multiples_write(group, expected, &factors, &why));
+            ASSERT_OK(emulated(curve)->device->multiples[id](got + 1, &factors, &why));
+            cr_assert_arr_eq(got + 1, expected, counts[id] * group->point_bytes);
+        }
+    }
+}
+
+// The long row spans several chunks once the rows are streamed.
+Test(cuda_kernels, a_proof_is_the_same_however_little_memory_the_card_has) {
+    static const uint8_t rooms[] = {0, 1, 255};
+    rng generator = rng_stream(1, 0);
+    circuit system = ref_random_circuit(&ref_curve_of(CURVE_BN254)->scalars, &bn254_cpu.scalars,
+                                        &(circuit_size){12, 10, 2, 70, 3000}, &generator);
+    reason why;
+    for (size_t i = 0; i < COUNT_OF(rooms); i++)
+        ASSERT_OK(ref_prover_check_image(&bn254_cpu, emulated(CURVE_BN254),
+                                         &(prover_options){.streams = true}, &system, rooms[i], 1,
+                                         &why));
+    ref_random_circuit_free(&system);
 }
 
 Test(cuda_kernels, whole_proofs_are_the_ones_expected) {
@@ -119,7 +157,7 @@ Test(cuda_kernels, a_key_too_large_for_the_card_says_what_it_needs) {
     prover *work;
     reason why;
     ASSERT_FAILS(prover_open(&work, &key, emulated(CURVE_BN254), &(prover_options){0}, &why),
-                 STATUS_NO_MEMORY, "18432 MiB are needed on the GPU, and 4096 MiB are free");
+                 STATUS_NO_MEMORY, "MiB on the GPU, and 3968 MiB are free");
 }
 
 Test(cuda_kernels, every_transfer_method_delivers) {
@@ -134,35 +172,5 @@ Test(cuda_kernels, every_transfer_method_delivers) {
         ASSERT_OK(module->transfer->read(plan, arrived, 5, sizeof arrived, &why));
         cr_assert_str_eq(arrived, "cel");
         module->transfer->close(plan);
-    }
-}
-
-Test(cuda_shape, tables_follow_free_memory) {
-    msm_options options = {MSM_AUTO, MSM_AUTO, MSM_AUTO, MSM_AUTO};
-    const size_t count = 1 << 24, gib = 1 << 30;
-    msm_shape shape;
-    reason why;
-    ASSERT_OK(msm_shape_choose(&shape, count, 96, 255, &options, 78 * gib, &why));
-    cr_assert(shape.tables && shape.piece == count && shape.affine_rounds > 0);
-    ASSERT_OK(msm_shape_choose(&shape, count, 96, 255, &options, 8 * gib, &why));
-    cr_assert(!shape.tables && !shape.streams && shape.piece < count && shape.bytes < 8 * gib);
-    ASSERT_OK(msm_shape_choose(&shape, count, 96, 255, &options, 2 * gib, &why));
-    cr_assert(shape.streams && shape.bytes < 2 * gib);
-    options.tables = 1;
-    ASSERT_FAILS(msm_shape_choose(&shape, count, 96, 255, &options, 8 * gib, &why),
-                 STATUS_NO_MEMORY, "8192 MiB are free");
-}
-
-Test(cuda_shape, a_narrower_shape_stays_within_the_scratch_space) {
-    msm_options options = {MSM_AUTO, 0, MSM_AUTO, MSM_AUTO, .split = true};
-    const size_t count = 3 << 20;
-    msm_shape whole;
-    reason why;
-    ASSERT_OK(msm_shape_choose(&whole, count, 96, 255, &options, (size_t)78 << 30, &why));
-    for (size_t wide = count; wide > 0; wide = wide * 7 / 8) {
-        msm_shape narrow = msm_shape_narrow(&whole, wide, 96, 255, &options);
-        cr_assert(narrow.piece >= wide && narrow.entries <= whole.entries &&
-                  narrow.buckets <= whole.buckets && narrow.affine_rounds <= whole.affine_rounds);
-        cr_assert(wide > count / 100 || narrow.window < whole.window, "%zu scalars", wide);
     }
 }

@@ -2,7 +2,6 @@
 // buckets' lists, and fold the buckets. Part of group.tmpl.cuh.
 
 constexpr unsigned SCALAR_BITS = JOIN(CURVE_CONSTANTS, FR_BITS);
-constexpr size_t TERMS_MAX = SCALAR_BITS + MSM_WINDOW_MAX;
 
 struct SplitCounts {
     uint32_t ones, wide;
@@ -38,30 +37,36 @@ struct Split {
 class MsmPlan {
   public:
     status open(const void *points, size_t count, const msm_options *options, reason *why) {
-        size_t free_bytes = device_.free_bytes();
+        problem_ = {count, sizeof(point_affine), SCALAR_BITS, *options};
+        size_t usable_bytes = gpu_usable_bytes(device_.free_bytes());
         status outcome = device_.finish(nullptr, why);
         if (outcome == STATUS_OK)
-            outcome = msm_shape_choose(&shape_, count, sizeof(point_affine), SCALAR_BITS, options,
-                                       free_bytes, why);
+            outcome = msm_shape_choose(&shape_, &problem_, usable_bytes, why);
         if (outcome != STATUS_OK)
             return outcome;
-        options_ = *options;
         host_points_ = static_cast<const point_affine *>(points);
-        count_ = count;
-        window_ = shape_.window;
-        allocate();
-        if (!shape_.streams) {
-            upload_points(0, count, "tables");
-            device_.release_ring();
-        }
-        return device_.finish(&opening_, why);
+        last_ = shape_;
+        if (!options->resident)
+            own_scalars_ = device_.allocate<scalar>(count);
+        scratch_ = options->room.scratch ? options->room.scratch
+                                         : device_.allocate<char>(shape_.scratch_bytes);
+        kept_ = {0, shape_.kept, device_.allocate<point_affine>(shape_.kept * tables()),
+                 options->wires ? device_.allocate<uint32_t>(shape_.kept) : nullptr};
+        upload(device_, kept_);
+        device_.release_ring();
+        outcome = device_.finish(&opening_, why);
+        if (outcome != STATUS_OK || shape_.kept == count)
+            return outcome;
+        loader_.emplace();
+        loader_->reserve_ring(shape_.piece * sizeof(point_affine));
+        return loader_->finish(nullptr, why);
     }
 
     status load(const scalar *scalars, reason *why) {
-        scalars_ = options_.resident ? scalars : own_scalars_;
-        if (options_.resident)
+        scalars_ = options().resident ? scalars : own_scalars_;
+        if (options().resident)
             return STATUS_OK;
-        device_.upload(own_scalars_, scalars, count_ * sizeof *scalars);
+        device_.upload(own_scalars_, scalars, problem_.count * sizeof *scalars);
         return device_.finish(nullptr, why);
     }
 
@@ -70,20 +75,25 @@ class MsmPlan {
     }
 
     status sum_ones(void *sum, size_t *wide, readings *phases, reason *why) {
-        CHECK(options_.split);
+        CHECK(options().split);
         *wide = 0;
         return sum_pieces(sum, wide, phases, why);
     }
 
     static void describe(const void *opaque, readings *facts) {
         const MsmPlan &plan = *static_cast<const MsmPlan *>(opaque);
-        readings_add(facts, "window", plan.window_);
-        readings_add(facts, "affine_rounds", plan.rounds_);
-        if (plan.shape_.piece < plan.count_)
-            readings_add(facts, "pieces",
-                         static_cast<double>(divide_up(plan.count_, plan.shape_.piece)));
-        if (plan.shape_.tables && plan.opening_.count > 0) {
-            size_t bytes = plan.count_ * plan.tables() * sizeof(point_affine);
+        const msm_shape &shape = plan.shape_;
+        size_t count = plan.problem_.count;
+        readings_add(facts, "window", plan.last_.window);
+        readings_add(facts, "affine_rounds", plan.last_.affine_rounds);
+        if (msm_shape_pieces(&shape, count) > 1)
+            readings_add(facts, "pieces", static_cast<double>(msm_shape_pieces(&shape, count)));
+        if (msm_shape_passes(&plan.last_) > 1)
+            readings_add(facts, "passes", static_cast<double>(msm_shape_passes(&plan.last_)));
+        if (shape.kept < count)
+            readings_add(facts, "streamed_points", static_cast<double>(count - shape.kept));
+        if (shape.tables && plan.opening_.count > 0) {
+            size_t bytes = count * plan.tables() * sizeof(point_affine);
             readings_add(facts, "table_mib", static_cast<double>(bytes) / (1 << 20));
             readings_add(facts, "table_build_ms",
                          plan.opening_.items[plan.opening_.count - 1].value / 1e6);
@@ -91,128 +101,154 @@ class MsmPlan {
     }
 
   private:
-    unsigned tables() const { return shape_.tables ? shape_.windows : 1; }
+    // Some of the points, from number `first` on, and where they are on the device.
+    struct Piece {
+        size_t first, count;
+        point_affine *points;
+        uint32_t *wires; // or NULL
+    };
 
-    void allocate() {
-        sorter_ = std::make_unique<Sorter>(device_, shape_, host_group.scalars->modulus,
-                                           options_.affine_rounds != MSM_AUTO);
-        if (!options_.resident)
-            own_scalars_ = device_.allocate<scalar>(count_);
-        if (options_.wires)
-            wires_ = device_.hold(options_.wires, count_);
-        if (options_.split) {
-            split_.counts = device_.allocate<SplitCounts>(1);
-            split_.ones =
-                device_.allocate<uint32_t>(align_up(shape_.piece, 1U << shape_.affine_rounds));
-            split_.wide_points = device_.allocate<uint32_t>(shape_.piece);
-            split_.wide_scalars = device_.allocate<Split::Value>(shape_.piece);
-            ones_starts_ = device_.allocate<uint32_t>(2);
-        }
-        points_ = device_.allocate<point_affine>(shape_.streams ? shape_.piece : count_ * tables());
-        summer_.open(&device_, shape_.entries, shape_.affine_rounds);
-        buckets_ = device_.allocate<point_xyzz>(shape_.buckets);
-        terms_ = device_.allocate<point_xyzz>(TERMS_MAX);
+    const msm_options &options() const { return problem_.options; }
+    unsigned tables() const { return shape_.tables ? shape_.windows : 1; }
+    point_xyzz *terms() const { return static_cast<point_xyzz *>(arrays_.terms); }
+
+    pass_arrays pass_for(const msm_shape &shape) const {
+        memory_block scratch = reused(arrays_.pass.start, arrays_.pass.bytes);
+        pass_arrays arrays = pass_lay_out(&scratch, &shape, sizeof(point_affine));
+        CHECK(scratch.used <= scratch.bytes);
+        return arrays;
     }
 
-    void upload_points(size_t first, size_t count, const char *preparing) {
-        device_.begin_phase("upload");
-        device_.upload(points_, host_points_ + first, count * sizeof *points_);
-        device_.begin_phase(preparing);
-        device_.run(count, PreparePoints{points_, count, shape_.window, tables()});
+    // The kept ones come first, so that they hide the first upload.
+    Piece piece_at(size_t turn) const {
+        size_t kept_pieces = divide_up(shape_.kept, shape_.piece), first = turn * shape_.piece;
+        if (turn < kept_pieces)
+            return {first, min_size(shape_.piece, shape_.kept - first), kept_.points + first,
+                    kept_.wires ? kept_.wires + first : nullptr};
+        first = shape_.kept + (turn - kept_pieces) * shape_.piece;
+        const auto &slot = arrays_.slots[turn % 2];
+        return {first, min_size(shape_.piece, problem_.count - first),
+                static_cast<point_affine *>(slot.points), options().wires ? slot.wires : nullptr};
+    }
+
+    void upload(Device &device, const Piece &piece) const {
+        device.begin_phase("upload");
+        device.upload(piece.points, host_points_ + piece.first, piece.count * sizeof(point_affine));
+        if (piece.wires)
+            device.upload(piece.wires, options().wires + piece.first,
+                          piece.count * sizeof(uint32_t));
+        device.begin_phase("tables");
+        device.run(piece.count, PreparePoints{piece.points, piece.count, shape_.window, tables()});
     }
 
     // If `wide` is given, the wide scalars are only counted.
     status sum_pieces(void *sum, size_t *wide, readings *phases, reason *why) {
-        device_.zero(terms_, sizeof host_terms_);
-        status outcome = STATUS_OK;
-        for (size_t first = 0; first < count_ && outcome == STATUS_OK; first += shape_.piece) {
-            SortInput input = {wires_ ? scalars_ : scalars_ + first, nullptr,
-                               min_size(shape_.piece, count_ - first)};
-            if (shape_.streams)
-                upload_points(first, input.count, "upload");
-            const point_affine *points = shape_.streams ? points_ : points_ + first;
-            if (options_.split)
-                outcome = split_piece(&input, points, first, phases, why);
-            if (wide)
-                *wide += input.count;
-            else if (outcome == STATUS_OK && input.count > 0)
-                outcome = sum_digits(input, points, phases, why);
-        }
-        device_.copy(host_terms_, terms_, sizeof host_terms_);
+        memory_block scratch = reused(scratch_, shape_.scratch_bytes);
+        arrays_ = msm_lay_out(&scratch, &shape_, &problem_);
+        device_.zero(terms(), sizeof host_terms_);
+        auto fetch = [&](size_t turn, reason *cause) {
+            Piece piece = piece_at(turn);
+            if (piece.first < shape_.kept)
+                return STATUS_OK;
+            upload(*loader_, piece);
+            return loader_->finish(nullptr, cause);
+        };
+        auto add = [&](size_t turn, reason *cause) {
+            return sum_piece(piece_at(turn), wide, phases, cause);
+        };
+        status outcome = overlap(msm_shape_pieces(&shape_, problem_.count), loader_.has_value(),
+                                 fetch, add, phases, why);
+        device_.copy(host_terms_, terms(), sizeof host_terms_);
         if (outcome != STATUS_OK || (outcome = device_.finish(phases, why)) != STATUS_OK)
             return outcome;
         uint64_t start = clock_wall_ns();
-        host_group.horner(sum, host_terms_, TERMS_MAX);
+        host_group.horner(sum, host_terms_, MSM_TERMS_MAX);
         readings_lap(phases, "host", &start);
         return STATUS_OK;
     }
 
+    // Done on return, so that its slot may be filled again.
+    status sum_piece(const Piece &piece, size_t *wide, readings *phases, reason *why) {
+        SortInput input = {piece.wires ? scalars_ : scalars_ + piece.first, nullptr, piece.count,
+                           0};
+        status outcome = options().split ? split_piece(&input, piece, phases, why) : STATUS_OK;
+        if (wide)
+            *wide += input.count;
+        else if (outcome == STATUS_OK && input.count > 0)
+            outcome = sum_digits(input, piece.points, phases, why);
+        return outcome == STATUS_OK ? device_.finish(phases, why) : outcome;
+    }
+
     // Adds the ones' points to the lowest term, and leaves the wide scalars in `input`.
-    status split_piece(SortInput *input, const point_affine *points, size_t first, readings *phases,
-                       reason *why) {
+    status split_piece(SortInput *input, const Piece &piece, readings *phases, reason *why) {
         SplitCounts counts = {};
-        split_.scalars = reinterpret_cast<const Split::Value *>(input->scalars);
-        split_.wires = wires_ ? wires_ + first : nullptr;
-        split_.points = points;
         device_.begin_phase("split");
-        device_.zero(split_.counts, sizeof counts);
-        device_.run(input->count, split_);
-        device_.copy(&counts, split_.counts, sizeof counts);
+        device_.zero(arrays_.counts, sizeof counts);
+        device_.run(input->count,
+                    Split{reinterpret_cast<const Split::Value *>(input->scalars), piece.wires,
+                          piece.points, reinterpret_cast<SplitCounts *>(arrays_.counts),
+                          arrays_.ones, arrays_.wide_points,
+                          reinterpret_cast<Split::Value *>(arrays_.wide_scalars)});
+        device_.copy(&counts, arrays_.counts, sizeof counts);
         status outcome = device_.finish(phases, why);
-        *input = {reinterpret_cast<const scalar *>(split_.wide_scalars), split_.wide_points,
-                  counts.wide};
+        *input = {arrays_.wide_scalars, arrays_.wide_points, counts.wide, 0};
 
         unsigned rounds = shape_.affine_rounds;
-        if (options_.affine_rounds == MSM_AUTO)
+        if (options().affine_rounds == MSM_AUTO)
             rounds = std::min(rounds, msm_affine_rounds(counts.ones, 1));
         uint32_t total = host_ones_starts_[1] =
             static_cast<uint32_t>(align_up(counts.ones, 1U << rounds));
         static_assert(ENTRY_PADDING == UINT32_MAX, "padding is written by bytes");
         device_.begin_phase("ones");
-        device_.fill(split_.ones + counts.ones, UINT8_MAX,
+        device_.fill(arrays_.ones + counts.ones, UINT8_MAX,
                      (total - counts.ones) * sizeof(uint32_t));
-        device_.copy(ones_starts_, host_ones_starts_, sizeof host_ones_starts_);
-        summer_.sum(buckets_, 1, points, {split_.ones, ones_starts_, total, rounds}, false);
-        device_.run(1, AddPairs{{}, {}, {terms_, buckets_, 1}});
+        device_.copy(arrays_.ones_starts, host_ones_starts_, sizeof host_ones_starts_);
+        pass_arrays pass = pass_for(shape_);
+        auto *bucket = static_cast<point_xyzz *>(pass.buckets);
+        Summer(&device_, pass.summer)
+            .sum(bucket, 1, piece.points, {arrays_.ones, arrays_.ones_starts, total, rounds},
+                 false);
+        device_.run(1, AddPairs{{}, {}, {terms(), bucket, 1}});
         return outcome;
     }
 
-    status sum_digits(const SortInput &input, const point_affine *points, readings *phases,
-                      reason *why) {
-        const msm_shape shape = options_.split
-                                    ? msm_shape_narrow(&shape_, input.count, sizeof(point_affine),
-                                                       SCALAR_BITS, &options_)
-                                    : shape_;
-        BucketLists lists = {};
-        status outcome = sorter_->sort(&lists, input, shape, phases, why);
-        if (outcome != STATUS_OK)
-            return outcome;
-        window_ = shape.window;
-        rounds_ = lists.rounds;
-        summer_.sum(buckets_, shape.buckets, points, lists, true);
-        size_t sets = shape.buckets >> (shape.window - 1);
-        for (unsigned half_bits = shape.window - 1; half_bits-- > 0;) {
-            FoldPairs pairs = {buckets_, shape.window - 1, half_bits};
-            device_.run(pairs.threads(sets), AddPairs{{}, pairs, {}});
+    status sum_digits(SortInput input, const point_affine *points, readings *phases, reason *why) {
+        const msm_shape shape = last_ =
+            options().split ? msm_shape_narrow(&shape_, &problem_, input.count) : shape_;
+        pass_arrays pass = pass_for(shape);
+        auto *buckets = static_cast<point_xyzz *>(pass.buckets);
+        Sorter sorter(device_, pass.sorter, host_group.scalars->modulus,
+                      options().affine_rounds != MSM_AUTO);
+        for (; input.first_window < shape.windows; input.first_window += shape.pass_windows) {
+            BucketLists lists = {};
+            status outcome = sorter.sort(&lists, input, shape, phases, why);
+            if (outcome != STATUS_OK)
+                return outcome;
+            last_.affine_rounds = lists.rounds;
+            Summer(&device_, pass.summer).sum(buckets, shape.buckets, points, lists, true);
+            size_t sets =
+                shape.tables ? 1 : min_size(shape.pass_windows, shape.windows - input.first_window);
+            for (unsigned half_bits = shape.window - 1; half_bits-- > 0;) {
+                FoldPairs pairs = {buckets, shape.window - 1, half_bits};
+                device_.run(pairs.threads(sets), AddPairs{{}, pairs, {}});
+            }
+            point_xyzz *own_terms = terms() + size_t{input.first_window} * shape.window;
+            device_.run(sets * shape.window, AddPairs{{}, {}, {own_terms, buckets, shape.window}});
         }
-        device_.run(sets * shape.window, AddPairs{{}, {}, {terms_, buckets_, shape.window}});
         return STATUS_OK;
     }
 
     Device device_;
-    msm_options options_ = {};
-    msm_shape shape_ = {};
-    std::unique_ptr<Sorter> sorter_;
-    Summer summer_;
-    Split split_ = {};
+    std::optional<Device> loader_; // for streamed pieces
+    msm_problem problem_ = {};
+    msm_shape shape_ = {}, last_ = {}; // at most, and in the last run
     const point_affine *host_points_ = nullptr;
-    size_t count_ = 0;
+    Piece kept_ = {};
+    void *scratch_ = nullptr;
+    msm_arrays arrays_ = {};
     const scalar *scalars_ = nullptr;
     scalar *own_scalars_ = nullptr;
-    const uint32_t *wires_ = nullptr;
-    uint32_t *ones_starts_ = nullptr, host_ones_starts_[2] = {};
-    point_affine *points_ = nullptr;
-    point_xyzz *buckets_ = nullptr, *terms_ = nullptr, host_terms_[TERMS_MAX] = {};
+    uint32_t host_ones_starts_[2] = {};
+    point_xyzz host_terms_[MSM_TERMS_MAX] = {};
     readings opening_ = {};
-    unsigned window_ = 0, rounds_ = 0; // in the last run
 };

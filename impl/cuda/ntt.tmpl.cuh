@@ -13,13 +13,27 @@ struct Multiply {
     }
 };
 
-// `count` is a power of two.
-void fill_twiddles(Device &device, fe *twiddles, size_t count, bool inverted) {
-    device.copy(twiddles, &host_field.one, sizeof(fe));
-    for (size_t known = 1; known < count && twiddles; known *= 2)
-        device.run(known, Multiply{twiddles + known, twiddles, nullptr,
-                                   fe_of(ntt_root(&host_field, bit_length(known) + 1, inverted))});
-}
+// Each root doubles what is known of a table of twiddles.
+class TwiddleRoots {
+  public:
+    TwiddleRoots() = default;
+    // `count` is a power of two.
+    TwiddleRoots(size_t count, bool inverted) : doublings_(bit_length(count) - 1) {
+        for (unsigned i = 0; i < doublings_; i++)
+            roots_[i] = fe_of(ntt_root(&host_field, i + 2, inverted));
+    }
+
+    void fill(Device &device, fe *twiddles) const {
+        device.copy(twiddles, &host_field.one, sizeof(fe));
+        for (unsigned i = 0; i < doublings_; i++)
+            device.run(size_t{1} << i,
+                       Multiply{twiddles + (size_t{1} << i), twiddles, nullptr, roots_[i]});
+    }
+
+  private:
+    unsigned doublings_ = 0;
+    fe roots_[NTT_LOG_MAX] = {};
+};
 
 // The stages of the pass that ends at bit `top`. The lowest pass has no neighbours to fill its tile
 // with, so it takes all that it can.
@@ -67,7 +81,7 @@ class NttPlan {
         size_t size = size_t{1} << log_n, twiddles = ntt_twiddle_count(log_n, kind);
         values_ = device_.allocate<fe>(size + twiddles);
         if (values_)
-            fill_twiddles(device_, values_ + size, twiddles, kind == NTT_INVERSE);
+            TwiddleRoots(twiddles, kind == NTT_INVERSE).fill(device_, values_ + size);
         return device_.finish(nullptr, why);
     }
 

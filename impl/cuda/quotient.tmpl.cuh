@@ -1,45 +1,72 @@
 // The method of ntt/cpu_quotient.c. Part of scalars.tmpl.cuh.
 
+// Multiplies coefficients in bit-reversed order by the shift's powers. Those of the lower half are
+// the twiddles, and each in the upper half has one more factor of the shift.
+struct Shift {
+    static constexpr int THREADS = 256, BLOCKS = 4;
+    fe *low, *high;
+    const fe *twiddles;
+    fe shift;
+
+    SHARED void operator()(size_t i) const {
+        fe power = twiddles[i];
+        fe_mul(&low[i], &low[i], &power);
+        fe_mul(&power, &power, &shift);
+        fe_mul(&high[i], &high[i], &power);
+    }
+};
+
 // Each side is still n times too large. The plain factor also takes h out of Montgomery form.
 struct Combine {
     static constexpr int THREADS = 256, BLOCKS = 4;
-    fe *a;
-    const fe *b, *c;
-    fe scale;
+    const fe *a, *b;
+    fe *c; // becomes h
+    fe scale, plain_scale;
 
     SHARED void operator()(size_t i) const {
-        fe h, plain_scale, one = {{1}};
-        fe_mul(&plain_scale, &scale, &one);
+        fe h;
         fe_mul(&h, &a[i], &b[i]);
         fe_mul(&h, &h, &scale);
         fe_sub(&h, &h, &c[i]);
-        fe_mul(&a[i], &h, &plain_scale);
+        fe_mul(&c[i], &h, &plain_scale);
     }
 };
 
 class QuotientPlan {
   public:
-    status open(unsigned log_n, const given_rows *rows, reason *why) {
+    status open(unsigned log_n, const quotient_options *options, reason *why) {
         if (ntt_validate(log_n, true, why) != STATUS_OK)
             return STATUS_BAD_INPUT;
+        if (options)
+            options_ = *options;
         log_n_ = log_n;
         size_ = size_t{1} << log_n;
         scale_ = fe_of(ntt_scale(&host_field, log_n));
-        sides_ = device_.allocate<fe>((SIDES + 1) * size_ + divide_up(size_, 2));
-        if (!sides_)
-            return device_.finish(nullptr, why);
-        twiddles_ = side(SIDES);
-        inverse_twiddles_ = twiddles_ + size_;
-        fill_twiddles(device_, twiddles_, size_, false);
-        fill_twiddles(device_, inverse_twiddles_, divide_up(size_, 2), true);
+        shift_ = fe_of(ntt_root(&host_field, log_n + 1, false));
+        memory_block sizing = {};
+        lay_out(&sizing);
+        scratch_bytes_ = sizing.used;
+        scratch_ = borrows() ? options_.scratch : device_.allocate<char>(scratch_bytes_);
+        c_ = borrows() ? static_cast<fe *>(options_.front) : device_.allocate<fe>(size_);
+        status outcome = device_.finish(nullptr, why);
+        if (outcome != STATUS_OK)
+            return outcome;
+        take_scratch();
+        for (bool inverted : {false, true}) {
+            roots_[inverted] = TwiddleRoots(divide_up(size_, 2), inverted);
+            if (!borrows())
+                roots_[inverted].fill(device_, twiddles(inverted));
+        }
         device_.reserve_ring(size_ * sizeof(fe));
-        if (rows)
-            rows_.open(device_, *rows);
-        return device_.finish(nullptr, why);
+        if (options_.rows)
+            outcome =
+                rows_.open(device_, *options_.rows, options_.streams_rows, arrays_.chunk, why);
+        return outcome == STATUS_OK ? device_.finish(nullptr, why) : outcome;
     }
 
     status load(const row_values *values, readings *phases, reason *why) {
         CHECK(values->rows + values->input_count <= size_);
+        take_scratch();
         device_.begin_phase("rows");
         for (size_t i = 0; i < SIDES; i++) {
             device_.upload(side(i), values->sides[i], values->rows * sizeof(fe));
@@ -50,38 +77,75 @@ class QuotientPlan {
         return device_.finish(phases, why);
     }
 
+    // The witness is last read before c is written, so they may share a vector.
     status evaluate(const scalar *witness, readings *phases, reason *why) {
+        take_scratch();
+        status outcome = rows_.evaluate(device_, arrays_, size_, witness, phases, why);
+        if (outcome != STATUS_OK)
+            return outcome;
         device_.begin_phase("rows");
-        rows_.evaluate(device_, sides_, size_, witness);
+        device_.run(size_, Multiply{c_, side(SIDE_A), side(SIDE_B), {}});
         return device_.finish(phases, why);
     }
 
     status run(const scalar **h, readings *phases, reason *why) {
+        size_t half = size_ / 2;
+        device_.begin_phase("inverse");
+        if (borrows())
+            roots_[true].fill(device_, twiddles(true));
+        for (size_t i = 0; i < SIDES; i++)
+            transform(device_, side(i), twiddles(true), log_n_, TO_REVERSED);
+        device_.begin_phase("coset");
+        if (borrows())
+            roots_[false].fill(device_, twiddles(false));
         for (size_t i = 0; i < SIDES; i++) {
-            device_.begin_phase("inverse");
-            transform(device_, side(i), inverse_twiddles_, log_n_, TO_REVERSED);
-            device_.begin_phase("coset");
-            device_.run(size_, Multiply{side(i), side(i), twiddles_, {}});
-            transform(device_, side(i), twiddles_, log_n_, TO_NATURAL);
+            device_.run(half, Shift{side(i), side(i) + half, twiddles(false), shift_});
+            transform(device_, side(i), twiddles(false), log_n_, TO_NATURAL);
         }
         device_.begin_phase("combine");
-        device_.run(size_, Combine{side(SIDE_A), side(SIDE_B), side(SIDE_C), scale_});
-        *h = reinterpret_cast<const scalar *>(side(SIDE_A));
+        fe plain_scale, one = {{1}};
+        fe_mul(&plain_scale, &scale_, &one);
+        device_.run(size_, Combine{side(SIDE_A), side(SIDE_B), c_, scale_, plain_scale});
+        *h = reinterpret_cast<const scalar *>(c_);
         return device_.finish(phases, why);
     }
 
     status read(scalar *h, reason *why) {
-        device_.copy(h, side(SIDE_A), size_ * sizeof(fe));
+        device_.copy(h, c_, size_ * sizeof(fe));
         return device_.finish(nullptr, why);
     }
 
   private:
-    fe *side(size_t which) const { return sides_ + which * size_; }
+    // Nothing in borrowed scratch space lasts from one proof to the next, the twiddles included.
+    bool borrows() const { return options_.scratch; }
+
+    void lay_out(memory_block *scratch) {
+        const matrices_size none = {};
+        arrays_ = quotient_lay_out(scratch, log_n_, options_.rows ? &options_.rows->size : &none,
+                                   options_.streams_rows, borrows());
+    }
+
+    void take_scratch() {
+        memory_block scratch = reused(scratch_, scratch_bytes_);
+        lay_out(&scratch);
+    }
+
+    fe *side(size_t which) const {
+        return which == SIDE_C ? c_ : elements(which == SIDE_A ? arrays_.a : arrays_.b);
+    }
+
+    fe *twiddles(bool inverted) const {
+        return elements(inverted ? arrays_.inverse_twiddles : arrays_.twiddles);
+    }
 
     Device device_;
+    quotient_options options_ = {};
     unsigned log_n_ = 0;
-    size_t size_ = 0;
-    fe scale_ = {};
-    fe *sides_ = nullptr, *twiddles_ = nullptr, *inverse_twiddles_ = nullptr;
+    size_t size_ = 0, scratch_bytes_ = 0;
+    fe scale_ = {}, shift_ = {};
+    TwiddleRoots roots_[2]; // by whether they are inverted
+    void *scratch_ = nullptr;
+    quotient_arrays arrays_ = {};
+    fe *c_ = nullptr;
     DeviceRows rows_;
 };

@@ -1,10 +1,10 @@
-// From a witness on the host to a, b and c on the device. Part of scalars.tmpl.cuh.
+// From a witness on the host to a and b on the device. Part of scalars.tmpl.cuh.
 
 class WitnessPlan {
   public:
-    status open(size_t count, reason *why) {
+    status open(size_t count, void *room, reason *why) {
         count_ = count;
-        values_ = device_.allocate<fe>(count);
+        values_ = room ? static_cast<fe *>(room) : device_.allocate<fe>(count);
         device_.reserve_ring(count * sizeof(fe));
         return device_.finish(nullptr, why);
     }
@@ -23,20 +23,30 @@ class WitnessPlan {
     fe *values_ = nullptr;
 };
 
-// So that a long list does not hold up its thread, each aligned run of terms that lies within one
-// list is summed beforehand by a thread of its own.
-constexpr size_t RUN_TERMS = 32;
+// Some rows of one matrix, and their terms. The first and last row may have more in other chunks.
+struct Chunk {
+    row_side side;
+    uint32_t first_row, rows, first_term, terms;
+};
 
+// A chunk on the device. Its terms, and so its runs, count from its own first.
 struct Terms {
-    const variable *variables;
+    Chunk chunk;
+    matrix at;
     const fe *coefficients, *witness;
     fe *run_sums;
 
+    SHARED uint32_t start(size_t row) const {
+        return static_cast<uint32_t>(
+            min_size(max_size(at.starts[row], chunk.first_term) - chunk.first_term, chunk.terms));
+    }
+
     SHARED void add(fe *sum, size_t i) const {
-        fe value = witness[variables[i]], one = {{1}};
+        matrix_term next = at.terms[i];
+        fe value = witness[next.wire], one = {{1}};
         if (fe_is_zero(&value))
             return;
-        fe term = coefficients[i];
+        fe term = coefficients[next.coefficient];
         if (!fe_equal(&value, &one)) {
             fe r_squared = fe_from_limbs(JOIN(CURVE_CONSTANTS, FR_R_SQUARED));
             fe_mul(&value, &value, &r_squared);
@@ -49,29 +59,31 @@ struct Terms {
 struct SumRuns {
     static constexpr int THREADS = 128, BLOCKS = 4;
     Terms terms;
-    const uint32_t *runs;
 
-    SHARED void operator()(size_t thread) const {
+    SHARED void operator()(size_t run) const {
+        auto first = static_cast<uint32_t>(run * RUN_TERMS);
+        uint32_t row =
+            last_at_most(terms.at.starts, terms.chunk.rows, terms.chunk.first_term + first);
+        if (terms.start(row + 1) < first + RUN_TERMS)
+            return;
         fe sum = {};
         ROLLED
         for (size_t i = 0; i < RUN_TERMS; i++)
-            terms.add(&sum, runs[thread] * RUN_TERMS + i);
-        terms.run_sums[runs[thread]] = sum;
+            terms.add(&sum, first + i);
+        terms.run_sums[run] = sum;
     }
 };
 
 struct SumRows {
     static constexpr int THREADS = 128, BLOCKS = 4;
     Terms terms;
-    const uint64_t *starts;
-    size_t rows;
-    fe *a, *b, *c;
+    fe *values; // from the chunk's first row
 
-    SHARED fe sum_list(size_t row, row_side side) const {
+    SHARED void operator()(size_t row) const {
         fe sum = {};
-        if (row >= rows)
-            return sum;
-        size_t i = starts[SIDES * row + side], end = starts[SIDES * row + side + 1];
+        if (terms.at.starts[row] < terms.chunk.first_term)
+            sum = values[row];
+        size_t i = terms.start(row), end = terms.start(row + 1);
         ROLLED
         while (i < end) {
             bool whole_run = i % RUN_TERMS == 0 && i + RUN_TERMS <= end;
@@ -79,46 +91,81 @@ struct SumRows {
                 fe_add(&sum, &sum, &terms.run_sums[i / RUN_TERMS]);
             else
                 terms.add(&sum, i);
-            i += whole_run ? RUN_TERMS : 1;
+            i += whole_run ? size_t{RUN_TERMS} : 1;
         }
-        return sum;
-    }
-
-    SHARED void operator()(size_t row) const {
-        fe left = sum_list(row, SIDE_A), right = sum_list(row, SIDE_B);
-        a[row] = left;
-        b[row] = right;
-        fe_mul(&c[row], &left, &right);
+        values[row] = sum;
     }
 };
 
 class DeviceRows {
   public:
-    void open(Device &device, const given_rows &rows) {
-        size_t lists = SIDES * rows.rows, terms = rows.starts[lists];
-        for (size_t list = 0; list < lists; list++)
-            for (size_t run = divide_up(rows.starts[list], RUN_TERMS);
-                 run < rows.starts[list + 1] / RUN_TERMS; run++)
-                host_runs_.push_back(static_cast<uint32_t>(run));
-        rows_ = rows.rows;
-        runs_ = device.hold(host_runs_.data(), host_runs_.size());
-        starts_ = device.hold(rows.starts, lists + 1);
-        terms_ = {device.hold(rows.variables, terms),
-                  reinterpret_cast<const fe *>(device.hold(rows.coefficients, terms)), nullptr,
-                  device.allocate<fe>(terms / RUN_TERMS)};
+    // If the rows are kept, `most` covers a whole matrix.
+    status open(Device &device, const matrices &rows, bool streams, size_t most, reason *why) {
+        host_ = &rows;
+        coefficients_ = elements(device.hold(rows.coefficients, rows.size.coefficients));
+        for (row_side side : {SIDE_A, SIDE_B}) {
+            cut_up(side, most);
+            if (!streams)
+                kept_[side] = {device.hold(rows.of[side].starts, rows.size.rows + 1),
+                               device.hold(rows.of[side].terms, rows.size.terms[side])};
+        }
+        if (!streams)
+            return STATUS_OK;
+        loader_.emplace();
+        loader_->reserve_ring(most * sizeof(matrix_term));
+        return loader_->finish(nullptr, why);
     }
 
-    // Writes `size` values of a, then of b, then of c.
-    void evaluate(Device &device, fe *sides, size_t size, const scalar *witness) {
-        terms_.witness = reinterpret_cast<const fe *>(witness);
-        device.run(host_runs_.size(), SumRuns{terms_, runs_});
-        device.run(size, SumRows{terms_, starts_, rows_, sides, sides + size, sides + 2 * size});
+    // Writes `size` values of a and of b.
+    status evaluate(Device &device, const quotient_arrays &arrays, size_t size,
+                    const scalar *witness, readings *phases, reason *why) {
+        fe *const sides[] = {elements(arrays.a), elements(arrays.b)};
+        for (fe *side : sides)
+            device.zero(side + host_->size.rows, (size - host_->size.rows) * sizeof(fe));
+        auto fetch = [&](size_t turn, reason *cause) {
+            return loader_ ? upload(arrays.slots[turn % 2], chunks_[turn], cause) : STATUS_OK;
+        };
+        auto sum = [&](size_t turn, reason *cause) {
+            const Chunk &chunk = chunks_[turn];
+            Terms terms = {chunk, loader_ ? arrays.slots[turn % 2] : kept_[chunk.side],
+                           coefficients_, reinterpret_cast<const fe *>(witness),
+                           elements(arrays.run_sums)};
+            device.begin_phase("rows");
+            device.run(chunk.terms / RUN_TERMS, SumRuns{terms});
+            device.run(chunk.rows, SumRows{terms, sides[chunk.side] + chunk.first_row});
+            return device.finish(phases, cause);
+        };
+        return overlap(chunks_.size(), loader_.has_value(), fetch, sum, phases, why);
     }
 
   private:
-    std::vector<uint32_t> host_runs_;
-    const uint32_t *runs_ = nullptr;
-    const uint64_t *starts_ = nullptr;
-    size_t rows_ = 0;
-    Terms terms_ = {};
+    // Into chunks of at most `most` rows and as many terms.
+    void cut_up(row_side side, size_t most) {
+        const uint32_t *starts = host_->of[side].starts;
+        for (uint32_t row = 0, term = 0; row < host_->size.rows;) {
+            auto end_row = static_cast<uint32_t>(min_size(host_->size.rows, row + most));
+            auto end_term = static_cast<uint32_t>(min_size(starts[end_row], term + most));
+            if (end_term < starts[end_row])
+                end_row = static_cast<uint32_t>(
+                    std::lower_bound(starts + row, starts + end_row, end_term) - starts);
+            chunks_.push_back({side, row, end_row - row, term, end_term - term});
+            row = end_row - (starts[end_row] > end_term);
+            term = end_term;
+        }
+    }
+
+    status upload(const matrix &slot, const Chunk &chunk, reason *why) {
+        const matrix &from = host_->of[chunk.side];
+        loader_->upload(slot.starts, from.starts + chunk.first_row,
+                        (chunk.rows + 1) * sizeof *slot.starts);
+        loader_->upload(slot.terms, from.terms + chunk.first_term,
+                        chunk.terms * sizeof *slot.terms);
+        return loader_->finish(nullptr, why);
+    }
+
+    const matrices *host_ = nullptr;
+    std::vector<Chunk> chunks_;
+    const fe *coefficients_ = nullptr;
+    matrix kept_[SIDE_C] = {};
+    std::optional<Device> loader_; // if they are streamed
 };

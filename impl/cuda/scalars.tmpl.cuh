@@ -2,11 +2,16 @@
 //   CURVE            the prefix of the tables, CURVE_fr_cuda
 //   CURVE_CONSTANTS  the prefix of its generated constants
 
+#include <algorithm>
+#include <optional>
+
 #include "cuda/columns.cuh"
 #include "cuda/device.cuh"
+#include "cuda/overlap.cuh"
 #include "cuda/tables.cuh"
 #include "curves/constants.h"
 #include "field/inverse.h"
+#include "ntt/gpu_layout.h"
 
 namespace {
 
@@ -19,6 +24,10 @@ const scalar_field &host_field = JOIN(CURVE, cpu).scalars;
 
 fe fe_of(const scalar &value) {
     return fe_from_limbs(value.limbs);
+}
+
+fe *elements(scalar *values) {
+    return reinterpret_cast<fe *>(values);
 }
 
 #include "cuda/pass.tmpl.cuh"

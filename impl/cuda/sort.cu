@@ -20,8 +20,8 @@ struct Digits {
     const uint32_t *points;
     Words order;
     uint32_t count, per_block, bins;
-    unsigned window, windows, fine_bits;
-    uint32_t table_size; // 0 without tables
+    unsigned window, first_window, windows, fine_bits; // `windows` are those of this pass
+    uint32_t table_size;                               // 0 without tables
 
     SHARED uint32_t slots() const { return bins; }
     SHARED uint32_t first_slot(uint32_t /*block*/) const { return 0; }
@@ -34,6 +34,8 @@ struct Digits {
             Words value = scalars[i];
             digit_reader reader = digits_open(value.words, order.words);
             uint32_t set_size = 1U << (window - 1), point = points ? points[i] : i;
+            for (uint32_t w = 0; w < first_window; w++)
+                digits_next(&reader, window);
             for (uint32_t w = 0; w < windows; w++) {
                 int32_t digit = digits_next(&reader, window);
                 auto magnitude = static_cast<uint32_t>(digit < 0 ? -digit : digit);
@@ -203,79 +205,74 @@ struct Pad : Small {
 
 } // namespace
 
-Sorter::Sorter(Device &device, const msm_shape &shape, const scalar &order, bool fixed_rounds)
-    : device_(device), order_(order), fixed_rounds_(fixed_rounds),
-      items_(device.allocate<Item>(msm_shape_tiles(&shape) * shape.tile)),
-      entries_(device.allocate<uint32_t>(shape.entries)),
-      tile_bins_(device.allocate<uint32_t>(msm_shape_tiles(&shape))),
-      bin_starts_(device.allocate<uint32_t>(shape.bins + 2)),
-      bin_ends_(device.allocate<uint32_t>(shape.bins + 1)),
-      starts_(device.allocate<uint32_t>(shape.buckets + 1)),
-      ends_(device.allocate<uint32_t>(shape.buckets + 1)),
-      scan_scratch_(device.allocate<char>(Device::scan_bytes(shape.buckets + 1))) {}
-
 // Gives each list room for its count, rounded up, and leaves `counts` at the lists' starts.
 void Sorter::lay_out(uint32_t *starts, uint32_t *counts, uint32_t count, uint32_t multiple) {
     device_.run(count + 1, RoundUp{{}, starts, counts, multiple});
-    device_.exclusive_sum(starts, count + 1, scan_scratch_);
+    device_.exclusive_sum(starts, count + 1, arrays_.scan, arrays_.scan_bytes);
     device_.copy(counts, starts, count * sizeof *counts);
 }
 
 status Sorter::sort(BucketLists *lists, const SortInput &input, const msm_shape &shape,
                     readings *phases, reason *why) {
     size_t count = input.count;
+    auto *items = static_cast<Item *>(arrays_.items);
     auto run = [&](size_t blocks, const auto &step) {
         device_.run_blocks(blocks, step.shared_bytes(), step);
     };
-    Digits digits = {reinterpret_cast<const Digits::Words *>(input.scalars),
-                     input.points,
-                     {},
-                     static_cast<uint32_t>(count),
-                     8 * SORT_THREADS,
-                     shape.bins,
-                     shape.window,
-                     shape.windows,
-                     shape.fine_bits,
-                     shape.tables ? static_cast<uint32_t>(shape.piece) : 0};
+    Digits digits = {
+        reinterpret_cast<const Digits::Words *>(input.scalars),
+        input.points,
+        {},
+        static_cast<uint32_t>(count),
+        8 * SORT_THREADS,
+        shape.bins,
+        shape.window,
+        input.first_window,
+        static_cast<unsigned>(min_size(shape.pass_windows, shape.windows - input.first_window)),
+        shape.fine_bits,
+        shape.tables ? static_cast<uint32_t>(shape.piece) : 0};
     memcpy(&digits.order, &order_, sizeof order_);
 
     device_.begin_phase("sort");
-    device_.zero(bin_ends_, (shape.bins + 1) * sizeof(uint32_t));
-    device_.zero(bin_starts_, (shape.bins + 2) * sizeof(uint32_t));
-    device_.zero(ends_, (shape.buckets + 1) * sizeof(uint32_t));
-    run(divide_up(count, digits.per_block), Count<Digits>{digits, bin_ends_});
-    lay_out(bin_starts_, bin_ends_, shape.bins, shape.tile);
-    digits.per_block = static_cast<uint32_t>(min_size(SORT_THREADS, shape.tile / shape.windows));
+    device_.zero(arrays_.bin_ends, (shape.bins + 1) * sizeof(uint32_t));
+    device_.zero(arrays_.bin_starts, (shape.bins + 2) * sizeof(uint32_t));
+    device_.zero(arrays_.ends, (shape.buckets + 1) * sizeof(uint32_t));
+    run(divide_up(count, digits.per_block), Count<Digits>{digits, arrays_.bin_ends});
+    lay_out(arrays_.bin_starts, arrays_.bin_ends, shape.bins, shape.tile);
+    digits.per_block = shape.tile / digits.windows;
+    if (digits.per_block > SORT_THREADS)
+        digits.per_block -= digits.per_block % SORT_THREADS;
     run(divide_up(count, digits.per_block),
-        Deal<Digits, Item>{digits, bin_ends_, items_, shape.tile});
+        Deal<Digits, Item>{digits, arrays_.bin_ends, items, shape.tile});
 
     struct {
         uint32_t tiled, digits;
     } totals = {};
     device_.run(max_size(msm_shape_tiles(&shape), shape.bins),
                 NameTiles{{},
-                          tile_bins_,
-                          bin_starts_ + shape.bins + 1,
-                          bin_starts_,
-                          bin_ends_,
+                          arrays_.tile_bins,
+                          arrays_.bin_starts + shape.bins + 1,
+                          arrays_.bin_starts,
+                          arrays_.bin_ends,
                           shape.bins,
                           shape.tile});
-    device_.copy(&totals, bin_starts_ + shape.bins, sizeof totals);
+    device_.copy(&totals, arrays_.bin_starts + shape.bins, sizeof totals);
     status outcome = device_.finish(phases, why);
     if (outcome != STATUS_OK)
         return outcome;
 
-    *lists = {entries_, starts_, 0, shape.affine_rounds};
+    *lists = {arrays_.entries, arrays_.starts, 0, shape.affine_rounds};
     if (!fixed_rounds_)
         lists->rounds = static_cast<unsigned>(
             min_size(lists->rounds, msm_affine_rounds(totals.digits, shape.buckets)));
-    Tiles tiles = {items_, tile_bins_, bin_ends_, shape.tile, shape.fine_bits};
+    Tiles tiles = {items, arrays_.tile_bins, arrays_.bin_ends, shape.tile, shape.fine_bits};
     device_.begin_phase("sort");
-    run(totals.tiled / shape.tile, Count<Tiles>{tiles, ends_});
-    lay_out(starts_, ends_, shape.buckets, 1U << lists->rounds);
-    run(totals.tiled / shape.tile, Deal<Tiles, uint32_t>{tiles, ends_, entries_, shape.tile});
+    run(totals.tiled / shape.tile, Count<Tiles>{tiles, arrays_.ends});
+    lay_out(arrays_.starts, arrays_.ends, shape.buckets, 1U << lists->rounds);
+    run(totals.tiled / shape.tile,
+        Deal<Tiles, uint32_t>{tiles, arrays_.ends, arrays_.entries, shape.tile});
     if (lists->rounds > 0)
-        device_.run(shape.buckets, Pad{{}, entries_, starts_, ends_});
-    device_.copy(&lists->total, starts_ + shape.buckets, sizeof lists->total);
+        device_.run(shape.buckets, Pad{{}, arrays_.entries, arrays_.starts, arrays_.ends});
+    device_.copy(&lists->total, arrays_.starts + shape.buckets, sizeof lists->total);
     return device_.finish(phases, why);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cuda/device.cuh"
-#include "cuda/msm_shape.h"
+#include "msm/gpu_layout.h"
 
 // An entry is a point's index, with this bit set if the point is to be subtracted.
 constexpr uint32_t ENTRY_NEGATED = 1U << 31;
@@ -21,14 +21,15 @@ struct SortInput {
     const scalar *scalars;
     const uint32_t *points; // each scalar's index, or NULL if they are in order
     size_t count;
+    unsigned first_window; // of the pass
 };
 
 class Sorter {
   public:
-    Sorter(Device &device, const msm_shape &shape, const scalar &order, bool fixed_rounds);
+    Sorter(Device &device, const sorter_arrays &arrays, const scalar &order, bool fixed_rounds)
+        : device_(device), arrays_(arrays), order_(order), fixed_rounds_(fixed_rounds) {}
 
-    // `shape` is the one that it was made for, or one that msm_shape_narrow gave. The lists last
-    // until the next call.
+    // `shape` is the one that the arrays were laid out for. The lists last until the next call.
     status sort(BucketLists *lists, const SortInput &input, const msm_shape &shape,
                 readings *phases, reason *why);
 
@@ -40,9 +41,7 @@ class Sorter {
     void lay_out(uint32_t *starts, uint32_t *counts, uint32_t count, uint32_t multiple);
 
     Device &device_;
+    sorter_arrays arrays_;
     scalar order_;
     bool fixed_rounds_;
-    Item *items_;
-    uint32_t *entries_, *tile_bins_, *bin_starts_, *bin_ends_, *starts_, *ends_;
-    void *scan_scratch_;
 };

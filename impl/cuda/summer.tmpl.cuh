@@ -8,14 +8,19 @@ constexpr size_t SHARE_WAVES_MAX = 4, SHARE_POINTS_MIN = 48;
 
 class Summer {
   public:
-    // For up to `entries`, in up to `rounds` affine rounds.
-    void open(Device *device, size_t entries, unsigned rounds) {
-        device_ = device;
-        for (unsigned round = 0; round < min_size(rounds, 2); round++) {
-            size_t pairs = entries >> (round + 1);
-            sums_[round] = {device->allocate<fe>(pairs), device->allocate<fe>(pairs)};
+    Summer(Device *device, const summer_arrays &arrays) : device_(device), arrays_(arrays) {}
+
+    // Gives the sums of each 2^rounds neighbours among `total` gathered points.
+    Source halve(Source source, uint32_t total, unsigned rounds, bool named) {
+        for (unsigned round = 0; round < rounds && total > 0; round++) {
+            if (named)
+                device_->begin_phase(round == 0 ? "gather" : "affine");
+            PointList sums = {static_cast<fe *>(arrays_.xs[round & 1]),
+                              static_cast<fe *>(arrays_.ys[round & 1])};
+            run_round(source, sums, total >> (round + 1));
+            source = Source::listed(sums);
         }
-        tails_ = device->allocate<point_xyzz>(shares_for(entries));
+        return source;
     }
 
     // Its steps are phases of their own if they are `named`.
@@ -25,13 +30,8 @@ class Summer {
             if (named)
                 device_->begin_phase(name);
         };
-        Source source = Source::gathered(points, lists.entries);
-        for (unsigned round = 0; round < lists.rounds && lists.total > 0; round++) {
-            begin_phase(round == 0 ? "gather" : "affine");
-            halve(source, sums_[round & 1], lists.total >> (round + 1));
-            source = Source::listed(sums_[round & 1]);
-        }
-
+        Source source =
+            halve(Source::gathered(points, lists.entries), lists.total, lists.rounds, named);
         begin_phase("accumulate");
         device_->zero(buckets, bucket_count * sizeof *buckets);
         uint32_t total = lists.total >> lists.rounds;
@@ -39,8 +39,13 @@ class Summer {
             return;
         auto per_thread = static_cast<uint32_t>(divide_up(total, shares_for(total)));
         size_t threads = divide_up(total, per_thread);
-        Shares shares = {lists.starts, lists.rounds, bucket_count, total,
-                         per_thread,   buckets,      tails_};
+        Shares shares = {lists.starts,
+                         lists.rounds,
+                         bucket_count,
+                         total,
+                         per_thread,
+                         buckets,
+                         static_cast<point_xyzz *>(arrays_.tails)};
         device_->run(threads, Accumulate{source, shares});
         begin_phase("reduce");
         for (uint32_t distance = 1; distance < threads; distance *= 2)
@@ -55,12 +60,13 @@ class Summer {
 
     size_t shares_for(size_t points) const {
         size_t wave = resident_threads<Accumulate>();
-        return min_size(points, wave * std::clamp<size_t>(points / (wave * SHARE_POINTS_MIN), 1,
-                                                          SHARE_WAVES_MAX));
+        return min_size(
+            min_size(points, arrays_.tail_count),
+            wave * std::clamp<size_t>(points / (wave * SHARE_POINTS_MIN), 1, SHARE_WAVES_MAX));
     }
 
     // In whole waves of threads.
-    void halve(const Source &source, const PointList &sums, uint32_t pairs) {
+    void run_round(const Source &source, const PointList &sums, uint32_t pairs) {
         using Round = AffineRound;
         size_t wave = resident_threads<Round>(),
                waves = divide_up(pairs, wave * PAIRS_A_THREAD_MAX);
@@ -69,7 +75,14 @@ class Summer {
                      Round{source, sums, pairs, per_thread});
     }
 
-    Device *device_ = nullptr;
-    PointList sums_[2] = {}; // rounds write to them in turn
-    point_xyzz *tails_ = nullptr;
+    Device *device_;
+    summer_arrays arrays_;
 };
+
+// With arrays of its own.
+Summer allocate_summer(Device *device, size_t entries, unsigned rounds) {
+    memory_block scratch = {};
+    summer_lay_out(&scratch, entries, rounds, sizeof(point_affine));
+    scratch = {device->allocate<char>(scratch.used)};
+    return {device, summer_lay_out(&scratch, entries, rounds, sizeof(point_affine))};
+}

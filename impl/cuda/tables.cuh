@@ -14,6 +14,7 @@ struct ScalarTables {
 struct GroupTables {
     msm_table msm;
     rate_table products, additions;
+    status (*multiples)(void *points, const factor_list *factors, reason *why);
 };
 
 template <class Plan>

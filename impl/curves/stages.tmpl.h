@@ -44,11 +44,13 @@ static status ntt_open(void **plan, unsigned log_n, ntt_kind kind, reason *why) 
     return cpu_ntt_open(plan, transformer_at(log_n), kind, why);
 }
 
-static status quotient_open(void **plan, unsigned log_n, const given_rows *rows, reason *why) {
-    return cpu_quotient_open(plan, transformer_at(log_n), rows, why);
+static status quotient_open(void **plan, unsigned log_n, const quotient_options *options,
+                            reason *why) {
+    return cpu_quotient_open(plan, transformer_at(log_n), options, why);
 }
 
-static status witness_open(void **plan, size_t count, reason *why) {
+static status witness_open(void **plan, size_t count, void *room, reason *why) {
+    (void)room;
     return cpu_witness_open(plan, transformer_at(0), count, why);
 }
 

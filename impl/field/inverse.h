@@ -65,8 +65,8 @@ static SHARED divstep_matrix divsteps(int32_t *twice_delta, uint32_t f, uint32_t
         delta = 2 + (swap ? -delta : delta);
     }
     *twice_delta = delta;
-    divstep_matrix matrix = {(int32_t)ff, (int32_t)fg, (int32_t)gf, (int32_t)gg};
-    return matrix;
+    divstep_matrix steps = {(int32_t)ff, (int32_t)fg, (int32_t)gf, (int32_t)gg};
+    return steps;
 }
 
 // Applies the matrix to (a, b), adding these multiples of the modulus before the exact division.

@@ -32,9 +32,26 @@ typedef struct {
     size_t variables;
     unsigned log_n;
     key_query queries[QUERIES];
-    given_rows rows; // of A and B, with the rows for the inputs; C is empty
+    matrices rows; // of A and B, with the rows for the inputs; C is empty
     memory_block memory;
 } proving_key;
+
+// All that a key's memory, and its prover's, depends on.
+typedef struct {
+    const cpu_curve *curve;
+    size_t variables, inputs;
+    unsigned log_n;
+    size_t points[QUERIES];
+    matrices_size rows; // zero if the key is without them
+} key_size;
+
+static inline key_size key_size_of(const proving_key *key) {
+    key_size size = {key->verifier.curve, key->variables, key->verifier.inputs, key->log_n,
+                     .rows = key->rows.size};
+    for (query_id query = 0; query < QUERIES; query++)
+        size.points[query] = key->queries[query].count;
+    return size;
+}
 
 // In G1, G2 and G1. Unused limbs are zero, so proofs compare as bytes.
 typedef struct {

@@ -7,6 +7,7 @@
 #include "base/numbers.h"
 #include "base/threads.h"
 #include "field/scalar_math.h"
+#include "groth16/card_plan.h"
 
 static const char *const sum_phases[QUERIES] = {
     [QUERY_H] = "msm_h",   [QUERY_B2] = "msm_b2", [QUERY_A] = "msm_a",
@@ -18,6 +19,9 @@ struct prover {
     const stage_tables *stages;
     prover_options options;
     void *witness_plan, *quotient_plan, *sum_plans[QUERIES];
+    card_plan card; // zero on the CPU
+    void *shared_holder;
+    char *front, *scratch; // the shared block, or NULL
 
     // Of the proof in hand.
     const scalar *witness; // resident
@@ -36,29 +40,44 @@ size_t prover_host_bytes(size_t variables, unsigned log_n) {
 }
 
 // The usual rule of thumb, about ln n + 2.
-static int common_window(const proving_key *key) {
+static int common_window(const key_size *size) {
     size_t points = 0;
     for (query_id query = 0; query < QUERIES; query++)
-        points += key->queries[query].count;
+        points += size->points[query];
     return (int)max_size(bit_length(points / QUERIES) * 69 / 100 + 2, MSM_WINDOW_MIN);
 }
 
-static status open_sum(prover *work, query_id query, reason *why) {
-    const key_query *given = &work->key->queries[query];
-    msm_options options = MSM_AUTOMATIC;
-    if (work->options.one_window)
-        options.window = common_window(work->key);
+msm_options prover_sum_options(const key_size *size, const prover_options *options,
+                               query_id query) {
     // Without tables a sum can choose its window for the wide scalars that each witness has.
-    if (query != QUERY_H || !work->options.tables)
-        options.tables = 0;
-    options.split = query != QUERY_H;
-    options.resident = true;
+    return (msm_options){.window = options->one_window ? common_window(size) : MSM_AUTO,
+                         .affine_rounds = MSM_AUTO,
+                         .memory_mib = MSM_AUTO,
+                         .threads = options->threads,
+                         .split = query != QUERY_H,
+                         .resident = true};
+}
+
+static status open_sum(prover *work, const key_size *size, query_id query, reason *why) {
+    const key_query *given = &work->key->queries[query];
+    msm_options options = prover_sum_options(size, &work->options, query);
+    options.tables = query == QUERY_H && work->card.tables;
     options.wires = given->wires;
-    options.threads = work->options.threads;
-    // H opens last, and may have all that is left.
-    options.memory_share = query == QUERY_H ? 1 : query + 2;
+    options.room = work->card.sums[query];
+    options.room.scratch = work->scratch;
     return sum_table(work, query)
         ->open(&work->sum_plans[query], given->points, given->count, &options, why);
+}
+
+static status open_card(prover *work, const key_size *size, reason *why) {
+    const device_table *device = work->stages->device;
+    status outcome = card_plan_for(&work->card, size, &work->options, device, why);
+    if (outcome != STATUS_OK || work->card.shared_bytes == 0)
+        return outcome;
+    outcome = device->open(&work->shared_holder, &work->front, work->card.shared_bytes, why);
+    if (outcome == STATUS_OK)
+        work->scratch = work->front + work->card.front_bytes;
+    return outcome;
 }
 
 status prover_open(prover **opened, const proving_key *key, const stage_tables *stages,
@@ -67,13 +86,17 @@ status prover_open(prover **opened, const proving_key *key, const stage_tables *
     if (memory_allocate((void **)&work, sizeof *work, "a prover", why) != STATUS_OK)
         return STATUS_NO_MEMORY;
     *work = (prover){.key = key, .stages = stages, .options = *options};
-    status outcome = stages->witness->open(&work->witness_plan, key->variables, why);
-    if (outcome == STATUS_OK && !(options->skipped >> QUERY_H & 1))
-        outcome = stages->quotient->open(&work->quotient_plan, key->log_n,
-                                         key->rows.starts ? &key->rows : NULL, why);
+    const key_size size = key_size_of(key);
+    status outcome = stages->device ? open_card(work, &size, why) : STATUS_OK;
+    if (outcome == STATUS_OK)
+        outcome = stages->witness->open(&work->witness_plan, key->variables, work->front, why);
+    const quotient_options quotient = {size.rows.rows > 0 ? &key->rows : NULL,
+                                       work->card.streams_rows, work->front, work->scratch};
+    if (outcome == STATUS_OK && prover_has(options, QUERY_H))
+        outcome = stages->quotient->open(&work->quotient_plan, key->log_n, &quotient, why);
     for (query_id query = QUERIES; outcome == STATUS_OK && query-- > 0;)
-        if (!(options->skipped >> query & 1))
-            outcome = open_sum(work, query, why);
+        if (prover_has(options, query))
+            outcome = open_sum(work, &size, query, why);
     if (outcome == STATUS_OK)
         *opened = work;
     else
@@ -91,6 +114,8 @@ void prover_close(prover *work) {
         work->stages->quotient->close(work->quotient_plan);
     if (work->witness_plan)
         work->stages->witness->close(work->witness_plan);
+    if (work->shared_holder)
+        work->stages->device->close(work->shared_holder);
     free(work);
 }
 
@@ -111,8 +136,10 @@ static status find_quotient(prover *work, const scalar **h, reason *why) {
     return outcome;
 }
 
-static status sum_query(void *opaque, size_t query, reason *why) {
+// H takes longest, so it starts first, unless its quotient would overwrite the witness.
+static status sum_query(void *opaque, size_t turn, reason *why) {
     prover *work = opaque;
+    size_t query = work->front ? QUERIES - 1 - turn : turn;
     const msm_table *table = sum_table(work, (query_id)query);
     void *plan = work->sum_plans[query];
     const scalar *scalars = work->witness;
@@ -143,7 +170,8 @@ static status sum_all(prover *work, proof_sums *sums, const scalar *witness, con
     readings_lap(phases, "witness", &mark);
     if (outcome != STATUS_OK)
         return outcome;
-    outcome = threads_try(work->options.streams ? QUERIES : 1, sum_query, work, QUERIES, why);
+    bool side_by_side = work->options.streams && !work->front;
+    outcome = threads_try(side_by_side ? QUERIES : 1, sum_query, work, QUERIES, why);
     for (query_id query = 0; query < QUERIES; query++)
         readings_merge(phases, &work->phases[query]);
     return outcome;
@@ -162,6 +190,11 @@ status prover_sum_synthesis(prover *work, proof_sums *sums, const synthesis *mad
 
 void prover_describe(const prover *work, readings *facts) {
     sum_table(work, QUERY_H)->describe(work->sum_plans[QUERY_H], facts);
+    if (!work->stages->device)
+        return;
+    readings_add(facts, "card_mib", (double)divide_up(work->card.bytes, 1 << 20));
+    if (work->card.streamed_bytes > 0)
+        readings_add(facts, "streamed_mib", (double)divide_up(work->card.streamed_bytes, 1 << 20));
 }
 
 // The textbook adds s B to C and takes s t delta away. B's own t delta cancels that.

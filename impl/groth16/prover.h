@@ -7,12 +7,20 @@ typedef struct prover prover;
 
 // None of these changes the sums. Zeroed, they are the quickest for one proof on the CPU.
 typedef struct {
-    unsigned skipped; // a bit for each query_id that is left to another prover
-    bool tables;      // GPU: keep multiples of H's points if they fit, which repays many proofs
-    bool streams;     // GPU: run the sums side by side
-    bool one_window;  // for every sum, from their mean size
-    size_t threads;   // CPU: for each sum, or 0 for all cores
+    unsigned skipped;  // a bit for each query_id that is left to another prover
+    bool tables;       // GPU: keep multiples of H's points if they fit, which repays many proofs
+    bool streams;      // GPU: run the sums side by side, if there is room
+    bool one_window;   // for every sum, from their mean size
+    size_t threads;    // CPU: for each sum, or 0 for all cores
+    size_t card_bytes; // GPU: use no more memory than this, or 0 for all that is free
 } prover_options;
+
+static inline bool prover_has(const prover_options *options, query_id query) {
+    return !(options->skipped >> query & 1);
+}
+
+// All but its wires, tables and room.
+msm_options prover_sum_options(const key_size *size, const prover_options *options, query_id query);
 
 typedef struct {
     any_point of[QUERIES];
@@ -21,7 +29,8 @@ typedef struct {
 // Roughly the most that a prover on the CPU allocates.
 size_t prover_host_bytes(size_t variables, unsigned log_n);
 
-// The key must outlive the prover. All scratch space is allocated here.
+// The key must outlive the prover. All scratch space is allocated here, on a GPU as card_plan.h
+// says.
 status prover_open(prover **opened, const proving_key *key, const stage_tables *stages,
                    const prover_options *options, reason *why);
 // NULL is ignored.
@@ -34,7 +43,7 @@ status prover_sum_witness(prover *work, proof_sums *sums, const scalar *witness,
 status prover_sum_synthesis(prover *work, proof_sums *sums, const synthesis *made, readings *phases,
                             reason *why);
 
-// What the sum for H chose and holds.
+// What the sum for H chose and holds, and on a GPU the plan for its memory.
 void prover_describe(const prover *work, readings *facts);
 
 proof proof_assemble(const proving_key *key, const proof_sums *sums, const blinding *hiding);

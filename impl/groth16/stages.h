@@ -3,6 +3,7 @@
 
 #include "ec/pairing.h"
 #include "msm/msm.h"
+#include "msm/multiples.h"
 #include "msm/rates.h"
 #include "ntt/transform.h"
 
@@ -10,12 +11,23 @@ BEGIN_C
 
 // Brings a witness into the processor's own memory, in plain form.
 typedef struct {
-    status (*open)(void **plan, size_t count, reason *why);
+    // On a GPU it goes to `room`, unless that is NULL.
+    status (*open)(void **plan, size_t count, void *room, reason *why);
     // Done on return. `resident` lasts until the next call, and may be `values` itself.
     status (*load)(void *plan, const scalar **resident, const scalar *values, bool montgomery,
                    reason *why);
     void (*close)(void *plan);
 } witness_table;
+
+// What only a GPU has.
+typedef struct {
+    status (*free_bytes)(size_t *bytes, reason *why);
+    // Memory for stages to share. `close` frees it.
+    status (*open)(void **holder, char **start, size_t bytes, reason *why);
+    void (*close)(void *holder);
+    // As multiples_write.
+    status (*multiples[GROUP_COUNT])(void *points, const factor_list *factors, reason *why);
+} device_table;
 
 // One curve's stages on one kind of processor.
 typedef struct {
@@ -27,6 +39,7 @@ typedef struct {
     // For a device, and otherwise NULL: page-locks host memory, so that uploads need no staging.
     status (*pin)(const void *start, size_t bytes, reason *why);
     status (*unpin)(const void *start, reason *why);
+    const device_table *device; // or NULL
 } stage_tables;
 
 typedef enum { CURVE_BLS12_381, CURVE_BN254, CURVE_COUNT } curve_id;

@@ -54,7 +54,7 @@ status zkey_open(key_file *opened, const char *name, cursor file, const cpu_curv
 // Each includes those before it.
 typedef enum { KEY_VERIFIER, KEY_POINTS, KEY_ROWS } key_parts;
 
-// The most that zkey_load allocates.
+// What zkey_load allocates, but for the distinct coefficients, which are seldom many.
 size_t zkey_loaded_bytes(const key_shape *shape, key_parts parts);
 
 // Copies the key out of its file, checking that every number is in range. Points are not tested.

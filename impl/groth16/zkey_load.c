@@ -2,7 +2,6 @@
 #include <inttypes.h>
 
 #include "base/threads.h"
-#include "circuit/rows.h"
 #include "field/scalar_math.h"
 #include "groth16/zkey.h"
 
@@ -32,8 +31,8 @@ static void lay_out(loader *work, memory_block *memory, const key_shape *shape, 
 size_t zkey_loaded_bytes(const key_shape *shape, key_parts parts) {
     memory_block memory = {0};
     lay_out(&(loader){0}, &memory, shape, parts);
-    return memory.used +
-           (parts == KEY_ROWS ? rows_bytes((size_t)1 << shape->log_n, shape->terms) : 0);
+    matrices_size rows = {(size_t)1 << shape->log_n, {shape->terms}};
+    return memory.used + (parts == KEY_ROWS ? matrices_bytes(&rows) : 0);
 }
 
 static status copy_point(const key_file *file, unsigned section, void *point, cursor *from,
@@ -102,9 +101,8 @@ static zkey_term term_at(const key_file *file, size_t i) {
     return term;
 }
 
-// Leaves `starts` at each list's end.
-static status count_terms(const key_file *file, uint64_t *starts, reason *why) {
-    size_t rows = (size_t)1 << file->shape.log_n;
+static status count_terms(matrices_size *size, const key_file *file, reason *why) {
+    size_t rows = size->rows = (size_t)1 << file->shape.log_n;
     for (size_t i = 0; i < file->shape.terms; i++) {
         zkey_term term = term_at(file, i);
         scalar coefficient;
@@ -115,28 +113,38 @@ static status count_terms(const key_file *file, uint64_t *starts, reason *why) {
                         "%s is damaged: coefficient %zu, for matrix %" PRIu32 ", row %" PRIu32
                         " and wire %" PRIu32 ", is out of range",
                         file->index.name, i, term.side, term.row, term.wire);
-        starts[(size_t)SIDES * term.row + term.side]++;
+        size->terms[term.side]++;
     }
-    for (size_t list = 0; list < SIDES * rows; list++)
-        starts[list + 1] += starts[list];
     return STATUS_OK;
 }
 
-// The terms may come in any order.
+// The terms may come in any order. Each row's start is first its end, and moves down as it fills.
 static status load_rows(const loader *work, reason *why) {
     const key_shape *shape = &work->file->shape;
-    rows_draft draft;
-    status outcome =
-        rows_open(&work->key->rows, &draft, (size_t)1 << shape->log_n, shape->terms, why);
-    if (outcome == STATUS_OK)
-        outcome = count_terms(work->file, draft.starts, why);
-    for (size_t i = shape->terms; outcome == STATUS_OK && i-- > 0;) {
+    matrices *rows = &work->key->rows;
+    matrices_size size = {0};
+    status outcome = count_terms(&size, work->file, why);
+    if (outcome != STATUS_OK || (outcome = matrices_open(rows, &size, why)) != STATUS_OK)
+        return outcome;
+    for (size_t i = 0; i < shape->terms; i++) {
         zkey_term term = term_at(work->file, i);
-        size_t at = --draft.starts[(size_t)SIDES * term.row + term.side];
-        scalar *coefficient = memcpy(&draft.coefficients[at], term.coefficient, sizeof(scalar));
-        draft.variables[at] = term.wire;
-        scalar_to_plain(&shape->curve->scalars, coefficient, coefficient);
+        rows->of[term.side].starts[term.row]++;
     }
+    for (row_side side = SIDE_A; side < SIDE_C; side++)
+        for (size_t row = 0; row < size.rows; row++)
+            rows->of[side].starts[row + 1] += rows->of[side].starts[row];
+    coefficient_pool pool = {0};
+    for (size_t i = shape->terms; i-- > 0;) {
+        zkey_term term = term_at(work->file, i);
+        scalar coefficient;
+        memcpy(&coefficient, term.coefficient, sizeof coefficient);
+        const matrix *side = &rows->of[term.side];
+        side->terms[--side->starts[term.row]] =
+            (matrix_term){term.wire, pool_place(&pool, &coefficient)};
+    }
+    outcome = pool_hand_over(&pool, rows, why);
+    for (size_t i = 0; i < rows->size.coefficients; i++)
+        scalar_to_plain(&shape->curve->scalars, &rows->coefficients[i], &rows->coefficients[i]);
     return outcome;
 }
 
@@ -175,7 +183,7 @@ status zkey_read(proving_key *key, const char *name, cursor file, const cpu_curv
 }
 
 void zkey_free(proving_key *key) {
-    rows_free(&key->rows);
+    matrices_close(&key->rows);
     memory_close(key->memory);
     *key = (proving_key){0};
 }

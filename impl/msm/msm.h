@@ -15,6 +15,13 @@ enum {
     MSM_LOG_MAX = 27,
 };
 
+// What a caller who has planned a GPU's memory grants to one MSM.
+typedef struct {
+    size_t kept_bytes; // for points, wires and tables that stay there; the rest is streamed
+    size_t scratch_bytes;
+    void *scratch; // that the caller may use between runs, or NULL for the MSM to allocate its own
+} msm_room;
+
 // Only `wires` changes the result.
 typedef struct {
     // Each of these may be MSM_AUTO.
@@ -24,8 +31,8 @@ typedef struct {
     int memory_mib;    // GPU: use no more than this, and stream the points if they do not fit
 
     // Each of these may be zero.
-    unsigned memory_share; // GPU: use no more than one part in this many of its free memory
-    size_t threads;        // CPU: use no more than this
+    msm_room room;  // GPU: in place of `memory_mib` and what is free
+    size_t threads; // CPU: use no more than this
     // Ones are summed apart, zeros dropped, and an automatic window is chosen for what is left.
     // The CPU always does so.
     bool split;

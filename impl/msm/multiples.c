@@ -19,8 +19,7 @@ typedef struct {
     char *table;
     buckets *workers;
     char *points;
-    const scalar *factors;
-    size_t count;
+    const factor_list *factors;
 } multiplier;
 
 static void lay_out(multiplier *job) {
@@ -51,11 +50,11 @@ static void fill_row(void *opaque, size_t window, size_t thread) {
 static void multiply_share(void *opaque, size_t task, size_t thread) {
     const multiplier *job = opaque;
     buckets *work = &job->workers[thread];
-    size_t first = task * SHARE, count = min_size(SHARE, job->count - first);
+    size_t first = task * SHARE, count = min_size(SHARE, job->factors->count - first);
     buckets_reset(work, count);
     for (size_t i = 0; i < count; i++) {
         scalar plain, doubled;
-        scalar_to_plain(job->group->scalars, &plain, &job->factors[first + i]);
+        scalar_to_plain(job->group->scalars, &plain, factor_at(job->factors, first + i));
         bool negated = booth_open(&doubled, &plain, job->group->scalars);
         for (unsigned window = 0; window < job->windows; window++) {
             int32_t digit = booth_digit(&doubled, window, job->window);
@@ -69,13 +68,11 @@ static void multiply_share(void *opaque, size_t task, size_t thread) {
         buckets_read(work, job->points + (first + i) * job->group->point_bytes, i);
 }
 
-status multiples_write(const group_math *group, void *points, const scalar *factors, size_t count,
+status multiples_write(const group_math *group, void *points, const factor_list *factors,
                        reason *why) {
-    multiplier job = {.group = group,
-                      .threads = threads_available(),
-                      .points = points,
-                      .factors = factors,
-                      .count = count};
+    size_t count = factors->count;
+    multiplier job = {
+        .group = group, .threads = threads_available(), .points = points, .factors = factors};
     job.window = (unsigned)min_size(max_size(bit_length(count / 8), MSM_WINDOW_MIN), WINDOW_MAX);
     job.windows = digit_count(group->scalars->bits, job.window);
     job.row_bytes = group->point_bytes << (job.window - 1);

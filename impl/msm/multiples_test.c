@@ -16,7 +16,8 @@ Test(multiples, agree_with_gmp) {
     for (size_t i = 0; i < COUNT; i++)
         ref_edge_limbs(group->scalars, factors[i].limbs, &generator);
     reason why;
-    ASSERT_OK(multiples_write(&bn254_cpu.groups[GROUP_G1], points + 1, factors, COUNT, &why));
+    ASSERT_OK(multiples_write(&bn254_cpu.groups[GROUP_G1], points + 1,
+                              &(factor_list){factors, NULL, COUNT}, &why));
     ref_element factor;
     ref_element_init(&factor);
     for (size_t i = (COUNT - 1) % STRIDE; i < COUNT; i += STRIDE) {

@@ -13,7 +13,7 @@ typedef struct {
     transformer work;
     size_t size;
     scalar scale;
-    const given_rows *rows;
+    const matrices *rows;
     scalar *sides[SIDES], *twiddles, *inverse_twiddles;
     const row_values *given; // during `load`
     const scalar *witness;   // during `evaluate`
@@ -27,13 +27,14 @@ static quotient_plan *lay_out(quotient_plan *plan) {
     return memory_keep(&plan->memory, plan, sizeof *plan);
 }
 
-status cpu_quotient_open(void **opened, transformer work, const given_rows *rows, reason *why) {
+status cpu_quotient_open(void **opened, transformer work, const quotient_options *options,
+                         reason *why) {
     if (ntt_validate(work.log_n, true, why) != STATUS_OK)
         return STATUS_BAD_INPUT;
     quotient_plan plan = {.work = work,
                           .size = (size_t)1 << work.log_n,
                           .scale = ntt_scale(work.field, work.log_n),
-                          .rows = rows};
+                          .rows = options ? options->rows : NULL};
     lay_out(&plan);
     if (memory_open(&plan.memory, "the quotient", why) != STATUS_OK)
         return STATUS_NO_MEMORY;
@@ -68,17 +69,17 @@ status cpu_quotient_load(void *opaque, const row_values *values, readings *phase
 }
 
 // A plain value times a coefficient is plain, so such terms are summed apart from those of bits.
-static scalar evaluate_list(const quotient_plan *plan, size_t list) {
+static scalar evaluate_row(const quotient_plan *plan, const matrix *side, size_t row) {
     const scalar_field *field = plan->work.field;
-    const given_rows *rows = plan->rows;
     scalar sum = {{0}}, plain = {{0}}, term;
-    for (size_t i = rows->starts[list]; i < rows->starts[list + 1]; i++) {
-        const scalar *value = &plan->witness[rows->variables[i]];
+    for (size_t i = side->starts[row]; i < side->starts[row + 1]; i++) {
+        const scalar *value = &plan->witness[side->terms[i].wire];
+        const scalar *coefficient = &plan->rows->coefficients[side->terms[i].coefficient];
         if (!scalar_is_bit(value)) {
-            scalar_mul(field, &term, &rows->coefficients[i], value);
+            scalar_mul(field, &term, coefficient, value);
             scalar_add(field, &plain, &plain, &term);
         } else if (value->limbs[0]) {
-            scalar_add(field, &sum, &sum, &rows->coefficients[i]);
+            scalar_add(field, &sum, &sum, coefficient);
         }
     }
     if (!scalar_is_zero(&plain)) {
@@ -92,8 +93,9 @@ static void evaluate_range(void *opaque, size_t first, size_t end) {
     const quotient_plan *plan = opaque;
     for (size_t row = first; row < end; row++)
         for (row_side side = SIDE_A; side < SIDE_C; side++)
-            plan->sides[side][row] =
-                row < plan->rows->rows ? evaluate_list(plan, SIDES * row + side) : (scalar){{0}};
+            plan->sides[side][row] = row < plan->rows->size.rows
+                                         ? evaluate_row(plan, &plan->rows->of[side], row)
+                                         : (scalar){{0}};
     plan->work.kernels->products(plan->sides[SIDE_C] + first, plan->sides[SIDE_A] + first,
                                  plan->sides[SIDE_B] + first, 1, end - first, 1);
 }

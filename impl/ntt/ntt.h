@@ -6,7 +6,7 @@
 #include "base/numbers.h"
 #include "base/readings.h"
 #include "base/status.h"
-#include "circuit/rows.h"
+#include "ntt/matrices.h"
 
 BEGIN_C
 
@@ -48,11 +48,20 @@ static inline row_values row_values_of(const synthesis *made) {
     return values;
 }
 
+typedef struct {
+    const matrices *rows; // for `evaluate`, or NULL; they must outlive the plan
+    // The rest is for a GPU, and may be zero. ntt/gpu_layout.h has the sizes.
+    bool streams_rows; // each `evaluate` uploads them
+    // Memory of the caller's, who may use it from the end of `run` to the next `load` or
+    // `evaluate`. `front` is one vector. It may hold the witness, and then holds c and h.
+    void *front, *scratch;
+} quotient_options;
+
 // From a, b and c to h: the plain values of a b - c at g w^i, in natural order. "Resident" memory
 // is the processor's own. Each call is done on return, and adds nanoseconds to `phases`.
 typedef struct {
-    // `rows` is for `evaluate`, and may be NULL. It must outlive the plan.
-    status (*open)(void **plan, unsigned log_n, const given_rows *rows, reason *why);
+    // `options` may be NULL.
+    status (*open)(void **plan, unsigned log_n, const quotient_options *options, reason *why);
     status (*load)(void *plan, const row_values *values, readings *phases, reason *why);
     // In place of `load`: a and b from the rows and a resident, plain witness, and c as a b.
     status (*evaluate)(void *plan, const scalar *witness, readings *phases, reason *why);

@@ -31,7 +31,8 @@ status cpu_ntt_run(void *plan, readings *phases, reason *why);
 status cpu_ntt_read(void *plan, scalar *output, reason *why);
 void cpu_ntt_close(void *plan);
 
-status cpu_quotient_open(void **plan, transformer work, const given_rows *rows, reason *why);
+status cpu_quotient_open(void **plan, transformer work, const quotient_options *options,
+                         reason *why);
 status cpu_quotient_load(void *plan, const row_values *values, readings *phases, reason *why);
 status cpu_quotient_evaluate(void *plan, const scalar *witness, readings *phases, reason *why);
 status cpu_quotient_run(void *plan, const scalar **h, readings *phases, reason *why);

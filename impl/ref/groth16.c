@@ -1,5 +1,6 @@
 #include "ref/groth16.h"
 
+#include "base/threads.h"
 #include "ref/pairing.h"
 #include "ref/quotient.h"
 
@@ -24,28 +25,29 @@ static void add_inputs(ref_point *sum, const verifying_key *key, const scalar *p
     ref_point_clear(&term);
 }
 
-proof ref_proof_expect(const proving_key *key, const trapdoor *secret, const synthesis *made,
-                       const blinding *hiding) {
+static void load_plain(const ref_field *field, mpz_ptr plain, const scalar *value) {
+    mpz_t view;
+    mpz_mul(plain, ref_scalar_view(view, value), field->r_inverse);
+    mpz_mod(plain, plain, field->modulus);
+}
+
+// `a` and `b` are those sides' values at tau, and are used up. `scale` makes the publics plain.
+static proof proof_of(const proving_key *key, const trapdoor *secret, mpz_ptr a, mpz_ptr b,
+                      const scalar *publics, mpz_srcptr scale, const blinding *hiding) {
     const ref_curve *curve = ref_curve_of(key->verifier.curve->id);
     const ref_field *field = &curve->scalars;
     const ref_group *g1 = &curve->groups[GROUP_G1];
-    enum { TAU, ALPHA, BETA, GAMMA, DELTA, SECRETS };
-    const scalar *given[] = {&secret->tau, &secret->alpha, &secret->beta, &secret->gamma,
-                             &secret->delta};
-    mpz_t plain[SECRETS], a, b, view;
-    mpz_inits(a, b, NULL);
+    enum { ALPHA, BETA, GAMMA, DELTA, SECRETS };
+    const scalar *given[] = {&secret->alpha, &secret->beta, &secret->gamma, &secret->delta};
+    mpz_t plain[SECRETS], view;
     for (size_t i = 0; i < SECRETS; i++) {
         mpz_init(plain[i]);
-        mpz_mul(plain[i], ref_scalar_view(view, given[i]), field->r_inverse);
-        mpz_mod(plain[i], plain[i], field->modulus);
+        load_plain(field, plain[i], given[i]);
     }
-    row_values values = row_values_of(made);
     proof expected = {0};
-    ref_side_at(field, a, &values, SIDE_A, key->log_n, plain[TAU]);
     mpz_add(a, a, plain[ALPHA]);
     mpz_addmul(a, plain[DELTA], ref_scalar_view(view, &hiding->s));
     ref_multiple_store(g1, &expected.a, a);
-    ref_side_at(field, b, &values, SIDE_B, key->log_n, plain[TAU]);
     mpz_add(b, b, plain[BETA]);
     mpz_addmul(b, plain[DELTA], ref_scalar_view(view, &hiding->t));
     ref_multiple_store(&curve->groups[GROUP_G2], &expected.b, b);
@@ -54,7 +56,7 @@ proof ref_proof_expect(const proving_key *key, const trapdoor *secret, const syn
     ref_point c, inputs;
     ref_point_init(&c);
     ref_point_init(&inputs);
-    add_inputs(&inputs, &key->verifier, made->assignment + 1, field->r_inverse);
+    add_inputs(&inputs, &key->verifier, publics, scale);
     ref_point_mul(g1, &inputs, &inputs, plain[GAMMA]);
     ref_point_negate(g1, &inputs);
     mpz_mul(a, a, b);
@@ -70,7 +72,67 @@ proof ref_proof_expect(const proving_key *key, const trapdoor *secret, const syn
     ref_point_clear(&c);
     for (size_t i = 0; i < SECRETS; i++)
         mpz_clear(plain[i]);
-    mpz_clears(a, b, NULL);
+    return expected;
+}
+
+proof ref_proof_expect(const proving_key *key, const trapdoor *secret, const synthesis *made,
+                       const blinding *hiding) {
+    const ref_field *field = &ref_curve_of(key->verifier.curve->id)->scalars;
+    row_values values = row_values_of(made);
+    mpz_t tau, a, b;
+    mpz_inits(tau, a, b, NULL);
+    load_plain(field, tau, &secret->tau);
+    ref_side_at(field, a, &values, SIDE_A, key->log_n, tau);
+    ref_side_at(field, b, &values, SIDE_B, key->log_n, tau);
+    proof expected = proof_of(key, secret, a, b, made->assignment + 1, field->r_inverse, hiding);
+    mpz_clears(tau, a, b, NULL);
+    return expected;
+}
+
+typedef struct {
+    const ref_field *field;
+    const matrices *rows;
+    row_side side;
+    const scalar *witness;
+    scalar *values;
+} evaluation;
+
+// Coefficients in Montgomery form times a plain witness give values in Montgomery form.
+static void evaluate_range(void *opaque, size_t first, size_t end) {
+    const evaluation *work = opaque;
+    const matrix *side = &work->rows->of[work->side];
+    mpz_t sum, coefficient, value;
+    mpz_init(sum);
+    for (size_t row = first; row < end; row++) {
+        mpz_set_ui(sum, 0);
+        for (const matrix_term *next = side->terms + side->starts[row];
+             next < side->terms + side->starts[row + 1]; next++)
+            mpz_addmul(sum,
+                       ref_scalar_view(coefficient, &work->rows->coefficients[next->coefficient]),
+                       ref_scalar_view(value, &work->witness[next->wire]));
+        if (mpz_cmp(sum, work->field->modulus) >= 0)
+            mpz_mod(sum, sum, work->field->modulus);
+        ref_integer_store(&work->values[row], work->field->limbs, sum);
+    }
+    mpz_clear(sum);
+}
+
+proof ref_proof_expect_of_witness(const proving_key *key, const trapdoor *secret,
+                                  const scalar *witness, const blinding *hiding, scalar *room) {
+    enum { SHARE = 1 << 14 };
+    const ref_field *field = &ref_curve_of(key->verifier.curve->id)->scalars;
+    row_values values = {{room, room}, key->rows.size.rows};
+    mpz_t tau, at_tau[SIDE_C], one;
+    mpz_inits(tau, at_tau[SIDE_A], at_tau[SIDE_B], NULL);
+    load_plain(field, tau, &secret->tau);
+    for (row_side side = SIDE_A; side < SIDE_C; side++) {
+        threads_share(threads_available(), evaluate_range,
+                      &(evaluation){field, &key->rows, side, witness, room}, values.rows, SHARE);
+        ref_side_at(field, at_tau[side], &values, side, key->log_n, tau);
+    }
+    proof expected = proof_of(key, secret, at_tau[SIDE_A], at_tau[SIDE_B], witness + 1,
+                              ref_scalar_view(one, &(const scalar){{1}}), hiding);
+    mpz_clears(tau, at_tau[SIDE_A], at_tau[SIDE_B], NULL);
     return expected;
 }
 

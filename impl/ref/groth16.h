@@ -11,6 +11,14 @@
 proof ref_proof_expect(const proving_key *key, const trapdoor *secret, const synthesis *made,
                        const blinding *hiding);
 
+// The same from a plain witness and the key's own rows, on all cores. `room` has a scalar for each
+// row. A proof equal to it verifies, so a wrong witness or wrong rows can only fail a prover.
+proof ref_proof_expect_of_witness(const proving_key *key, const trapdoor *secret,
+                                  const scalar *witness, const blinding *hiding, scalar *room);
+
+// The plain witness of a CIRCUIT_SHA256 that has this many variables. `room` has a byte for each.
+void ref_sha256_witness(scalar *witness, size_t variables, const circuit *wanted, uint8_t *room);
+
 // The verifier's equation, for any key. `publics` are plain.
 bool ref_proof_holds(const verifying_key *key, const proof *given, const scalar *publics);
 
@@ -23,6 +31,12 @@ status ref_prover_check_circuit(const cpu_curve *curve, const stage_tables *stag
                                 const prover_options *options, const circuit *system, uint64_t seed,
                                 reason *why);
 
-// The same for small circuits that are full of special cases.
+// The same with a key image, whose points the stages' device makes if they have one. That device
+// gets `room` parts in 256 of the memory between the least that will do and all that it could use.
+status ref_prover_check_image(const cpu_curve *curve, const stage_tables *stages,
+                              const prover_options *options, const circuit *system, uint8_t room,
+                              uint64_t seed, reason *why);
+
+// Both, for small circuits that are full of special cases.
 status ref_prover_check_edges(const cpu_curve *curve, const stage_tables *stages,
                               const prover_options *options, uint64_t seed, reason *why);

@@ -1,5 +1,7 @@
 #include <stdlib.h>
 
+#include "groth16/card_plan.h"
+#include "groth16/key_image.h"
 #include "ref/groth16.h"
 #include "ref/lc_script.h"
 #include "ref/random_circuit.h"
@@ -55,6 +57,50 @@ status ref_prover_check_circuit(const cpu_curve *curve, const stage_tables *stag
     return outcome;
 }
 
+static size_t squeezed_bytes(const key_size *size, prover_options options, uint8_t room) {
+    card_plan plan;
+    reason ignored;
+    options.card_bytes = 0;
+    CHECK(card_plan_make(&plan, size, &options, SIZE_MAX, &ignored) == STATUS_OK);
+    size_t most = plan.bytes, least = card_plan_least_bytes(size, &options);
+    return least + (most - min_size(least, most)) * room / 256;
+}
+
+status ref_prover_check_image(const cpu_curve *curve, const stage_tables *stages,
+                              const prover_options *options, const circuit *system, uint8_t room,
+                              uint64_t seed, reason *why) {
+    trapdoor secret = trapdoor_of(&curve->scalars, seed);
+    constraint_system rows;
+    key_exponents exponents = {0};
+    memory_block image = {0};
+    key_size size = {0};
+    status outcome = system_of_rows(&rows, curve, system, why);
+    if (outcome == STATUS_OK)
+        outcome = exponents_open(&exponents, &rows, &secret, why);
+    if (outcome == STATUS_OK) {
+        size = key_image_size(&rows, &exponents);
+        image.used = key_image_bytes(&size);
+        outcome = memory_open(&image, "the key", why);
+    }
+    if (outcome == STATUS_OK)
+        outcome =
+            key_image_write(image.start, &size, &rows, &exponents, &secret, stages->device, why);
+    if (outcome == STATUS_OK) {
+        const proving_key key = key_image_view(image.start, cpu_curves);
+        prover_options squeezed = *options;
+        squeezed.card_bytes = squeezed_bytes(&size, *options, room);
+        prover *work = NULL;
+        outcome = prover_open(&work, &key, stages, &squeezed, why);
+        if (outcome == STATUS_OK)
+            outcome = check_both_ways(work, &key, &secret, system, seed, why);
+        prover_close(work);
+    }
+    memory_close(image);
+    memory_close(exponents.memory);
+    matrices_close(&rows.rows);
+    return outcome;
+}
+
 status ref_prover_check_edges(const cpu_curve *curve, const stage_tables *stages,
                               const prover_options *options, uint64_t seed, reason *why) {
     // The constant alone; no private wire; more wires than the domain; a full domain.
@@ -66,6 +112,8 @@ status ref_prover_check_edges(const cpu_curve *curve, const stage_tables *stages
         circuit system = ref_random_circuit(&ref_curve_of(curve->id)->scalars, &curve->scalars,
                                             &sizes[i], &generator);
         outcome = ref_prover_check_circuit(curve, stages, options, &system, seed, why);
+        if (outcome == STATUS_OK && stages->device && i + 1 == COUNT_OF(sizes))
+            outcome = ref_prover_check_image(curve, stages, options, &system, 32, seed, why);
         ref_random_circuit_free(&system);
     }
     return outcome;

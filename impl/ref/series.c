@@ -24,7 +24,8 @@ typedef struct {
     const scalar *values;
     mpz_ptr total;
     mpz_srcptr first, ratio, weight; // of fractions
-    mpz_srcptr z;                    // of powers
+    const scalar *weight_powers;
+    mpz_srcptr z; // of powers
     unsigned log_n;
     const scalar *slice_powers;
     pthread_mutex_t lock;
@@ -43,40 +44,63 @@ static void sum_slices(series *work, range_task *task, size_t count) {
     mpz_mod(work->total, work->total, work->field->modulus);
 }
 
-// The slice's terms are summed as one fraction, so that it needs one inversion. The denominator
-// gains the weight at each step, which leaves term j with weight^(j - end).
+// Term j of a slice is v w^j / (x r^j - 1), which is v w^j / (r^j - 1 / x) over x. So a table of
+// powers gives every denominator, and a zero costs nothing. The terms are summed as one fraction,
+// which needs one inversion.
 static void fractions_slice(void *context, size_t first, size_t end) {
     series *work = context;
     mpz_srcptr modulus = work->field->modulus;
-    mpz_t point, numerator, denominator, factor, product, view;
-    mpz_inits(point, numerator, factor, product, NULL);
+    mpz_t over_x, numerator, denominator, below, weighted, product, value, power;
+    mpz_inits(over_x, numerator, below, weighted, product, NULL);
     mpz_init_set_ui(denominator, 1);
-    mpz_powm_ui(point, work->ratio, first, modulus);
-    mpz_mul(point, point, work->first);
+    mpz_powm_ui(over_x, work->ratio, first, modulus);
+    mpz_mul(over_x, over_x, work->first);
+    CHECK(mpz_invert(over_x, over_x, modulus));
     for (size_t j = first; j < end; j++) {
-        mpz_sub_ui(factor, point, 1);
-        mpz_mul(product, numerator, factor);
-        mpz_addmul(product, denominator, ref_scalar_view(view, &work->values[j]));
-        mpz_mod(numerator, product, modulus);
-        mpz_mul(product, denominator, factor);
-        if (work->weight)
-            mpz_mul(product, product, work->weight);
-        mpz_mod(denominator, product, modulus);
-        mpz_mul(product, point, work->ratio);
-        mpz_mod(point, product, modulus);
+        mpz_srcptr above = ref_scalar_view(value, &work->values[j]);
+        if (mpz_sgn(above) == 0)
+            continue;
+        if (work->weight) {
+            mpz_mul(weighted, above, ref_scalar_view(power, &work->weight_powers[j - first]));
+            above = weighted;
+        }
+        mpz_sub(below, ref_scalar_view(power, &work->slice_powers[j - first]), over_x);
+        mpz_mul(product, numerator, below);
+        mpz_addmul(product, denominator, above);
+        mpz_tdiv_r(numerator, product, modulus);
+        mpz_mul(product, denominator, below);
+        mpz_tdiv_r(denominator, product, modulus);
     }
     CHECK(mpz_invert(denominator, denominator, modulus));
+    mpz_mul(numerator, numerator, over_x);
     if (work->weight) {
-        mpz_powm_ui(factor, work->weight, end, modulus);
-        mpz_mul(numerator, numerator, factor);
+        mpz_powm_ui(weighted, work->weight, first, modulus);
+        mpz_mul(numerator, numerator, weighted);
     }
     add_to_total(work, numerator, denominator);
-    mpz_clears(point, numerator, denominator, factor, product, NULL);
+    mpz_clears(over_x, numerator, denominator, below, weighted, product, NULL);
+}
+
+static void fill_powers(const ref_field *field, scalar *powers, size_t count, mpz_srcptr base) {
+    mpz_t power;
+    mpz_init_set_ui(power, 1);
+    for (size_t i = 0; i < count; i++) {
+        ref_integer_store(&powers[i], field->limbs, power);
+        mpz_mul(power, power, base);
+        mpz_mod(power, power, field->modulus);
+    }
+    mpz_clear(power);
 }
 
 void ref_fractions(const ref_field *field, mpz_ptr total, const scalar *values, size_t count,
                    mpz_srcptr first, mpz_srcptr ratio, mpz_srcptr weight) {
-    sum_slices(&(series){field, values, total, first, ratio, weight}, fractions_slice, count);
+    scalar ratio_powers[SLICE], weight_powers[SLICE];
+    fill_powers(field, ratio_powers, min_size(count, SLICE), ratio);
+    if (weight)
+        fill_powers(field, weight_powers, min_size(count, SLICE), weight);
+    sum_slices(&(series){field, values, total, first, ratio, weight, weight_powers,
+                         .slice_powers = ratio_powers},
+               fractions_slice, count);
 }
 
 static size_t reverse_bits(size_t value, unsigned bits) {
@@ -100,18 +124,15 @@ static void powers_slice(void *context, size_t first, size_t end) {
 
 void ref_reversed_powers(const ref_field *field, mpz_ptr total, const scalar *values,
                          unsigned log_n, mpz_srcptr z) {
-    scalar powers[SLICE];
+    scalar in_order[SLICE], powers[SLICE];
     unsigned slice_log = log_n < SLICE_LOG ? log_n : SLICE_LOG;
-    mpz_t power, step;
-    mpz_init_set_ui(power, 1);
+    mpz_t step;
     mpz_init(step);
     mpz_powm_ui(step, z, (size_t)1 << (log_n - slice_log), field->modulus);
-    for (size_t i = 0; i < (size_t)1 << slice_log; i++) {
-        ref_integer_store(&powers[reverse_bits(i, slice_log)], field->limbs, power);
-        mpz_mul(power, power, step);
-        mpz_mod(power, power, field->modulus);
-    }
-    mpz_clears(power, step, NULL);
+    fill_powers(field, in_order, (size_t)1 << slice_log, step);
+    for (size_t i = 0; i < (size_t)1 << slice_log; i++)
+        powers[reverse_bits(i, slice_log)] = in_order[i];
+    mpz_clear(step);
     sum_slices(&(series){field, values, total, .z = z, .log_n = log_n, .slice_powers = powers},
                powers_slice, (size_t)1 << log_n);
 }

@@ -7,7 +7,8 @@
 // The root of unity of order 2^log_n that circom and snarkjs use.
 void ref_root(const ref_field *field, mpz_ptr root, unsigned log_n);
 
-// The sum of values[j] weight^j / (first ratio^j - 1). `weight` is NULL for one.
+// The sum of values[j] weight^j / (first ratio^j - 1). `first` is not zero, and `weight` is NULL
+// for one.
 void ref_fractions(const ref_field *field, mpz_ptr total, const scalar *values, size_t count,
                    mpz_srcptr first, mpz_srcptr ratio, mpz_srcptr weight);
 

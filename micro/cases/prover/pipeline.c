@@ -6,6 +6,10 @@ static const lc_table *const containers[] = {
     &vec_by_value, &inline1_by_value, &inline2_by_value, &inline4_by_value,
     &pooled_table, &arena_table,      &compiled_table};
 
+// For each row of SHA-256, which has about one wire and six terms: a, b, c, the witness and its
+// notes; the compiled terms; and a plain witness and a sum's scratch space.
+enum { SYNTHESIS_ROW_BYTES = 136, COMPILED_ROW_BYTES = 64, CPU_G2_ROW_BYTES = 72 };
+
 typedef struct {
     proving_key key;
     pipeline *work;
@@ -21,7 +25,38 @@ static size_t job_proofs(assay_job *job) {
 }
 
 static void prepare(assay_job *job) {
-    proof_job_prepare(job, job_curve(job), job_proofs(job));
+    proof_job_prepare(job, job_proofs(job));
+}
+
+static pipeline_options job_options(assay_job *job) {
+    return (pipeline_options){
+        .container = containers[assay_word(job, "container")],
+        .batch = min_size((size_t)assay_number(job, "batch"), job_proofs(job)),
+        .presize = assay_number(job, "presize"),
+        .parallel_g2 = assay_number(job, "parallel_g2"),
+        .pin = assay_number_or(job, "pin", 0),
+        .overlap = assay_number(job, "overlap"),
+        .proving = proof_job_options(job),
+    };
+}
+
+static const void *planned(assay_job *job, const stage_tables *stages) {
+    pipeline_options options = job_options(job);
+    options.proving.skipped = (unsigned)options.parallel_g2 << QUERY_B2;
+    size_t alive = min_size(options.batch << options.overlap, job_proofs(job));
+    size_t row_bytes = alive * SYNTHESIS_ROW_BYTES +
+                       (options.container->compile ? COMPILED_ROW_BYTES : 0) +
+                       (options.parallel_g2 ? options.batch * CPU_G2_ROW_BYTES : 0);
+    proof_job_plan(job, &stages[job_curve(job)], &options.proving, false, row_bytes);
+    return stages;
+}
+
+static const void *open_cpu(assay_job *job) {
+    return planned(job, open_cpu_stages(job));
+}
+
+static const void *open_cuda(assay_job *job) {
+    return planned(job, open_cuda_stages(job));
 }
 
 static void *setup(assay_job *job) {
@@ -33,22 +68,16 @@ static void *setup(assay_job *job) {
         state->hiding[i] = proof_job_blinding(job, input->curve, i);
     }
     proof_job_allow(job, input->key_bytes, state->count);
-    proof_job_load_key(job, &state->key, "", KEY_POINTS);
-    pipeline_options options = {
-        .container = containers[assay_word(job, "container")],
-        .batch = min_size((size_t)assay_number(job, "batch"), state->count),
-        .presize = assay_number(job, "presize"),
-        .parallel_g2 = assay_number(job, "parallel_g2"),
-        .pin = assay_number_or(job, "pin", 0),
-        .overlap = assay_number(job, "overlap"),
-        .proving = proof_job_options(job),
-    };
+    state->key = proof_job_key(job);
+    size_t rows = state->key.rows.size.rows - state->key.verifier.inputs;
+    // Synthesis brings a, b and c, so the matrices need no room on a GPU.
+    state->key.rows = (matrices){0};
+    pipeline_options options = job_options(job);
     // A message that is not proved, so that nothing of a real one can be reused.
     circuit shape = proof_job_circuit(job, input->curve, PROOFS_MAX);
     reason why;
     require(job,
-            pipeline_open(&state->work, &state->key, job_stages(job), &shape, input->rows, &options,
-                          &why),
+            pipeline_open(&state->work, &state->key, job_stages(job), &shape, rows, &options, &why),
             &why);
     return state;
 }
@@ -133,8 +162,9 @@ static const assay_case pipeline_case = {
                                      {0}},
     .variants =
         (const assay_variant[]){
-            CPU_VARIANT("on all cores", PIPELINE_SWITCHES, ISA_SWITCH),
-            CUDA_VARIANT("synthesis on the CPU, and proving on the device", cuda_switches),
+            CPU_VARIANT_OF(open_cpu, "on all cores", PIPELINE_SWITCHES, ISA_SWITCH),
+            CUDA_VARIANT_OF(open_cuda, "synthesis on the CPU, and proving on the device",
+                            cuda_switches),
             {0}},
     .prepare = prepare,
     .setup = setup,

@@ -1,11 +1,17 @@
 #include "cases/prover/proof_job.h"
 
 #include "base/digest.h"
-#include "base/threads.h"
+#include "groth16/card_plan.h"
+#include "groth16/key_image.h"
 #include "ref/groth16.h"
-#include "ref/lc.h"
 
-enum { BLOCK_BYTES = 64, KEY_BYTES_A_BLOCK = 32 << 20, MESSAGE_STREAMS = 16 };
+enum { BLOCK_BYTES = 64, MESSAGE_STREAMS = 16 };
+// The CPU makes a smaller key's points in less time than a GPU takes to start.
+enum { GPU_SETUP_LOG_MIN = 19 };
+
+curve_id proof_job_curve(assay_job *job) {
+    return job_curve(job) == CURVE_COUNT ? CURVE_BLS12_381 : job_curve(job);
+}
 
 circuit proof_job_circuit(assay_job *job, curve_id curve, size_t index) {
     size_t bytes = BLOCK_BYTES * (size_t)assay_number(job, "blocks");
@@ -27,73 +33,97 @@ void proof_job_allow(assay_job *job, size_t key_bytes, size_t proofs) {
     assay_allow_seconds(job, 1e-6 * (double)key_bytes * (double)proofs);
 }
 
-typedef struct {
-    proof_input *input;
-    proving_key key;
-    trapdoor secret;
-    circuit circuits[PROOFS_MAX];
-    blinding hiding[PROOFS_MAX];
-} expectations;
-
-// The witness comes from the model, so a container that is wrong gives another proof.
-static status expect_proof(void *opaque, size_t index, reason *why) {
-    const expectations *work = opaque;
-    synthesis_report model;
-    status outcome = ref_lc_model.synthesize(NULL, &model, &work->circuits[index],
-                                             &(builder_options){.memory = &system_allocator}, why);
-    if (outcome != STATUS_OK)
-        return outcome;
-    work->input->expected[index] =
-        ref_proof_expect(&work->key, &work->secret, &model.made, &work->hiding[index]);
-    if (index == 0)
-        ref_plain_copy(&ref_curve_of(work->input->curve)->scalars, work->input->witness,
-                       model.made.assignment, work->input->variables);
-    synthesis_free(&model.made, &system_allocator);
-    return STATUS_OK;
-}
-
-void proof_job_prepare(assay_job *job, curve_id curve, size_t count) {
-    proof_job_allow(job, KEY_BYTES_A_BLOCK * (size_t)assay_number(job, "blocks"), count);
-    expectations *work = assay_memory(job, sizeof *work);
-    for (size_t i = 0; i < count; i++) {
-        work->circuits[i] = proof_job_circuit(job, curve, i);
-        work->hiding[i] = proof_job_blinding(job, curve, i);
-    }
-    work->secret = trapdoor_of(&cpu_curve_of(curve)->scalars, assay_seed(job));
-    circuit system;
+static key_size foreseen_size(assay_job *job) {
+    key_size size;
     reason why;
-    require(job, rows_of_circuit(&system, &work->circuits[0], &why), &why);
-    key_shape shape = setup_shape(cpu_curve_of(curve), &system);
-    require(job, key_shape_validate(&shape, "this circuit", &why), &why);
-
-    size_t key_bytes = setup_file_bytes(&shape);
-    proof_input *input = work->input =
-        assay_input_create(job, sizeof *input + shape.variables * sizeof(scalar) + key_bytes);
-    *input = (proof_input){curve, system.rows.rows, shape.variables, key_bytes};
     require(job,
-            setup_write(input->witness + input->variables, &shape, &system, &work->secret, &why),
+            system_size_of_sha256(&size, cpu_curve_of(proof_job_curve(job)),
+                                  (size_t)assay_number(job, "blocks"), &why),
             &why);
-    rows_free(&system.rows);
-    proof_job_load_key(job, &work->key, "", KEY_VERIFIER);
-    require(job, threads_try(threads_available(), expect_proof, work, count, &why), &why);
+    return size;
 }
 
-void proof_job_load_key(assay_job *job, proving_key *key, const char *path, key_parts parts) {
-    const proof_input *input = assay_input(job);
-    cursor file = {(const uint8_t *)(input->witness + input->variables), input->key_bytes};
+void proof_job_plan(assay_job *job, const stage_tables *stages, const prover_options *options,
+                    bool with_rows, size_t row_bytes) {
+    key_size size = foreseen_size(job);
+    size_t host_bytes = row_bytes * size.rows.rows;
+    if (!with_rows)
+        size.rows = (matrices_size){0};
     reason why;
-    if (*path)
-        require(job, file_map(&file, path, &why), &why);
-    proof_job_allow(job, file.left, 1);
-    require(job, zkey_read(key, *path ? path : "the key", file, cpu_curves, parts, &why), &why);
-    if (*path)
-        file_unmap(file);
+    if (stages->device)
+        require(job, card_plan_for(&(card_plan){0}, &size, options, stages->device, &why), &why);
+    else
+        host_bytes += prover_host_bytes(size.variables, size.log_n);
+    require(job, memory_check(host_bytes, "beside its key, this prover", &why), &why);
+}
+
+static size_t image_offset(size_t variables) {
+    return align_up(sizeof(proof_input) + variables * sizeof(scalar), 64);
+}
+
+proving_key proof_job_key(assay_job *job) {
+    const proof_input *input = assay_input(job);
+    return key_image_view((const char *)input + image_offset(input->variables), cpu_curves);
+}
+
+static proof_input *make_key(assay_job *job, curve_id curve, const trapdoor *secret) {
+    key_size size = foreseen_size(job);
+    reason why;
+    // The oracle needs less than the exponents, which are freed by then.
+    require(job,
+            memory_check(image_offset(size.variables) + key_image_bytes(&size) +
+                             matrices_bytes(&size.rows) +
+                             exponents_bytes(size.variables, size.log_n),
+                         "making this circuit's key", &why),
+            &why);
+    proof_job_allow(job, key_image_bytes(&size), 1);
+    const device_table *device = size.log_n >= GPU_SETUP_LOG_MIN ? any_device(job, curve) : NULL;
+
+    constraint_system system;
+    key_exponents exponents;
+    require(job, system_of_sha256(&system, size.curve, (size_t)assay_number(job, "blocks"), &why),
+            &why);
+    require(job, exponents_open(&exponents, &system, secret, &why), &why);
+    size = key_image_size(&system, &exponents);
+    size_t offset = image_offset(size.variables), key_bytes = key_image_bytes(&size);
+    proof_input *input = assay_input_create(job, offset + key_bytes);
+    *input = (proof_input){curve, size.variables, key_bytes};
+    status outcome =
+        key_image_write((char *)input + offset, &size, &system, &exponents, secret, device, &why);
+    // A card that is full or busy is no reason to skip the CPU's variants.
+    if (device && (outcome == STATUS_NO_MEMORY || outcome == STATUS_UNAVAILABLE))
+        outcome =
+            key_image_write((char *)input + offset, &size, &system, &exponents, secret, NULL, &why);
+    require(job, outcome, &why);
+    memory_close(exponents.memory);
+    matrices_close(&system.rows);
+    return input;
+}
+
+// No container has a part in the expected proofs, so one that is wrong gives another proof.
+void proof_job_prepare(assay_job *job, size_t count) {
+    curve_id curve = proof_job_curve(job);
+    const trapdoor secret = trapdoor_of(&cpu_curve_of(curve)->scalars, assay_seed(job));
+    proof_input *input = make_key(job, curve, &secret);
+    const proving_key key = proof_job_key(job);
+    uint8_t *bits = assay_memory(job, key.variables);
+    scalar *room = assay_memory(job, key.rows.size.rows * sizeof *room);
+    // From the last, so that the first proof's witness stays.
+    for (size_t i = count; i-- > 0;) {
+        assay_progress(job);
+        circuit wanted = proof_job_circuit(job, curve, i);
+        blinding hiding = proof_job_blinding(job, curve, i);
+        ref_sha256_witness(input->witness, key.variables, &wanted, bits);
+        input->expected[i] =
+            ref_proof_expect_of_witness(&key, &secret, input->witness, &hiding, room);
+    }
 }
 
 prover_options proof_job_options(assay_job *job) {
     return (prover_options){.tables = assay_number_or(job, "tables", 0),
                             .streams = assay_number_or(job, "streams", 0),
-                            .one_window = !assay_number_or(job, "window_per_msm", 1)};
+                            .one_window = !assay_number_or(job, "window_per_msm", 1),
+                            .card_bytes = (size_t)assay_number_or(job, "memory_mib", 0) << 20};
 }
 
 void proof_job_check(assay_job *job, const proof *made, size_t count) {
@@ -105,8 +135,7 @@ void proof_job_check(assay_job *job, const proof *made, size_t count) {
     assay_digest(job, digest_bytes(DIGEST_START, made, count * sizeof *made));
 }
 
-void proof_job_check_circuits(assay_job *job) {
-    curve_id curve = ((const proof_input *)assay_input(job))->curve;
+void proof_job_check_circuits(assay_job *job, curve_id curve) {
     prover_options options = proof_job_options(job);
     reason why;
     require(job,

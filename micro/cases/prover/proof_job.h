@@ -23,21 +23,30 @@ enum { PROOFS_MAX = 256, BLOCKS_MAX = 5000 };
      .fallback = "1",                                                                              \
      .help = "keep multiples of H's points if they fit",                                           \
      .max = 1},                                                                                    \
-    {                                                                                              \
-        .name = "streams", .fallback = "1", .help = "run a proof's five sums side by side",        \
-        .max = 1                                                                                   \
-    }
+        {.name = "streams",                                                                        \
+         .fallback = "1",                                                                          \
+         .help = "run a proof's five sums side by side if they fit",                               \
+         .max = 1},                                                                                \
+        MEMORY_MIB_SWITCH
 
-// The first proof's plain witness follows, and then the .zkey file unless it is the user's.
+// The first proof's plain witness follows, and then the key's image unless it is the user's.
 typedef struct {
     curve_id curve;
-    size_t rows, variables, key_bytes;
+    size_t variables, key_bytes;
     proof expected[PROOFS_MAX];
     _Alignas(64) scalar witness[];
 } proof_input;
 
+// The parameter, where `auto` is BLS12-381.
+curve_id proof_job_curve(assay_job *job);
+
+// For a variant's `open`, so before any input is built: skips the job unless the SHA-256 circuit's
+// prover fits these stages' processor, and `row_bytes` for each of its rows fit the host.
+void proof_job_plan(assay_job *job, const stage_tables *stages, const prover_options *options,
+                    bool with_rows, size_t row_bytes);
+
 // Makes the input for `count` proofs of the SHA-256 circuit, with a key from a known trapdoor.
-void proof_job_prepare(assay_job *job, curve_id curve, size_t count);
+void proof_job_prepare(assay_job *job, size_t count);
 
 // Proof number `index`. Its message is drawn from the seed, and lasts as long as the worker.
 circuit proof_job_circuit(assay_job *job, curve_id curve, size_t index);
@@ -45,10 +54,10 @@ blinding proof_job_blinding(assay_job *job, curve_id curve, size_t index);
 
 // Gives the time for a key of this many bytes.
 void proof_job_allow(assay_job *job, size_t key_bytes, size_t proofs);
-// The key in the input, or else the one in `path`.
-void proof_job_load_key(assay_job *job, proving_key *key, const char *path, key_parts parts);
+// The one in the input, with its rows.
+proving_key proof_job_key(assay_job *job);
 prover_options proof_job_options(assay_job *job);
 
 // Also gives the digest.
 void proof_job_check(assay_job *job, const proof *made, size_t count);
-void proof_job_check_circuits(assay_job *job);
+void proof_job_check_circuits(assay_job *job, curve_id curve);

@@ -66,7 +66,39 @@ static void prepare(assay_job *job) {
     if (*key)
         prepare_users(job, key, witness);
     else
-        proof_job_prepare(job, job_curve(job) == CURVE_COUNT ? CURVE_BLS12_381 : job_curve(job), 1);
+        proof_job_prepare(job, 1);
+}
+
+static bool has_users_key(assay_job *job) {
+    return *assay_text(job, "key");
+}
+
+static const void *planned(assay_job *job, const stage_tables *stages) {
+    prover_options options = proof_job_options(job);
+    if (!has_users_key(job))
+        proof_job_plan(job, &stages[proof_job_curve(job)], &options, true, sizeof(scalar));
+    return stages;
+}
+
+static const void *open_cpu(assay_job *job) {
+    return planned(job, open_cpu_stages(job));
+}
+
+static const void *open_cuda(assay_job *job) {
+    return planned(job, open_cuda_stages(job));
+}
+
+static void load_users_key(assay_job *job, proving_key *key) {
+    const proof_input *input = assay_input(job);
+    const char *path = assay_text(job, "key");
+    cursor file;
+    reason why;
+    require(job, file_map(&file, path, &why), &why);
+    proof_job_allow(job, file.left, 1);
+    require(job, zkey_read(key, path, file, cpu_curves, KEY_ROWS, &why), &why);
+    file_unmap(file);
+    if (key->variables != input->variables || key->verifier.curve->id != input->curve)
+        assay_refuse(job, "%s changed during the run", path);
 }
 
 // The witness is ordinary private memory, as a witness generator's is.
@@ -76,9 +108,11 @@ static void *setup(assay_job *job) {
     size_t bytes = input->variables * sizeof(scalar);
     state->witness = memcpy(assay_memory(job, bytes), input->witness, bytes);
     state->hiding = proof_job_blinding(job, input->curve, 0);
-    proof_job_load_key(job, &state->key, assay_text(job, "key"), KEY_ROWS);
-    if (state->key.variables != input->variables || state->key.verifier.curve->id != input->curve)
-        assay_refuse(job, "%s changed during the run", assay_text(job, "key"));
+    proof_job_allow(job, input->key_bytes, 1);
+    if (has_users_key(job))
+        load_users_key(job, &state->key);
+    else
+        state->key = proof_job_key(job);
     prover_options options = proof_job_options(job);
     reason why;
     uint64_t start = clock_wall_ns();
@@ -114,6 +148,13 @@ static void check(assay_job *job, void *opaque) {
     forward_readings(job, assay_fact, &facts);
 }
 
+// Mapping a large input takes seconds, so only a user's is asked for its curve.
+static void check_circuits(assay_job *job) {
+    proof_job_check_circuits(job, has_users_key(job)
+                                      ? ((const proof_input *)assay_input(job))->curve
+                                      : proof_job_curve(job));
+}
+
 static const assay_option cuda_switches[] = {WINDOW_PER_MSM_SWITCH, CUDA_PROVER_SWITCHES, {0}};
 
 static const assay_case prove_case = {
@@ -134,19 +175,20 @@ static const assay_case prove_case = {
             {.name = "witness", .fallback = "", .help = "the .wtns for it", .kind = ASSAY_FILE},
             {0}},
     .variants =
-        (const assay_variant[]){CPU_VARIANT("on all cores", WINDOW_PER_MSM_SWITCH, ISA_SWITCH),
-                                CUDA_VARIANT("with the key on the device", cuda_switches),
-                                {.name = MSM_SYMBOL,
-                                 .help = "the CPU's, with your own MSM for its sums",
-                                 .open = open_library_msm,
-                                 .flags = ASSAY_LIBRARY},
-                                {0}},
+        (const assay_variant[]){
+            CPU_VARIANT_OF(open_cpu, "on all cores", WINDOW_PER_MSM_SWITCH, ISA_SWITCH),
+            CUDA_VARIANT_OF(open_cuda, "with the key on the device", cuda_switches),
+            {.name = MSM_SYMBOL,
+             .help = "the CPU's, with your own MSM for its sums",
+             .open = open_library_msm,
+             .flags = ASSAY_LIBRARY},
+            {0}},
     .prepare = prepare,
     .setup = setup,
     .reset = reset,
     .loop = loop,
     .check = check,
-    .clauses = (const assay_clause[]){{.name = "circuits", .check = proof_job_check_circuits}, {0}},
+    .clauses = (const assay_clause[]){{.name = "circuits", .check = check_circuits}, {0}},
     .flags = ASSAY_ALL_CORES,
 };
 ASSAY_REGISTER(prove_case)

@@ -1,6 +1,12 @@
 #include "cases/prover/stages.h"
 
+#include <libgen.h>
+#include <limits.h>
+#include <stdio.h>
+#include <unistd.h>
+
 #include "base/isa.h"
+#include "prover/device.h"
 #include "stamp/cuda_sources.h"
 
 // On a card that is newer than the code, the driver first compiles its PTX.
@@ -33,6 +39,16 @@ const cuda_module *start_cuda(assay_job *job) {
     assay_context(job, "gpu", device);
     assay_context(job, "cuda_compiler", module->compiler);
     return module;
+}
+
+const device_table *any_device(assay_job *job, curve_id curve) {
+    assay_allow_seconds(job, GPU_START_SECONDS);
+    char worker[PATH_MAX] = "", path[PATH_MAX + sizeof CUDA_MODULE_FILE];
+    CHECK(readlink("/proc/self/exe", worker, sizeof worker - 1) > 0);
+    snprintf(path, sizeof path, "%s/" CUDA_MODULE_FILE, dirname(worker));
+    proving_device device;
+    proving_device_open(&device, DEVICE_AUTO, path, &(reason){""});
+    return proving_device_stages(&device, cpu_curve_of(curve))->device;
 }
 
 const void *open_cuda_stages(assay_job *job) {

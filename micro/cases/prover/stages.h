@@ -20,17 +20,31 @@
         .words = "portable|adx|ifma|best"                                                          \
     }
 
-// The first takes its switches one by one, and the second as a list or NULL.
-#define CPU_VARIANT(text, ...)                                                                     \
+#define MEMORY_MIB_SWITCH                                                                          \
     {                                                                                              \
-        .name = "cpu", .help = (text), .open = open_cpu_stages,                                    \
-        .switches = (const assay_option[]){__VA_ARGS__, {0}},                                      \
+        .name = "memory_mib", .fallback = "auto", .help = "device memory to stay within",          \
+        .words = "auto", .min = 1, .max = 1 << 24                                                  \
     }
-#define CUDA_VARIANT(text, list)                                                                   \
+
+// A CPU variant takes its switches one by one, and a CUDA variant as a list or NULL.
+#define CPU_VARIANT_OF(opener, text, ...)                                                          \
     {                                                                                              \
-        .name = "cuda", .help = (text), .open = open_cuda_stages, .switches = (list),              \
+        .name = "cpu", .help = (text), .open = (opener), .switches = (const assay_option[]) {      \
+            __VA_ARGS__, {                                                                         \
+                0                                                                                  \
+            }                                                                                      \
+        }                                                                                          \
+    }
+#define CUDA_VARIANT_OF(opener, text, list)                                                        \
+    {                                                                                              \
+        .name = "cuda", .help = (text), .open = (opener), .switches = (list),                      \
         .module = CUDA_MODULE_FILE, .flags = ASSAY_GPU                                             \
     }
+#define CPU_VARIANT(text, ...) CPU_VARIANT_OF(open_cpu_stages, text, __VA_ARGS__)
+#define CUDA_VARIANT(text, list) CUDA_VARIANT_OF(open_cuda_stages, text, list)
+
+// For `prepare`, which belongs to no variant. NULL if there is no module or no GPU.
+const device_table *any_device(assay_job *job, curve_id curve);
 
 // Skips the job if there is no module or no GPU.
 const cuda_module *start_cuda(assay_job *job);

@@ -264,7 +264,7 @@ Test(prove, too_little_memory_says_how_much_is_needed_and_free) {
     write_sparse_key(0, 1 << 24);
     assert_refused("ulimit -v 2000000; " PROVE_CHAIN " --device cpu 2> said; status=$?; "
                    "sed 's/and [0-9]* MiB/and N MiB/' said >&2; exit $status",
-                   2, "proving with chain.zkey needs 4353 MiB of host memory, and N MiB are free");
+                   2, "proving with chain.zkey needs 4097 MiB of host memory, and N MiB are free");
 }
 
 Test(prove, the_case_takes_a_users_key_and_gates_its_witness) {
@@ -287,7 +287,24 @@ Test(prove, the_scoreboard_gives_no_time_without_a_gpu) {
         run_shell("cp \"$ASSAY\" \"$ASSAY-worker\" . && ./assay scoreboard --json r.json");
     ASSERT_STATUS(ran, 2);
     ASSERT_HAS(ran.out, "Gate: 0 passed, 0 failed, 10 skipped");
-    ASSERT_HAS(ran.out, "skipped        93.1");
-    ASSERT_HAS(ran.out, "Not measured in this run");
+    ASSERT_HAS(ran.out, "G1 MSM 2^24                    skipped\n");
     cr_assert_str_eq(text_at(variant_at(ran, 9, 0), "gate"), "skipped");
+}
+
+// Under this limit no row's input can be built, so the peer is skipped as soon as it is tried.
+Test(prove, the_scoreboard_races_a_peer_in_the_rows_that_it_can_run) {
+    if (HAVE_ASAN)
+        cr_skip_test("ASan cannot start under a limit on the address space");
+    outcome ran = run_shell(
+        "cp \"$ASSAY\" \"$ASSAY-worker\" \"$FIXTURES/stages.so\" . && ulimit -v 120000 && "
+        "./assay scoreboard --variants ./stages.so --json r.json");
+    ASSERT_HAS(ran.out, "assay  ./stages.so\n");
+    ASSERT_HAS(ran.out, "forward NTT 2^24               skipped      skipped\n");
+    cr_assert_str_eq(text_at(variant_at(ran, 0, 1), "name"), "./stages.so");
+    cr_assert_null(json_at(ran.results, "cases/8/variants/1"));
+}
+
+Test(prove, the_scoreboard_refuses_what_is_no_peer) {
+    assert_refused("\"$ASSAY\" scoreboard --variants ./chain.zkey", 2,
+                   "./chain.zkey is not the path of a library that exports an MSM or an NTT");
 }

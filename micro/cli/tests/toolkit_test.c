@@ -11,6 +11,7 @@ static const char checkout[] =
     "xargs; do ln -s \"$(command -v $tool)\" bin; done && PATH=$PWD/bin &&"
     "unset NVCC CUDA_ARCHS && sed -i 's|/usr/local/cuda|/nowhere|' scripts/find-nvcc &&"
     "program() { printf '#!/bin/sh\\n%s\\n' \"$2\" >\"$1\" && chmod +x \"$1\"; } &&"
+    "program bin/pkg-config true &&"
     "nvcc() { program \"$1\" \"[ \\$1 = --version ] && echo 'tools, release $2, V$2.1' ||"
     "  printf 'compute_%s\\n' $3\"; } && program bin/ninja 'scripts/stamp; cat build/stamp/nvcc' "
     "&&";
