@@ -1,36 +1,52 @@
-// assay scoreboard: the GPU's headline cases in one run, beside the best peers' times.
+// assay scoreboard: the GPU's headline cases in one run, raced against any peers' libraries.
 #include "base/check.h"
 #include "cli/session.h"
 #include "os/output_file.h"
 #include "report/format.h"
 
-// `peer_ms` is the best of sppark, ICICLE and Yrrid's ZPrize 2023 entry on an H100 80GB, or 0.
 static const struct {
     const char *title, *case_name, *variant, *sets;
-    double peer_ms, gigabytes;
+    bool has_peers; // in a proof, a library would be timed with the CPU's other stages
+    double gigabytes;
 } rows[] = {
-    {"G1 MSM 2^24", "prover/msm", "cuda", "log_n=24", 93.1},
-    {"G1 MSM 2^22", "prover/msm", "cuda", "log_n=22", 26.3},
-    {"G1 MSM 2^20", "prover/msm", "cuda", "log_n=20", 10.9},
-    {"G1 MSM 2^24, no tables", "prover/msm", "cuda:tables=0", "log_n=24", 133.4},
-    {"G1 MSM 2^22, 90% bits", "prover/msm", "cuda", "log_n=22 scalars=witness", 16.8},
-    {"G2 MSM 2^22", "prover/msm", "cuda", "log_n=22 group=g2", 137.9},
-    {"BN254 G1 MSM 2^24", "prover/msm", "cuda", "log_n=24 curve=bn254", 65.8},
-    {"forward NTT 2^24", "prover/ntt", "cuda", "log_n=24", 4.42},
+    {"G1 MSM 2^24", "prover/msm", "cuda", "log_n=24", true},
+    {"G1 MSM 2^22", "prover/msm", "cuda", "log_n=22", true},
+    {"G1 MSM 2^20", "prover/msm", "cuda", "log_n=20", true},
+    {"G1 MSM 2^24, no tables", "prover/msm", "cuda:tables=0", "log_n=24", true},
+    {"G1 MSM 2^22, 90% bits", "prover/msm", "cuda", "log_n=22 scalars=witness", true},
+    {"G2 MSM 2^22", "prover/msm", "cuda", "log_n=22 group=g2", true},
+    {"BN254 G1 MSM 2^24", "prover/msm", "cuda", "log_n=24 curve=bn254", true},
+    {"forward NTT 2^24", "prover/ntt", "cuda", "log_n=24", true},
     {"SHA-256 proof, domain 2^22", "prover/prove", "cuda", "blocks=150"},
     {"upload of 4 GiB", "prover/transfer", "cuda", "mib=4096", .gigabytes = 4.294967296},
 };
 
 static status plan_rows(plan *all, reason *why) {
+    const text_list *peers = &given.asked.variants;
     case_plan *cases = arena_alloc(COUNT_OF(rows), sizeof *cases);
+    text_list raced = {0};
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         request asked = {given.asked.options, rows[i].case_name, text_split(rows[i].variant, ','),
                          text_split(rows[i].sets, ' ')};
         if (plan_make(all, &asked, why) != STATUS_OK)
             return STATUS_BAD_INPUT;
+        for (size_t peer = 0; peer < peers->count && rows[i].has_peers; peer++) {
+            const char *name = peers->items[peer];
+            if (strchr(name, '/') && variant_fits(all->cases->declared, name) == FITS) {
+                text_list_add(&asked.variants, name);
+                text_list_add(&raced, name);
+            }
+        }
+        if (plan_make(all, &asked, why) != STATUS_OK)
+            return STATUS_BAD_INPUT;
         CHECK(all->case_count == 1);
         cases[i] = all->cases[0];
     }
+    for (size_t peer = 0; peer < peers->count; peer++)
+        if (!text_list_has(&raced, peers->items[peer]))
+            return FAIL(why, STATUS_BAD_INPUT,
+                        "%s is not the path of a library that exports an MSM or an NTT",
+                        peers->items[peer]);
     all->cases = cases;
     all->case_count = COUNT_OF(rows);
     return STATUS_OK;
@@ -48,27 +64,37 @@ static const char *remark_on(const json_t *one, double gigabytes) {
                : "";
 }
 
+// Its time, or else its gate, or nothing if it had no part in that row.
+static const char *cell_of(const json_t *entry, const char *name) {
+    const json_t *one;
+    for (size_t i = 0; (one = case_variant(entry, i)); i++)
+        if (strcmp(get_text(one, "name"), name) == 0)
+            return is_timed(one) ? format_number(get_number(one, "ns_per_unit") / 1e6)
+                                 : get_text(one, "gate");
+    return entry ? "" : "not run";
+}
+
 static void print_rows(FILE *out, const json_t *result) {
-    grid table = {"lrrl"};
-    const char *const heading[] = {"BLS12-381 unless named", "ms", "best peer*", ""};
-    for (size_t i = 0; i < COUNT_OF(heading); i++)
-        grid_add(&table, "%s", heading[i]);
+    const text_list *peers = &given.asked.variants;
+    const char *alignment = "lr";
+    for (size_t peer = 0; peer < peers->count; peer++)
+        alignment = text_format("%sr", alignment);
+    grid table = {text_format("%sl", alignment)};
+    grid_add(&table, "ms, on BLS12-381 unless named");
+    grid_add(&table, "assay");
+    for (size_t peer = 0; peer < peers->count; peer++)
+        grid_add(&table, "%s", peers->items[peer]);
+    grid_add(&table, "%s", "");
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
-        const json_t *one = case_variant(result_case(result, i), 0);
-        bool timed = is_timed(one);
+        const json_t *entry = result_case(result, i), *ours = case_variant(entry, 0);
         grid_add(&table, "%s", rows[i].title);
-        grid_add(&table, "%s",
-                 timed ? format_number(get_number(one, "ns_per_unit") / 1e6)
-                 : one ? get_text(one, "gate")
-                       : "not run");
-        grid_add(&table, "%s", rows[i].peer_ms > 0 ? text_format("%g", rows[i].peer_ms) : "");
-        grid_add(&table, "%s", timed ? remark_on(one, rows[i].gigabytes) : "");
+        grid_add(&table, "%s", cell_of(entry, rows[i].variant));
+        for (size_t peer = 0; peer < peers->count; peer++)
+            grid_add(&table, "%s", cell_of(entry, peers->items[peer]));
+        grid_add(&table, "%s", is_timed(ours) ? remark_on(ours, rows[i].gigabytes) : "");
     }
     fputc('\n', out);
     grid_print(out, &table);
-    print_wrapped(out, 0,
-                  "* Not measured in this run: the best of sppark, ICICLE and Yrrid's ZPrize 2023 "
-                  "entry on an H100 80GB.");
 }
 
 static int run(const text_list *operands) {
@@ -94,5 +120,10 @@ const command scoreboard_command = {
     .flags = MEASURES,
     .options =
         (const option[]){
-            TIME_OPTION("to time each row (2)"), SEED_OPTION, JSON_OPTION, STALE_OPTION, {0}},
+            VARIANTS_OPTION("./PEER.so,...", "libraries to race in the rows of their MSM or NTT"),
+            TIME_OPTION("to time each row (2)"),
+            SEED_OPTION,
+            JSON_OPTION,
+            STALE_OPTION,
+            {0}},
 };
