@@ -44,9 +44,11 @@ static void starve(const subject *on, problem *wanted, size_t parts) {
     msm_shape shape;
     for (size_t bytes = SIZE_MAX;
          msm_shape_choose(&shape, &whole, bytes, &(reason){""}) == STATUS_OK;
-         bytes = (shape.kept_bytes + shape.scratch_bytes) / 8 * 7) {
+         bytes = (shape.kept_bytes + shape.scratch_bytes) / 32 * 31) {
         wanted->options.room = (msm_room){shape.kept_bytes, shape.scratch_bytes};
-        if (msm_shape_pieces(&shape, wanted->count) * msm_shape_passes(&shape) >= parts)
+        // After a split so few scalars are left that they seldom need the passes.
+        size_t passes = wanted->options.split ? 1 : msm_shape_passes(&shape);
+        if (msm_shape_pieces(&shape, wanted->count) * passes >= parts)
             return;
         if (!wanted->options.resident)
             shape.kept_bytes += wanted->count * sizeof(scalar);
