@@ -4,9 +4,9 @@
 // Input format 1: four bytes of switches, then steps. corpus/alloc depends on it.
 #include "alloc/audit.h"
 #include "alloc/slab.h"
-#include "ref/ledger.h"
-#include "support/pages.h"
-#include "support/target.h"
+#include "engine/target.h"
+#include "inject/pages.h"
+#include "ref/alloc/ledger.h"
 
 enum { THREADS = 4, SLOTS = 2048, NAMED_SLOTS = 256, CALLS_MAX = 4096, BURST_BYTES_MAX = 48 << 20 };
 enum { FILLER_SLOTS = 64, STARVED_BLOCKS = 8 };

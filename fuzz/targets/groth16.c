@@ -8,15 +8,15 @@
 
 #include <stdlib.h>
 
-#include "groth16/json.h"
+#include "generate/containers.h"
+#include "generate/seeded_stages.h"
+#include "groth16/circom/json.h"
 #include "groth16/pipeline.h"
 #include "groth16/verifier.h"
-#include "ref/lc_script.h"
-#include "ref/random_circuit.h"
-#include "support/containers.h"
-#include "support/failing_stages.h"
-#include "support/seeded_stages.h"
-#include "support/shortage.h"
+#include "inject/failing_malloc.h"
+#include "inject/failing_stages.h"
+#include "ref/lc/random_circuit.h"
+#include "ref/lc/script.h"
 
 enum { SIZE_MOST = 24, LONG_LIST_MAX = 200, PROOFS_MAX = 3, INPUTS_MAX = 4 };
 
@@ -219,7 +219,7 @@ static void run(choices input) {
     pretend_cores(count);
     // Half of all inputs have none that fails.
     uint64_t failing = choose(&on.input, 256);
-    shortage_plan(failing < 128 ? 0 : failing - 127);
+    failure_plan(failing < 128 ? 0 : failing - 127);
     uint64_t seed = choose(&on.input, 256);
     trace("%zu cores, seed %u", count, (unsigned)seed);
     rng generator = rng_stream(seed, 0);

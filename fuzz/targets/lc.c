@@ -3,11 +3,11 @@
 //
 // Input format 1: a header, the witness, then steps. corpus/lc depends on it.
 #include "base/digest.h"
+#include "generate/containers.h"
+#include "generate/elements.h"
+#include "generate/gadgets.h"
 #include "ref/curve.h"
-#include "ref/lc_script.h"
-#include "support/containers.h"
-#include "support/elements.h"
-#include "support/gadgets.h"
+#include "ref/lc/script.h"
 
 enum { STEPS_MAX = 200, VARIABLES_MAX = 128, REPEATS_MAX = 16, MESSAGE_BYTES_MAX = 55 };
 enum { SEEDED_SCRIPTS = 2, EARLY_ALLOCATIONS = 16 };

@@ -15,10 +15,10 @@
 
 #include "base/check.h"
 #include "base/numbers.h"
-#include "base/preload.h"
 #include "base/rng.h"
-#include "support/preloaded.h"
-#include "support/target.h"
+#include "base/system/preload.h"
+#include "engine/target.h"
+#include "generate/preloaded.h"
 
 enum { THREADS = 4, CALLS_MAX = 1 << 15, FORKS_MAX = 2, EXITS_MAX = 64, NEIGHBOURS = 61 };
 enum { SIZE_LOG_MAX = 25, ALIGNMENT_LOG_MAX = 21, LENGTH_SHIFT = 27, EXACT = 30, IMPOSSIBLE = 31 };
@@ -249,7 +249,8 @@ __attribute__((constructor)) static void preload(int count, char **words) {
     (void)count;
     reason why;
     if (!given_library())
-        insist(FAIL(&why, STATUS_BAD_INPUT, "ASSAY_FUZZ_LIBRARY must name an allocator"), &why);
+        require_to_start(FAIL(&why, STATUS_BAD_INPUT, "ASSAY_FUZZ_LIBRARY must name an allocator"),
+                         &why);
     preload_by_restart(given_library(), words);
     preloaded_find(given_library());
     CHECK(pthread_key_create(&exit_key, call_in_destructor) == 0);

@@ -6,15 +6,15 @@
 // depends on it.
 #include <stdlib.h>
 
+#include "generate/elements.h"
+#include "generate/processors.h"
 #include "library/library.h"
 #include "ref/groth16.h"
+#include "ref/lc/random_circuit.h"
 #include "ref/msm.h"
 #include "ref/ntt.h"
 #include "ref/quotient.h"
-#include "ref/random_circuit.h"
 #include "ref/rates.h"
-#include "support/elements.h"
-#include "support/processors.h"
 
 enum { ITEMS_MAX = 64, LOG_MAX = 7, SMALL_MAX = 7, WINDOW_MAX = 8 };
 
@@ -29,7 +29,7 @@ static bool was_run(subject *on, status outcome) {
     }
     trace("skipped: %s", on->why.text);
     if (runs == 0 && ++refusals == TRIES_MAX)
-        insist(outcome, &on->why);
+        require_to_start(outcome, &on->why);
     return false;
 }
 
@@ -154,14 +154,14 @@ __attribute__((constructor)) static void load_library(void) {
     reason why;
     status msm = library_stages(their_stages, &msm_on_gpu, given_library(), EXPORT_MSM, &why);
     if (msm != STATUS_UNAVAILABLE)
-        insist(msm, &why);
+        require_to_start(msm, &why);
     status ntt = library_stages(their_stages, &ntt_on_gpu, given_library(), EXPORT_NTT, &why);
     if (ntt != STATUS_UNAVAILABLE || msm != STATUS_OK)
-        insist(ntt, &why);
+        require_to_start(ntt, &why);
     if ((msm_on_gpu || ntt_on_gpu) && !getenv("ASSAY_FUZZ_CUDA"))
-        insist(FAIL(&why, STATUS_BAD_INPUT, "%s runs on a GPU, so it needs --device cuda",
-                    given_library()),
-               &why);
+        require_to_start(FAIL(&why, STATUS_BAD_INPUT, "%s runs on a GPU, so it needs --device cuda",
+                              given_library()),
+                         &why);
     proves = msm == STATUS_OK;
     fuzzers[0] = fuzzers[1] = ntt == STATUS_OK ? fuzz_ntt : fuzz_msm;
     fuzzers[2] = fuzzers[3] = msm == STATUS_OK ? fuzz_msm : fuzz_ntt;

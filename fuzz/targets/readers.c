@@ -12,11 +12,11 @@
 #include "alloc/trace/reader.h"
 #include "base/json_text.h"
 #include "curves/curves.h"
-#include "groth16/circom.h"
-#include "groth16/json.h"
-#include "groth16/zkey.h"
+#include "engine/target.h"
+#include "groth16/circom/circom.h"
+#include "groth16/circom/json.h"
+#include "groth16/circom/zkey.h"
 #include "ref/curve.h"
-#include "support/target.h"
 
 static known_fields known;
 

@@ -6,7 +6,7 @@
 #include "base/poison.h"
 
 // Programs this small are spared the memory that huge pages round up to.
-enum { SUPERSLABS_BEFORE_HUGE_PAGES = 2, REGRET_MAX = 3 /* times idle_bytes */ };
+enum { SUPERSLABS_BEFORE_HUGE_PAGES = 2, RECLAIMED_MAX = 3 /* times idle_bytes */ };
 static const uint64_t ALL_UNITS = ~UINT64_C(1);
 
 void pool_init(slab_pool *pool, const page_source *source, slab_switches switches) {
@@ -26,7 +26,7 @@ static void recover_from_fork(void *guarded, bool torn) {
     pool->epoch++;
     memset(pool->by_free_run, 0, sizeof pool->by_free_run);
     pool->superslabs = pool->used_units = pool->idle_units = pool->spare_huge_count = 0;
-    pool->released_units = pool->regretted_units = 0;
+    pool->released_units = pool->reclaimed_units = 0;
     pool->orphans = NULL;
     pool->map.spare_leaf = NULL;
 }
@@ -80,10 +80,10 @@ static void claim_units(slab_pool *pool, superslab *home, unsigned first, unsign
                         unsigned slab_first) {
     uint64_t mask = unit_mask(first, count);
     size_t resident = count_bits(home->idle_units & mask),
-           regret = min_size(count - resident, pool->released_units);
-    pool->released_units -= regret;
-    pool->regretted_units = min_size(pool->regretted_units + regret,
-                                     REGRET_MAX * (pool->switches.idle_bytes / UNIT_BYTES));
+           reclaimed = min_size(count - resident, pool->released_units);
+    pool->released_units -= reclaimed;
+    pool->reclaimed_units = min_size(pool->reclaimed_units + reclaimed,
+                                     RECLAIMED_MAX * (pool->switches.idle_bytes / UNIT_BYTES));
     pool->idle_units -= resident;
     pool->used_units += count;
     home->idle_units &= ~mask;
@@ -185,7 +185,7 @@ void pool_give_units(slab_pool *pool, slab *emptied) {
     file_superslab(pool, home);
     // Down to half, so that a program at the limit does not call the kernel on every free.
     size_t allowed =
-        pool->switches.idle_bytes / UNIT_BYTES + pool->regretted_units + pool->used_units / 8;
+        pool->switches.idle_bytes / UNIT_BYTES + pool->reclaimed_units + pool->used_units / 8;
     if (pool->idle_units > allowed)
         shrink_idle(pool, allowed / 2);
     pool_unlock(pool);
@@ -195,7 +195,7 @@ bool pool_trim(slab_pool *pool) {
     pool_lock(pool);
     bool any = pool->idle_units > 0 || pool->spare_huge_count > 0;
     shrink_idle(pool, 0);
-    pool->released_units = pool->regretted_units = 0;
+    pool->released_units = pool->reclaimed_units = 0;
     for (; pool->spare_huge_count > 0; pool->spare_huge_count--) {
         const huge_header *spare = &pool->spare_huge[pool->spare_huge_count - 1];
         pool->source->unmap(spare->mapping, spare->bytes);

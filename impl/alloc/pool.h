@@ -34,7 +34,7 @@ typedef struct {
     list_node *by_free_run[SUPERSLAB_UNITS]; // superslabs, by their longest
     size_t superslabs, used_units, idle_units;
     // A program that takes back what was just given to the kernel gets to keep that much more.
-    size_t released_units, regretted_units;
+    size_t released_units, reclaimed_units;
     huge_header spare_huge[SPARE_HUGE_MAX]; // freed mappings, oldest first
     size_t spare_huge_count;
     slab_heap *heaps, *orphans; // all of them, and those that no thread has

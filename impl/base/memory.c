@@ -4,11 +4,11 @@
 #include <string.h>
 #include <sys/resource.h>
 
-#include "base/cgroup.h"
-#include "base/kernel_file.h"
 #include "base/numbers.h"
 #include "base/pages.h"
 #include "base/poison.h"
+#include "base/system/cgroup.h"
+#include "base/system/kernel_file.h"
 
 enum { MIB = 1 << 20, CACHE_LINE = 64 };
 // Reading the kernel's figures costs more than mapping this much.
@@ -70,7 +70,7 @@ void *memory_take(memory_block *block, size_t count, size_t size) {
     return block->start + offset;
 }
 
-void *memory_keep(memory_block *block, const void *owner, size_t size) {
+void *memory_take_copy(memory_block *block, const void *owner, size_t size) {
     void *copy = memory_take(block, 1, size);
     return copy ? memcpy(copy, owner, size) : NULL;
 }

@@ -30,7 +30,7 @@ typedef struct {
 
 void *memory_take(memory_block *block, size_t count, size_t size);
 // Takes room for a copy of `owner`, which usually holds the block, and so comes last.
-void *memory_keep(memory_block *block, const void *owner, size_t size);
+void *memory_take_copy(memory_block *block, const void *owner, size_t size);
 status memory_open(memory_block *block, const char *purpose, reason *why);
 // A zeroed block is ignored.
 void memory_close(memory_block block);

@@ -1,8 +1,8 @@
 #include "circuit/circuit.h"
 
-void circuit_begin(builder *work, const circuit *wanted, bool noted,
+void circuit_begin(builder *work, const circuit *wanted, bool hinted,
                    const builder_options *options) {
-    builder_open(work, wanted->field, wanted->kind == CIRCUIT_SHA256 ? 1 : wanted->inputs, noted,
+    builder_open(work, wanted->field, wanted->kind == CIRCUIT_SHA256 ? 1 : wanted->inputs, hinted,
                  options);
 }
 

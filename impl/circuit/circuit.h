@@ -64,7 +64,7 @@ typedef struct {
 status rows_of_circuit(circuit *written, const circuit *shape, reason *why);
 
 // Opens a builder for the circuit.
-void circuit_begin(builder *work, const circuit *wanted, bool noted,
+void circuit_begin(builder *work, const circuit *wanted, bool hinted,
                    const builder_options *options);
 // Closes it, and hands over what it made.
 status circuit_finish(builder *work, synthesis_report *report, reason *why);

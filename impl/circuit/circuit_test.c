@@ -5,9 +5,9 @@
 #include "base/numbers.h"
 #include "base/pages.h"
 #include "base/testing.h"
-#include "ref/contract.h"
+#include "ref/alloc/contract.h"
 #include "ref/curve.h"
-#include "ref/lc_script.h"
+#include "ref/lc/script.h"
 
 static const lc_table *const tables[] = {&vec_by_value,     &vec_in_place,     &inline1_by_value,
                                          &inline1_in_place, &inline2_by_value, &inline2_in_place,

@@ -34,7 +34,7 @@ static status synthesize(const void *plan, synthesis_report *report, const circu
                          const builder_options *options, reason *why) {
     (void)plan;
     builder work;
-    circuit_begin(&work, wanted, LC_NOTED, options);
+    circuit_begin(&work, wanted, LC_HINTED, options);
     build_circuit(&work, wanted);
     return circuit_finish(&work, report, why);
 }

@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <optional>
 
-#include "cuda/columns.cuh"
+#include "cuda/arithmetic/columns.cuh"
+#include "cuda/msm/sort.cuh"
 #include "cuda/overlap.cuh"
-#include "cuda/sort.cuh"
 #include "cuda/tables.cuh"
 #include "curves/constants.h"
 #include "field/inverse.h"
@@ -21,7 +21,7 @@ namespace {
 #define GROUP_NAME g1
 #define FIELD fe
 #define PRODUCT SHARED
-#include "cuda/fp.tmpl.cuh"
+#include "cuda/arithmetic/fp.tmpl.cuh"
 
 template <class Element>
 SHARED auto &top_word(Element &x) {
@@ -31,7 +31,7 @@ SHARED auto &top_word(Element &x) {
 #define GROUP_NAME g2
 #define FIELD part
 #define PRODUCT CALLED
-#include "cuda/fp.tmpl.cuh"
+#include "cuda/arithmetic/fp.tmpl.cuh"
 #define FIELD fe
 #define BASE part
 #include "field/fp2.tmpl.h"
@@ -54,15 +54,15 @@ const group_math &host_group = JOIN(CURVE, cpu).groups[GROUP_NUMBER - 1];
 
 #include "cuda/points.tmpl.cuh"
 
-#include "cuda/affine.tmpl.cuh"
-#include "cuda/buckets.tmpl.cuh"
+#include "cuda/msm/affine.tmpl.cuh"
+#include "cuda/msm/buckets.tmpl.cuh"
 
-#include "cuda/summer.tmpl.cuh"
+#include "cuda/msm/summer.tmpl.cuh"
 
-#include "cuda/additions.tmpl.cuh"
-#include "cuda/msm.tmpl.cuh"
-#include "cuda/multiples.tmpl.cuh"
-#include "cuda/products.tmpl.cuh"
+#include "cuda/arithmetic/products.tmpl.cuh"
+#include "cuda/msm/additions.tmpl.cuh"
+#include "cuda/msm/msm.tmpl.cuh"
+#include "cuda/msm/multiples.tmpl.cuh"
 
 } // namespace
 

@@ -3,7 +3,7 @@
 #include "cuda/module.h"
 #include "msm/gpu_shape.h"
 #include "ref/groth16.h"
-#include "ref/random_circuit.h"
+#include "ref/lc/random_circuit.h"
 #include "ref/stages_testing.h"
 #include "stamp/cuda_sources.h"
 

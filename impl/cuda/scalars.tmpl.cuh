@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "cuda/columns.cuh"
+#include "cuda/arithmetic/columns.cuh"
 #include "cuda/device.cuh"
 #include "cuda/overlap.cuh"
 #include "cuda/tables.cuh"
@@ -18,7 +18,7 @@ namespace {
 #define FIELD fe
 #define CONSTANTS JOIN(CURVE_CONSTANTS, FR)
 #define PRODUCT SHARED
-#include "cuda/fp.tmpl.cuh"
+#include "cuda/arithmetic/fp.tmpl.cuh"
 
 const scalar_field &host_field = JOIN(CURVE, cpu).scalars;
 
@@ -32,8 +32,8 @@ fe *elements(scalar *values) {
 
 #include "cuda/pass.tmpl.cuh"
 
+#include "cuda/arithmetic/products.tmpl.cuh"
 #include "cuda/ntt.tmpl.cuh"
-#include "cuda/products.tmpl.cuh"
 #include "cuda/rows.tmpl.cuh"
 
 #include "cuda/quotient.tmpl.cuh"

@@ -10,7 +10,7 @@ typedef struct {
 
 static witness_plan *lay_out(witness_plan *plan) {
     plan->plain = memory_take(&plan->memory, plan->count, sizeof(scalar));
-    return memory_keep(&plan->memory, plan, sizeof *plan);
+    return memory_take_copy(&plan->memory, plan, sizeof *plan);
 }
 
 status cpu_witness_open(void **opened, transformer work, size_t count, reason *why) {

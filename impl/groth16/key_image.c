@@ -54,10 +54,10 @@ typedef struct {
     size_t first, end;
     uint32_t *wires;
     size_t places[RANGES + 1]; // where each range's go
-} wire_census;
+} wire_histogram;
 
 static void list_range(void *opaque, size_t range, size_t thread) {
-    wire_census *all = opaque;
+    wire_histogram *all = opaque;
     (void)thread;
     size_t share = divide_up(all->end - all->first, RANGES), first = all->first + range * share;
     size_t found = 0;
@@ -75,8 +75,8 @@ static void list_range(void *opaque, size_t range, size_t thread) {
 // Gives their number. `wires` may be NULL.
 static size_t list_wires(uint32_t *wires, const constraint_system *system,
                          const key_exponents *exponents, query_id query) {
-    wire_census all = {exponents_of(exponents, query), query == QUERY_C ? system->inputs : 0,
-                       system->variables};
+    wire_histogram all = {exponents_of(exponents, query), query == QUERY_C ? system->inputs : 0,
+                          system->variables};
     threads_run(threads_available(), list_range, &all, RANGES);
     for (size_t range = 0; range < RANGES; range++)
         all.places[range + 1] += all.places[range];

@@ -1,7 +1,7 @@
 #include "groth16/pipeline.h"
 #include "ref/groth16.h"
-#include "ref/lc_script.h"
-#include "ref/random_circuit.h"
+#include "ref/lc/random_circuit.h"
+#include "ref/lc/script.h"
 #include "ref/stages_testing.h"
 
 Test(prover, gives_the_one_right_proof_of_awkward_circuits) {

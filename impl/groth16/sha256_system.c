@@ -89,7 +89,7 @@ static status record_part(recorded_part *made, coefficient_pool *pool, const sca
     made->rows.size = (matrices_size){0};
     recording state = {.rows = &made->rows, .pool = pool};
     builder *work = &state.work;
-    circuit_begin(work, &(circuit){CIRCUIT_SHA256, field}, LC_NOTED,
+    circuit_begin(work, &(circuit){CIRCUIT_SHA256, field}, LC_HINTED,
                   &(builder_options){.memory = &system_allocator});
     if (!work->failed) {
         backend lists;

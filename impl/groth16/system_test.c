@@ -7,9 +7,9 @@
 #include "groth16/key_image.h"
 #include "groth16/setup.h"
 #include "ref/groth16.h"
-#include "ref/lc.h"
-#include "ref/lc_script.h"
-#include "ref/random_circuit.h"
+#include "ref/lc/lc.h"
+#include "ref/lc/random_circuit.h"
+#include "ref/lc/script.h"
 
 static void assert_same_side(const matrices *got, const matrices *expected, row_side side) {
     cr_assert_eq(got->size.terms[side], expected->size.terms[side]);

@@ -3,9 +3,9 @@
 
 #include <stdlib.h>
 
-#include "groth16/examples.h"
-#include "groth16/json.h"
-#include "groth16/zkey.h"
+#include "groth16/circom/examples.h"
+#include "groth16/circom/json.h"
+#include "groth16/circom/zkey.h"
 #include "ref/groth16.h"
 
 typedef struct {

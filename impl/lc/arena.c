@@ -39,7 +39,7 @@ static ALWAYS_INLINE variable next_term(coefficient *amount, const cell **at) {
 }
 
 // Sums the terms of each variable into state->merged, and gives how many there are, or SIZE_MAX.
-// Unless `wanted` is 0, it takes only the variables whose notes have that bit.
+// Unless `wanted` is 0, it takes only the variables whose hints have that bit.
 static size_t merge_terms(builder *work, const cell *cells, const cell *end, unsigned wanted) {
     backend *state = work->backend;
     size_t count = 0, most = min_size((size_t)(end - cells), work->out.variables);
@@ -52,16 +52,16 @@ static size_t merge_terms(builder *work, const cell *cells, const cell *end, uns
     }
     for (coefficient amount; cells < end;) {
         variable which = next_term(&amount, &cells);
-        variable_note *note = &work->notes[which];
-        if (wanted && !(note->wanted & wanted))
+        variable_hint *hint = &work->hints[which];
+        if (wanted && !(hint->wanted & wanted))
             continue;
         // A slot left from an earlier call is out of range or names another variable.
-        bool first = note->slot >= count || state->merged[note->slot].which != which;
+        bool first = hint->slot >= count || state->merged[hint->slot].which != which;
         if (first) {
-            note->slot = (uint32_t)count++;
-            state->merged[note->slot] = (merged_term){.which = which};
+            hint->slot = (uint32_t)count++;
+            state->merged[hint->slot] = (merged_term){.which = which};
         }
-        merged_term *sum = &state->merged[note->slot];
+        merged_term *sum = &state->merged[hint->slot];
         if (!(amount.code & CODE_LOW_BITS)) {
             sum->small += amount.code;
             continue;
@@ -114,18 +114,18 @@ static void squeeze(builder *work, lc *sum) {
     poison_slack(sum);
 }
 
-// Counts with the notes alone, so that a list with few repeats pays for no field arithmetic.
+// Counts with the hints alone, so that a list with few repeats pays for no field arithmetic.
 static bool is_mostly_repeats(builder *work, const lc *sum) {
     enum { SEEN = 1 << SIDES };
     size_t distinct = 0;
     for (const cell *at = sum->start; at < sum->end;
          at += at->code & CODE_WIDE ? MERGED_CELLS_MAX : 1) {
-        distinct += !(work->notes[at->which].wanted & SEEN);
-        work->notes[at->which].wanted |= SEEN;
+        distinct += !(work->hints[at->which].wanted & SEEN);
+        work->hints[at->which].wanted |= SEEN;
     }
     for (const cell *at = sum->start; at < sum->end;
          at += at->code & CODE_WIDE ? MERGED_CELLS_MAX : 1)
-        work->notes[at->which].wanted &= (uint8_t)~SEEN;
+        work->hints[at->which].wanted &= (uint8_t)~SEEN;
     return 2 * distinct * MERGED_CELLS_MAX <= (size_t)(sum->end - sum->start);
 }
 
@@ -201,7 +201,7 @@ void arena_add_scaled(builder *work, lc *sum, const lc *other, const coefficient
 }
 
 static inline void mark_dense(builder *work, row_side side, variable which) {
-    work->notes[which].wanted &= (uint8_t) ~(1U << side);
+    work->hints[which].wanted &= (uint8_t) ~(1U << side);
     density_set(work->out.density[side], which);
 }
 
@@ -221,7 +221,7 @@ static ALWAYS_INLINE void evaluate_side(builder *work, const lc *sum, row_side s
     const cell *start = sum->start, *end = sum->end;
     scalar *value = &work->out.sides[side][row];
     if (UNLIKELY(end - start > LOCAL_CELLS) ||
-        !cells_evaluate_small(work->notes, constants, value, start, end)) {
+        !cells_evaluate_small(work->hints, constants, value, start, end)) {
         cells_evaluate_slowly(work, constants, value, start, end, NULL);
         if (side != SIDE_C)
             mark_after_merging(work, side, start, end);
@@ -229,7 +229,7 @@ static ALWAYS_INLINE void evaluate_side(builder *work, const lc *sum, row_side s
     }
     // The list is short and its codes are plain numbers.
     for (const cell *at = start; side != SIDE_C && at < end; at++) {
-        if (!(work->notes[at->which].wanted >> side & 1))
+        if (!(work->hints[at->which].wanted >> side & 1))
             continue;
         int64_t merged = 0;
         for (const cell *other = start; other < end; other++)

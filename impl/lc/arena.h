@@ -7,12 +7,12 @@
 
 #include "lc/cells.h"
 #include "lc/container.h"
-#include "lc/noted.h"
+#include "lc/hinted.h"
 #include "lc/recycler.h"
 
 #define LC_BY_VALUE 0
 #define LC_TEMPORARIES 0
-#define LC_NOTED 1
+#define LC_HINTED 1
 
 enum { LOCAL_CELLS = 8 };
 
@@ -94,8 +94,8 @@ static inline void lc_init(builder *work, lc *sum) {
 }
 
 static inline void lc_drop(builder *work, lc *sum) {
-    if (UNLIKELY(work->census))
-        census_count(work->census, (size_t)(sum->end - sum->start), sum->start != sum->local);
+    if (UNLIKELY(work->histogram))
+        histogram_count(work->histogram, (size_t)(sum->end - sum->start), sum->start != sum->local);
     if (UNLIKELY(sum->start != sum->local))
         recycler_give(&((backend *)work->backend)->buffers, sum->start,
                       (size_t)(sum->limit - sum->start));

@@ -69,7 +69,7 @@ static bool reserve_variables(builder *work, size_t capacity) {
     work->failed |= capacity > UINT32_MAX;
     size_t old_words = divide_up(work->variable_capacity, 64), words = divide_up(capacity, 64);
     if (!grow_scalars(work, &work->out.assignment, work->out.variables, capacity) ||
-        (work->noted && !grow(work, &work->notes, capacity * sizeof(variable_note))))
+        (work->hinted && !grow(work, &work->hints, capacity * sizeof(variable_hint))))
         return false;
     for (row_side side = SIDE_A; side < SIDE_C; side++) {
         if (!grow(work, &work->out.density[side], words * sizeof(uint64_t)))
@@ -104,25 +104,25 @@ bool builder_grow_rows(builder *work) {
     return reserve_rows(work, next_capacity(work, work->out.rows));
 }
 
-void builder_open(builder *work, const scalar_field *field, size_t inputs, bool noted,
+void builder_open(builder *work, const scalar_field *field, size_t inputs, bool hinted,
                   const builder_options *options) {
     *work = (builder){.out = {.inputs = inputs},
                       .bits = {{{0}}, field->one},
                       .field = *field,
-                      .noted = noted,
+                      .hinted = hinted,
                       .huge_pages = !options->small_pages,
                       .growth = options->growth ? options->growth : GROWTH_MAX,
                       .memory = options->memory,
-                      .census = options->census};
+                      .histogram = options->histogram};
     if (!reserve_variables(work, options->variables) || !reserve_rows(work, options->rows))
         return;
     builder_add_variable(work, &field->one);
-    if (noted)
-        work->notes[VARIABLE_ONE] = (variable_note){.value = 1, .wanted = 1 << SIDE_B};
+    if (hinted)
+        work->hints[VARIABLE_ONE] = (variable_hint){.value = 1, .wanted = 1 << SIDE_B};
 }
 
 void builder_close(builder *work) {
-    work->memory->free(work->notes);
+    work->memory->free(work->hints);
 }
 
 void synthesis_free(synthesis *made, const allocator *memory) {
@@ -133,10 +133,10 @@ void synthesis_free(synthesis *made, const allocator *memory) {
     *made = (synthesis){0};
 }
 
-void census_count(list_census *census, size_t length, bool spilled) {
+void histogram_count(list_histogram *histogram, size_t length, bool spilled) {
     if (length == 0)
         return;
-    census->lists++;
-    census->spilled += spilled;
-    census->by_length[min_size(bit_length(length - 1), CENSUS_BINS - 1)]++;
+    histogram->lists++;
+    histogram->spilled += spilled;
+    histogram->by_length[min_size(bit_length(length - 1), HISTOGRAM_BINS - 1)]++;
 }

@@ -26,20 +26,20 @@ typedef struct {
     uint8_t hash[32]; // of a SHA-256 circuit
 } synthesis;
 
-enum { CENSUS_BINS = 5 };
+enum { HISTOGRAM_BINS = 5 };
 
 // Of every list that held a term, when it was dropped.
 typedef struct {
     size_t lists, spilled;
-    size_t by_length[CENSUS_BINS]; // 1, 2, up to 4, up to 8, more
-} list_census;
+    size_t by_length[HISTOGRAM_BINS]; // 1, 2, up to 4, up to 8, more
+} list_histogram;
 
 // For the compact containers: what is known of a variable without its 32 bytes.
 typedef struct {
     uint32_t slot;  // scratch, for merging its terms
     uint8_t value;  // 0, 1 or VALUE_WIDE
     uint8_t wanted; // bit `side` is set while its density is not
-} variable_note;
+} variable_hint;
 enum { VALUE_WIDE = 2 };
 
 typedef struct builder {
@@ -47,13 +47,13 @@ typedef struct builder {
     size_t variable_capacity, row_capacity;
     scalar bits[2];
     scalar_field field;
-    variable_note *notes; // NULL unless `noted`
-    bool noted, failed, huge_pages;
+    variable_hint *hints; // NULL unless `hinted`
+    bool hinted, failed, huge_pages;
     uint8_t growth;
 
     const allocator *memory;
     size_t allocations, allocated_bytes; // by the containers
-    list_census *census;                 // NULL unless one is being taken
+    list_histogram *histogram;           // NULL unless one is being taken
     void *backend;                       // the container's own state
 } builder;
 
@@ -65,14 +65,14 @@ enum { GROWTH_MIN = 2, GROWTH_MAX = 32 };
 // Every container's outputs are treated alike, and zeros give the defaults.
 typedef struct {
     const allocator *memory;
-    size_t variables, rows; // to make room for at once, or 0
-    list_census *census;    // to add to, or NULL
-    bool small_pages;       // do not ask for huge pages under the outputs
-    uint8_t growth;         // the factor by which small outputs grow; 0 for GROWTH_MAX
+    size_t variables, rows;    // to make room for at once, or 0
+    list_histogram *histogram; // to add to, or NULL
+    bool small_pages;          // do not ask for huge pages under the outputs
+    uint8_t growth;            // the factor by which small outputs grow; 0 for GROWTH_MAX
 } builder_options;
 
 // Starts with the constant 1. The next `inputs - 1` variables are the other inputs.
-void builder_open(builder *work, const scalar_field *field, size_t inputs, bool noted,
+void builder_open(builder *work, const scalar_field *field, size_t inputs, bool hinted,
                   const builder_options *options);
 // Frees all but `out`.
 void builder_close(builder *work);
@@ -85,7 +85,7 @@ void *builder_resize(builder *work, void *block, size_t bytes);
 // For when there is no room for one more.
 bool builder_grow_variables(builder *work);
 bool builder_grow_rows(builder *work);
-void census_count(list_census *census, size_t length, bool spilled);
+void histogram_count(list_histogram *histogram, size_t length, bool spilled);
 
 static inline variable builder_add_variable(builder *work, const scalar *value) {
     size_t next = work->out.variables;

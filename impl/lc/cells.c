@@ -38,7 +38,7 @@ scalar shifted_value(const builder *work, const cell_constants *constants, int12
 }
 
 static void add_wide_term(const builder *work, scalar *sum, variable which, scalar factor) {
-    uint8_t value = work->notes[which].value;
+    uint8_t value = work->hints[which].value;
     if (value == VALUE_WIDE)
         scalar_mul(&work->field, &factor, &factor, &work->out.assignment[which]);
     else // a bit is a coin toss, so it is masked in and not branched on
@@ -55,7 +55,7 @@ void cells_evaluate_slowly(const builder *work, const cell_constants *constants,
     for (; cells < end; cells++) {
         variable which = cells->which;
         int32_t code = cells->code;
-        int64_t value = work->notes[which].value;
+        int64_t value = work->hints[which].value;
         if (!(code & CODE_WIDE) && value != VALUE_WIDE) {
             unsigned shift = code_shift(code);
             columns[shift / COLUMN_BITS] +=

@@ -53,13 +53,13 @@ void cells_evaluate_slowly(const builder *work, const cell_constants *constants,
                            const cell *cells, const cell *end, const scalar *table);
 
 // Gives false, at little cost, unless the sum is a small one of small coefficients and bits.
-static ALWAYS_INLINE bool cells_evaluate_small(const variable_note *notes,
+static ALWAYS_INLINE bool cells_evaluate_small(const variable_hint *hints,
                                                const cell_constants *constants, scalar *sum,
                                                const cell *cells, const cell *end) {
     int64_t total = (int64_t)SMALL_SUM_MAX * CODE_ONE;
     int32_t values = 0;
     for (; cells < end; cells++) {
-        int32_t code = cells->code, value = notes[cells->which].value;
+        int32_t code = cells->code, value = hints[cells->which].value;
         if (UNLIKELY(code & CODE_LOW_BITS))
             return false;
         values |= value;

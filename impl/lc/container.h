@@ -21,7 +21,7 @@
 //
 //   LC_BY_VALUE     operators take and return the struct by value, and an lc can be moved
 //   LC_TEMPORARIES  a Boolean joins a list through a list of its own
-//   LC_NOTED        it needs the builder's notes
+//   LC_HINTED        it needs the builder's hints
 //
 // If it defines LC_UNALIASED, `other` is never the same list.
 #pragma once

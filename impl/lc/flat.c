@@ -111,7 +111,7 @@ void flat_close(flat_rows *rows, const allocator *memory) {
 void flat_evaluate(const flat_rows *rows, builder *work) {
     size_t count = rows->length_count / SIDES;
     CHECK(count <= work->row_capacity);
-    const variable_note *notes = work->notes;
+    const variable_hint *hints = work->hints;
     const cell *cells = rows->cells;
     const uint32_t *length = rows->lengths;
     scalar *sides[SIDES] = {work->out.sides[SIDE_A], work->out.sides[SIDE_B],
@@ -120,7 +120,7 @@ void flat_evaluate(const flat_rows *rows, builder *work) {
         UNROLLED
         for (int side = 0; side < SIDES; side++) {
             const cell *end = cells + *length++;
-            if (!cells_evaluate_small(notes, &rows->constants, &sides[side][row], cells, end))
+            if (!cells_evaluate_small(hints, &rows->constants, &sides[side][row], cells, end))
                 cells_evaluate_slowly(work, &rows->constants, &sides[side][row], cells, end,
                                       rows->table);
             cells = end;

@@ -21,5 +21,5 @@ void flat_open(flat_rows *rows, builder *work);
 void flat_record(flat_rows *rows, builder *work, const lc_view sides[SIDES]);
 void flat_close(flat_rows *rows, const allocator *memory);
 
-// Writes a, b and c. `work` has notes, and the circuit's variables.
+// Writes a, b and c. `work` has hints, and the circuit's variables.
 void flat_evaluate(const flat_rows *rows, builder *work);

@@ -21,7 +21,7 @@
 #define LC_ENFORCE terms_enforce
 #endif
 #define LC_TEMPORARIES (!LC_POOLED)
-#define LC_NOTED 0
+#define LC_HINTED 0
 
 typedef scalar coefficient;
 
@@ -164,8 +164,8 @@ static inline void lc_init(builder *work, lc *sum) {
 
 static inline void lc_drop(builder *work, lc *sum) {
     for (term_list *list = sum->parts; list < sum->parts + PARTS; list++) {
-        if (UNLIKELY(work->census))
-            census_count(work->census, list->count, is_spilled(list));
+        if (UNLIKELY(work->histogram))
+            histogram_count(work->histogram, list->count, is_spilled(list));
         release_terms(work, list);
     }
 }

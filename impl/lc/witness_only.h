@@ -3,11 +3,11 @@
 #pragma once
 
 #include "lc/container.h"
-#include "lc/noted.h"
+#include "lc/hinted.h"
 
 #define LC_BY_VALUE 0
 #define LC_TEMPORARIES 0
-#define LC_NOTED 1
+#define LC_HINTED 1
 
 typedef char lc, coefficient, backend;
 

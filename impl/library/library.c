@@ -2,7 +2,7 @@
 
 #include <dlfcn.h>
 
-#include "base/user_library.h"
+#include "base/system/user_library.h"
 
 static const struct {
     const char *symbol, *title;

@@ -41,7 +41,7 @@ static msm_plan *lay_out(msm_plan *plan) {
                                     plan->threads);
     plan->wides = memory_take(&plan->memory, plan->count, sizeof *plan->wides);
     plan->terms = memory_take(&plan->memory, TERMS_MAX, 2 * plan->group->point_bytes);
-    return memory_keep(&plan->memory, plan, sizeof *plan);
+    return memory_take_copy(&plan->memory, plan, sizeof *plan);
 }
 
 status cpu_msm_open(void **opened, const group_math *group, const void *points, size_t count,

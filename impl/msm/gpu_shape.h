@@ -38,8 +38,8 @@ typedef struct {
 // What is left of a card's free memory once its allocator and the kernels' code have had theirs.
 size_t gpu_usable_bytes(size_t free_bytes);
 
-// The quickest shape within the room, with tables only if the options insist. If there is none, it
-// gives false and the one with the least scratch space.
+// The quickest shape within the room, with tables only if the options require_to_start. If there is
+// none, it gives false and the one with the least scratch space.
 bool msm_shape_fit(msm_shape *shape, const msm_problem *problem, const msm_room *room);
 
 // Whether the options ask for tables, or leave it open and there are enough points to repay them.

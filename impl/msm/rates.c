@@ -62,7 +62,7 @@ static rate_plan *lay_out(rate_plan *plan) {
     plan->outputs = memory_take(&plan->memory, plan->count, plan->output_bytes);
     if (plan->task == add_affine)
         plan->workers = buckets_lay_out(&plan->memory, plan->group, SHARE, plan->threads);
-    return memory_keep(&plan->memory, plan, sizeof *plan);
+    return memory_take_copy(&plan->memory, plan, sizeof *plan);
 }
 
 static status open_plan(void **opened, rate_plan plan, const void *inputs, size_t count,

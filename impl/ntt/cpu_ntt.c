@@ -14,7 +14,7 @@ static ntt_plan *lay_out(ntt_plan *plan) {
     plan->values = memory_take(&plan->memory, (size_t)1 << plan->work.log_n, sizeof(scalar));
     plan->twiddles =
         memory_take(&plan->memory, ntt_twiddle_count(plan->work.log_n, plan->kind), sizeof(scalar));
-    return memory_keep(&plan->memory, plan, sizeof *plan);
+    return memory_take_copy(&plan->memory, plan, sizeof *plan);
 }
 
 status cpu_ntt_open(void **opened, transformer work, ntt_kind kind, reason *why) {

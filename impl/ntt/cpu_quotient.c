@@ -24,7 +24,7 @@ static quotient_plan *lay_out(quotient_plan *plan) {
         plan->sides[side] = memory_take(&plan->memory, plan->size, sizeof(scalar));
     plan->twiddles = memory_take(&plan->memory, plan->size, sizeof(scalar));
     plan->inverse_twiddles = memory_take(&plan->memory, divide_up(plan->size, 2), sizeof(scalar));
-    return memory_keep(&plan->memory, plan, sizeof *plan);
+    return memory_take_copy(&plan->memory, plan, sizeof *plan);
 }
 
 status cpu_quotient_open(void **opened, transformer work, const quotient_options *options,

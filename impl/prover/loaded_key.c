@@ -5,10 +5,10 @@
 
 #include "base/memory.h"
 #include "curves/curves.h"
-#include "groth16/circom.h"
+#include "groth16/circom/circom.h"
+#include "groth16/circom/zkey.h"
 #include "groth16/prover.h"
 #include "groth16/verifier.h"
-#include "groth16/zkey.h"
 
 struct loaded_key {
     const char *path;

@@ -3,8 +3,8 @@
 #include "groth16/card_plan.h"
 #include "groth16/key_image.h"
 #include "ref/groth16.h"
-#include "ref/lc_script.h"
-#include "ref/random_circuit.h"
+#include "ref/lc/random_circuit.h"
+#include "ref/lc/script.h"
 
 static status check_both_ways(prover *work, const proving_key *key, const trapdoor *secret,
                               const circuit *system, uint64_t seed, reason *why) {

@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/kernel_file.h"
+#include "base/system/kernel_file.h"
 
 status make_folders(const char *path, reason *why) {
     g_mkdir_with_parents(path, 0777);

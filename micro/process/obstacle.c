@@ -6,8 +6,8 @@
 #include <sys/statvfs.h>
 #include <sys/wait.h>
 
-#include "base/kernel_file.h"
 #include "base/memory.h"
+#include "base/system/kernel_file.h"
 #include "os/text.h"
 
 enum { SHELL_SIGNAL_BASE = 128 };

@@ -11,7 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/kernel_file.h"
+#include "base/system/kernel_file.h"
 
 enum { CHILDREN_MAX = 256 };
 

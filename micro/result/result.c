@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/utsname.h>
 
-#include "base/cgroup.h"
+#include "base/system/cgroup.h"
 #include "base/threads.h"
 #include "os/build.h"
 #include "os/files.h"

@@ -3,7 +3,7 @@
 #include <dlfcn.h>
 #include <string.h>
 
-#include "base/user_library.h"
+#include "base/system/user_library.h"
 
 enum { CASES_MAX = 1024 };
 

@@ -11,7 +11,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/numbers.h"
-#include "base/preload.h"
+#include "base/system/preload.h"
 #include "worker/crash_log.h"
 #include "worker/describe.h"
 #include "worker/job.h"

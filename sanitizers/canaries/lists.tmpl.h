@@ -8,7 +8,7 @@ static int read_near_end(bool after_drop) {
     builder work;
     backend state;
     lc list;
-    builder_open(&work, &field, 1, LC_NOTED, &(builder_options){.memory = &system_allocator});
+    builder_open(&work, &field, 1, LC_HINTED, &(builder_options){.memory = &system_allocator});
     backend_open(&work, &state);
     lc_init(&work, &list);
     coefficient one = coefficient_one(&work);

@@ -4,7 +4,7 @@
 
 #include "alloc/audit.h"
 #include "alloc/slab.h"
-#include "ref/contract.h"
+#include "ref/alloc/contract.h"
 
 static slab_pool pool;
 static pthread_key_t heap_key;

@@ -47,7 +47,7 @@ static status synthesize(const void *opaque, synthesis_report *report, const cir
     sized.variables = plan->variables;
     sized.rows = plan->row_count;
     builder work;
-    circuit_begin(&work, wanted, LC_NOTED, &sized);
+    circuit_begin(&work, wanted, LC_HINTED, &sized);
     build_circuit(&work, wanted);
     if (!work.failed) {
         CHECK(work.out.variables == plan->variables &&

@@ -25,7 +25,7 @@ status compiled_record(flat_rows *rows, synthesis_report *report, const circuit 
                        const allocator *memory, reason *why) {
     recording state = {.rows = rows};
     // These outputs are thrown away, and large aligned blocks would leave malloc's heap in pieces.
-    circuit_begin(&state.work, shape, LC_NOTED,
+    circuit_begin(&state.work, shape, LC_HINTED,
                   &(builder_options){.memory = memory, .small_pages = true, .growth = GROWTH_MIN});
     build_circuit(&state.work, shape);
     return circuit_finish(&state.work, report, why);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "cases/require.h"
-#include "ref/ledger.h"
+#include "ref/alloc/ledger.h"
 
 extern const assay_variant allocator_variants[];
 

@@ -4,7 +4,7 @@
 
 #include "cases/alloc/allocators.h"
 #include "cases/alloc/fork_order.h"
-#include "cases/shortage.h"
+#include "cases/memory_limits.h"
 
 static void show_progress(void *job) {
     assay_progress(job);

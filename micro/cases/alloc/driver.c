@@ -6,7 +6,7 @@
 
 #include "base/numbers.h"
 #include "base/pages.h"
-#include "cases/shortage.h"
+#include "cases/memory_limits.h"
 
 driver *driver_open(assay_job *job, driver_mode mode, size_t slot_count) {
     int64_t least = assay_number_or(job, "min", 1), most = assay_number_or(job, "max", least);

@@ -6,7 +6,7 @@
 
 #include "base/rng.h"
 #include "cases/alloc/allocators.h"
-#include "ref/ledger.h"
+#include "ref/alloc/ledger.h"
 
 typedef enum { MODE_TIMED, MODE_JUDGED, MODE_EMPTY } driver_mode;
 

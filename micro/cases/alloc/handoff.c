@@ -1,5 +1,5 @@
 #include "cases/alloc/driver.h"
-#include "cases/alloc/squad.h"
+#include "cases/alloc/thread_group.h"
 
 #define RELIES_ON RELIES_ON_THREADS
 
@@ -12,7 +12,7 @@ typedef struct {
 } channel;
 
 typedef struct {
-    squad threads;
+    thread_group threads;
     const driver *at;
     uint64_t parcels; // that each channel is to have carried
     channel channels[];
@@ -60,7 +60,7 @@ static ALWAYS_INLINE driver *begin(assay_job *job, driver_mode mode) {
     state->at = at;
     for (size_t pair = 0; pair < threads / 2; pair++)
         state->channels[pair].generator = rng_stream(assay_seed(job), pair);
-    squad_start(&state->threads, job, threads, run_thread, state);
+    thread_group_start(&state->threads, job, threads, run_thread, state);
     return at;
 }
 
@@ -68,7 +68,7 @@ static ALWAYS_INLINE uint64_t work(driver *at, driver_mode mode, uint64_t iterat
     handoff_state *state = at->own;
     (void)mode;
     state->parcels += iterations;
-    squad_run(&state->threads);
+    thread_group_run(&state->threads);
     return iterations * PARCEL * state->threads.count;
 }
 

@@ -10,8 +10,8 @@
 #include "base/numbers.h"
 #include "base/pages.h"
 #include "cases/alloc/driver.h"
-#include "cases/alloc/squad.h"
-#include "cases/shortage.h"
+#include "cases/alloc/thread_group.h"
+#include "cases/memory_limits.h"
 
 #define RELIES_ON (RELIES_ON_REALLOC | RELIES_ON_THREADS | RELIES_ON_EVERY_ENTRY)
 #define JUDGED_CALLS 1

@@ -1,5 +1,5 @@
 #include "cases/alloc/driver.h"
-#include "cases/alloc/squad.h"
+#include "cases/alloc/thread_group.h"
 
 #define RELIES_ON RELIES_ON_THREADS
 

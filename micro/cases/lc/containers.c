@@ -1,9 +1,9 @@
 #include "cases/lc/containers.h"
 
-#include "cases/shortage.h"
+#include "cases/memory_limits.h"
 #include "library/library.h"
 #include "ref/curve.h"
-#include "ref/lc_script.h"
+#include "ref/lc/script.h"
 
 enum { SCRIPTS = 600, STARVED_SCRIPTS = 12, MESSAGE_BYTES_MAX = 56 };
 
@@ -168,23 +168,24 @@ const assay_clause container_clauses[] = {
 };
 
 void lc_report_memory(assay_job *job, const void *plan, const circuit *wanted, size_t units) {
-    static const char *const lengths[CENSUS_BINS] = {"1_term_%", "2_terms_%", "3-4_terms_%",
-                                                     "5-8_terms_%", "9+_terms_%"};
+    static const char *const lengths[HISTOGRAM_BINS] = {"1_term_%", "2_terms_%", "3-4_terms_%",
+                                                        "5-8_terms_%", "9+_terms_%"};
     const lc_table *table = assay_table(job);
-    list_census census = {0};
+    list_histogram histogram = {0};
     synthesis_report report;
     reason why;
     builder_options options = lc_options(job, 0, 0);
-    options.census = &census;
+    options.histogram = &histogram;
     lc_require(job, table->synthesize(plan, &report, wanted, &options, &why), &why);
     synthesis_free(&report.made, &system_allocator);
     assay_fact(job, "allocations", (double)report.allocations / (double)units);
     assay_fact(job, "bytes", (double)report.allocated_bytes / (double)units);
-    if (census.lists == 0)
+    if (histogram.lists == 0)
         return;
-    assay_fact(job, "spilled_%", 100 * (double)census.spilled / (double)census.lists);
+    assay_fact(job, "spilled_%", 100 * (double)histogram.spilled / (double)histogram.lists);
     // The lengths are the same for every baseline, so only the first of them gives them.
     bool is_vec = table == &vec_by_value || table == &vec_in_place;
-    for (size_t bin = 0; bin < CENSUS_BINS && is_vec && wanted->kind != CIRCUIT_SCRIPT; bin++)
-        assay_fact(job, lengths[bin], 100 * (double)census.by_length[bin] / (double)census.lists);
+    for (size_t bin = 0; bin < HISTOGRAM_BINS && is_vec && wanted->kind != CIRCUIT_SCRIPT; bin++)
+        assay_fact(job, lengths[bin],
+                   100 * (double)histogram.by_length[bin] / (double)histogram.lists);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cases/require.h"
-#include "ref/lc.h"
+#include "ref/lc/lc.h"
 
 // The second list leaves out `compiled`, which builds no lists while it is timed.
 extern const assay_variant container_variants[], list_variants[];

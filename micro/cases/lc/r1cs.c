@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "cases/lc/whole.h"
-#include "groth16/circom.h"
+#include "groth16/circom/circom.h"
 #include "ref/curve.h"
 
 // NAME.wtns beside NAME.r1cs, or else the witness.wtns that circom's tools write.

@@ -2,7 +2,7 @@
 // terms; the last list of a batch is enforced, for the model to judge.
 #include "cases/lc/containers.h"
 #include "ref/curve.h"
-#include "ref/lc_script.h"
+#include "ref/lc/script.h"
 
 enum { TERMS_MAX = 1024, TARGET = 0, LEFT = 1, RIGHT = 2 };
 typedef enum { ASCENDING, DESCENDING, RANDOM } term_order;

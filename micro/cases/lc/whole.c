@@ -5,10 +5,10 @@
 #include "base/clock.h"
 #include "base/numbers.h"
 #include "base/threads.h"
-#include "cases/shortage.h"
+#include "cases/memory_limits.h"
 #include "lc/cells.h"
 #include "ref/curve.h"
-#include "ref/lc_script.h"
+#include "ref/lc/script.h"
 
 static const double SECONDS_A_ROW = 1e-4;
 

@@ -3,8 +3,8 @@
 
 #include "cases/prover/stages.h"
 #include "circuit/circuit.h"
+#include "groth16/circom/zkey.h"
 #include "groth16/prover.h"
-#include "groth16/zkey.h"
 
 enum { PROOFS_MAX = 256, BLOCKS_MAX = 5000 };
 

@@ -1,7 +1,7 @@
 #include <stdlib.h>
 
 #include "cases/prover/proof_job.h"
-#include "groth16/circom.h"
+#include "groth16/circom/circom.h"
 #include "groth16/verifier.h"
 #include "ref/groth16.h"
 

@@ -5,7 +5,7 @@
 #include "base/clock.h"
 #include "base/json_text.h"
 #include "cli/commands/prover_outcome.h"
-#include "groth16/json.h"
+#include "groth16/circom/json.h"
 #include "os/output_file.h"
 #include "prover/loaded_key.h"
 

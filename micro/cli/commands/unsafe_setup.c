@@ -3,8 +3,8 @@
 
 #include "cli/commands/prover_outcome.h"
 #include "curves/curves.h"
-#include "groth16/circom.h"
-#include "groth16/json.h"
+#include "groth16/circom/circom.h"
+#include "groth16/circom/json.h"
 #include "groth16/setup.h"
 #include "os/output_file.h"
 

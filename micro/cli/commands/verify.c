@@ -3,7 +3,7 @@
 
 #include "cli/commands/prover_outcome.h"
 #include "curves/curves.h"
-#include "groth16/json.h"
+#include "groth16/circom/json.h"
 #include "groth16/verifier.h"
 
 enum { KEY, PUBLICS, PROOF, FILES };

@@ -22,7 +22,8 @@ static const char *replay_line(outcome ran) {
 Test(fuzz, a_sanitizer_that_cannot_start_is_no_finding) {
     outcome ran = run_shell("ulimit -v 2000000; \"$ASSAY\" fuzz lc --time 1 --out work");
     ASSERT_STATUS(ran, 2);
-    ASSERT_HAS(ran.err, "could not start its sanitizer, which needs more address space than `ulimit -v`");
+    ASSERT_HAS(ran.err,
+               "could not start its sanitizer, which needs more address space than `ulimit -v`");
     cr_assert_str_empty(run_shell("ls work/*/found-*").out);
 }
 

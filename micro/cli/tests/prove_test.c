@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "groth16/examples.h"
-#include "groth16/zkey.h"
+#include "groth16/circom/examples.h"
+#include "groth16/circom/zkey.h"
 #include "testing/run.h"
 
 #define PROVE "\"$ASSAY\" prove "

@@ -52,9 +52,9 @@ static const json_t *winner_of(const json_t *entry, interval *best) {
 }
 
 static void put_outcome(FILE *out, const json_t *entry, size_t place) {
-    size_t rivals = 0, slower = 0, same = 0;
+    size_t compared = 0, slower = 0, same = 0;
     FOR_EACH (variant, entry, "variants") {
-        rivals += json_object_get(variant, "ratio") != NULL;
+        compared += json_object_get(variant, "ratio") != NULL;
         slower += has_text(variant, "verdict", "slower");
         same += has_text(variant, "verdict", "same");
     }
@@ -65,13 +65,13 @@ static void put_outcome(FILE *out, const json_t *entry, size_t place) {
     if (winner)
         fprintf(out, "<b>%s</b> is %s times as fast as %s", escaped(get_text(winner, "name")),
                 format_number(1 / best.value), baseline);
-    else if (rivals == 0)
+    else if (compared == 0)
         fprintf(out, "only %s was timed", baseline);
-    else if (slower == rivals)
+    else if (slower == compared)
         fprintf(out, "<b>%s</b>, the baseline, beat the rest", baseline);
     else
         fprintf(out, "nothing %s faster than %s",
-                slower + same == rivals ? "is" : "was shown to be", baseline);
+                slower + same == compared ? "is" : "was shown to be", baseline);
     fputs("</span></li>\n", out);
 }
 

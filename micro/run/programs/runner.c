@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/cgroup.h"
+#include "base/system/cgroup.h"
 #include "base/threads.h"
 #include "os/files.h"
 #include "os/places.h"

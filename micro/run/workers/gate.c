@@ -4,8 +4,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/cgroup.h"
 #include "base/numbers.h"
+#include "base/system/cgroup.h"
 #include "os/progress.h"
 #include "plan/replay.h"
 #include "process/interrupt.h"

@@ -11,8 +11,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "base/kernel_file.h"
 #include "base/numbers.h"
+#include "base/system/kernel_file.h"
 #include "os/progress.h"
 #include "plan/replay.h"
 #include "process/interrupt.h"

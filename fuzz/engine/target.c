@@ -1,0 +1,105 @@
+#include "engine/target.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+
+#include "base/threads.h"
+
+#if HAVE_ASAN
+#include <sanitizer/allocator_interface.h>
+#include <sanitizer/lsan_interface.h>
+#else
+#define __sanitizer_get_current_allocated_bytes() 0 // NOLINT(bugprone-reserved-identifier)
+#define __lsan_do_recoverable_leak_check() (void)0  // NOLINT(bugprone-reserved-identifier)
+#endif
+
+spelling *spelt_input;
+bool needs_fresh_process;
+static bool trace_wanted, threads_wanted, has_library;
+
+// AFL++ would leave its last child behind, stopped.
+static void die_with_parent(void) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+}
+
+// Before main and the targets' constructors, so that the first input takes no path of its own.
+__attribute__((constructor(101))) static void read_environment(void) {
+    trace_wanted = getenv("ASSAY_FUZZ_TRACE") != NULL;
+    const char *threads = getenv("ASSAY_FUZZ_THREADS");
+    threads_wanted = threads && *threads;
+    has_library = given_library() != NULL;
+    pretend_cores(1);
+    pthread_atfork(NULL, NULL, die_with_parent);
+}
+
+const char *given_library(void) {
+    return getenv("ASSAY_FUZZ_LIBRARY");
+}
+
+void pretend_cores(size_t cores) {
+    threads_pretend(cores, !threads_wanted);
+}
+
+static bool grows_heap(void run(choices input), choices input) {
+    size_t before = __sanitizer_get_current_allocated_bytes();
+    run(input);
+    size_t after = __sanitizer_get_current_allocated_bytes();
+    return after > before;
+}
+
+// What is set up on first use grows the heap only once. Threads and libraries may keep caches.
+int run_input(void run(choices input), const uint8_t *bytes, size_t size) {
+    choices input = {bytes, size};
+    if (!grows_heap(run, input) || threads_wanted || has_library)
+        return 0;
+    bool was_tracing = trace_wanted;
+    trace_wanted = false;
+    if (grows_heap(run, input)) {
+        fputs("fault: memory was leaked\n", stderr);
+        if (was_tracing)
+            __lsan_do_recoverable_leak_check();
+        abort();
+    }
+    trace_wanted = was_tracing;
+    return 0;
+}
+
+bool tracing(void) {
+    return trace_wanted;
+}
+
+void trace(const char *format, ...) {
+    if (!trace_wanted)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    vfprintf(stderr, format, arguments);
+    va_end(arguments);
+    fputc('\n', stderr);
+}
+
+void expect(status outcome, const reason *why) {
+    if (outcome == STATUS_OK)
+        return;
+    fprintf(stderr, "fault: %s\n", why->text);
+    abort();
+}
+
+void require_to_start(status outcome, const reason *why) {
+    if (outcome == STATUS_OK)
+        return;
+    fprintf(stderr, "refused: %s\n", why->text);
+    _Exit(2);
+}
+
+void spell(const void *step, size_t size) {
+    if (spelt_input && spelt_input->size + size <= SPELLING_MAX) {
+        memcpy(spelt_input->bytes + spelt_input->size, step, size);
+        spelt_input->size += size;
+    }
+}

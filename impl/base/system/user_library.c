@@ -1,0 +1,120 @@
+#include "base/system/user_library.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <gnu/libc-version.h>
+#include <link.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/system/preload.h"
+
+#ifdef __aarch64__
+enum { ABSOLUTE = R_AARCH64_ABS64, ADDRESS = R_AARCH64_GLOB_DAT, CALL = R_AARCH64_JUMP_SLOT };
+#else
+enum { ABSOLUTE = R_X86_64_64, ADDRESS = R_X86_64_GLOB_DAT, CALL = R_X86_64_JUMP_SLOT };
+#endif
+
+static char **program_arguments;
+
+__attribute__((constructor)) static void remember_arguments(int count, char **arguments) {
+    (void)count;
+    program_arguments = arguments;
+}
+
+typedef struct {
+    void *library;
+    const struct link_map *first; // it and the objects after it came with the library
+} loaded;
+
+static const struct link_map *object_at(const void *address) {
+    Dl_info ignored;
+    struct link_map *object = NULL;
+    return address && dladdr1(address, &ignored, (void **)&object, RTLD_DL_LINKMAP) ? object : NULL;
+}
+
+// The definition that came with the library, if one of the process's hides it.
+static void *hidden_definition(loaded user, const char *name) {
+    void *ours = dlsym(RTLD_DEFAULT, name), *theirs = ours ? dlsym(user.library, name) : NULL;
+    const struct link_map *home = theirs != ours ? object_at(theirs) : NULL, *object = user.first;
+    while (home && object && object != home)
+        object = object->l_next;
+    return home && object ? theirs : NULL;
+}
+
+// Blocks pass between libraries, so these must stay the process's. _Zn and _Zd begin C++'s
+// operators new and delete.
+static bool allocates(const char *name) {
+    static const char *const names[] = {"malloc",
+                                        "calloc",
+                                        "realloc",
+                                        "reallocarray",
+                                        "free",
+                                        "memalign",
+                                        "valloc",
+                                        "pvalloc",
+                                        "posix_memalign",
+                                        "aligned_alloc",
+                                        "malloc_usable_size"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (strcmp(name, names[i]) == 0)
+            return true;
+    return strncmp(name, "_Zn", 3) == 0 || strncmp(name, "_Zd", 3) == 0;
+}
+
+static uintptr_t dynamic_entry(const struct link_map *object, Elf64_Sxword tag) {
+    for (const Elf64_Dyn *entry = object->l_ld; entry->d_tag != DT_NULL; entry++)
+        if (entry->d_tag == tag)
+            return entry->d_un.d_val;
+    return 0;
+}
+
+// Goes through one table of relocations. Gives false, with errno, if one cannot be changed.
+static bool rebind(loaded user, const struct link_map *object, Elf64_Sxword table,
+                   Elf64_Sxword table_bytes) {
+    const Elf64_Sym *symbols = (const void *)dynamic_entry(object, DT_SYMTAB);
+    const char *names = (const char *)dynamic_entry(object, DT_STRTAB);
+    const Elf64_Rela *relocations = (const void *)dynamic_entry(object, table);
+    size_t count = dynamic_entry(object, table_bytes) / sizeof *relocations;
+    for (size_t i = 0; relocations && symbols && names && i < count; i++) {
+        size_t type = ELF64_R_TYPE(relocations[i].r_info);
+        if (type != ABSOLUTE && type != ADDRESS && type != CALL)
+            continue;
+        const char *name = names + symbols[ELF64_R_SYM(relocations[i].r_info)].st_name;
+        char *target = allocates(name) ? NULL : hidden_definition(user, name);
+        if (!target)
+            continue;
+        target += relocations[i].r_addend;
+        uintptr_t slot = object->l_addr + relocations[i].r_offset;
+        uintptr_t page = slot - slot % (uintptr_t)sysconf(_SC_PAGESIZE);
+        if (mprotect((void *)page, slot + sizeof target - page, PROT_READ | PROT_WRITE) != 0)
+            return false;
+        memcpy((void *)slot, &target, sizeof target);
+    }
+    return true;
+}
+
+status user_library_open(void **library, const char *path, int binding, reason *why) {
+    const struct link_map *libc = object_at(gnu_get_libc_version()), *last = libc;
+    while (last && last->l_next)
+        last = last->l_next;
+    *library = dlopen(path, binding | RTLD_LOCAL);
+    if (!*library)
+        return FAIL(why, STATUS_BAD_INPUT, "cannot load %s", dlerror());
+    loaded user = {*library, last ? last->l_next : NULL};
+    const struct link_map *allocator = object_at(hidden_definition(user, "malloc"));
+    if (allocator && object_at(dlsym(RTLD_DEFAULT, "malloc")) == libc) {
+        preload_by_restart(allocator->l_name, program_arguments);
+        return FAIL(why, STATUS_BAD_INPUT, "cannot load %s: the malloc of %s cannot be preloaded",
+                    path, allocator->l_name);
+    }
+    for (const struct link_map *object = user.first; object; object = object->l_next)
+        if (!rebind(user, object, DT_RELA, DT_RELASZ) ||
+            !rebind(user, object, DT_JMPREL, DT_PLTRELSZ))
+            return FAIL(why, STATUS_BAD_INPUT, "cannot bind %s to its own symbols: %s",
+                        object->l_name, strerror(errno));
+    // The lookups that found nothing left a message.
+    dlerror();
+    return STATUS_OK;
+}

@@ -1,0 +1,238 @@
+#include "ref/alloc/ledger.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/check.h"
+#include "base/numbers.h"
+#include "base/pages.h"
+#include "base/rng.h"
+
+enum { SAMPLE_BYTES = 64, ALIGNMENT_PROMISED = 2 << 20 };
+// A request up to the first must be met, and one above the second cannot be.
+static const size_t MODEST = (size_t)1 << 30, POSSIBLE = (size_t)1 << 57;
+
+static size_t bookkeeping_bytes(uint32_t slots) {
+    return slots * (sizeof(ledger_block) + sizeof(range_node));
+}
+
+status ledger_open(ledger *book, const allocator *table, uint32_t slots, reason *why) {
+    ledger_block *blocks = pages_map(bookkeeping_bytes(slots), 0);
+    if (!blocks)
+        return FAIL(why, STATUS_NO_MEMORY, "no memory to keep track of %" PRIu32 " blocks", slots);
+    *book = (ledger){.table = table,
+                     .slots = slots,
+                     .blocks = blocks,
+                     .ranges = {(range_node *)(blocks + slots), RANGE_NONE},
+                     .dense_bytes = 1 << 20,
+                     .samples = 16};
+    return STATUS_OK;
+}
+
+void ledger_close(ledger *book) {
+    pages_unmap(book->blocks, bookkeeping_bytes(book->slots));
+}
+
+// By hand, since the gate describes millions of calls in case one of them crashes.
+static char *append(char *end, const char *before, uint64_t number) {
+    char digits[20];
+    size_t count = 0;
+    do
+        digits[sizeof digits - ++count] = (char)('0' + number % 10);
+    while (number /= 10);
+    return mempcpy(stpcpy(end, before), digits + sizeof digits - count, count);
+}
+
+static const struct {
+    const char *name;
+    enum { NO_EXTRA, COUNTED, ALIGNED } extra;
+} kinds[] = {
+    [CALL_MALLOC] = {"malloc(", NO_EXTRA},
+    [CALL_CALLOC] = {"calloc(", COUNTED},
+    [CALL_MEMALIGN] = {"memalign(", ALIGNED},
+    [CALL_POSIX_MEMALIGN] = {"posix_memalign(&p, ", ALIGNED},
+    [CALL_ALIGNED_ALLOC] = {"aligned_alloc(", ALIGNED},
+    [CALL_VALLOC] = {"valloc(", NO_EXTRA},
+    [CALL_PVALLOC] = {"pvalloc(", NO_EXTRA},
+    [CALL_REALLOC] = {"realloc(p[", NO_EXTRA},
+    [CALL_REALLOCARRAY] = {"reallocarray(p[", COUNTED},
+    [CALL_FREE] = {"free(p[", NO_EXTRA},
+};
+
+void alloc_call_describe(char text[CALL_TEXT_SIZE], uint64_t number, alloc_call call) {
+    char *end = stpcpy(append(text, "call ", number), ", ");
+    if (call.kind != CALL_FREE)
+        end = stpcpy(append(end, "p[", call.slot), "] = ");
+    end = stpcpy(end, kinds[call.kind].name);
+    if (call_takes_block(call.kind))
+        end = stpcpy(append(end, "", call.slot), call.kind == CALL_FREE ? "]" : "], ");
+    if (kinds[call.kind].extra != NO_EXTRA)
+        end = stpcpy(append(end, "", call.extra), ", ");
+    stpcpy(call.kind == CALL_FREE ? end : append(end, "", call.size), ")");
+}
+
+// Word i of a block is salt * (2 i + 1), so no two places match, and a salt of 0 means zeros.
+// Writes the pattern, or gives the first place in [from, to) that departs from it, else SIZE_MAX.
+static size_t visit_span(uint8_t *start, uint64_t salt, size_t from, size_t to, bool write) {
+    for (size_t at = from; at < to; at += 8) {
+        uint64_t word = salt * (at / 4 + 1), found = word;
+        if (LIKELY(at + 8 <= to))
+            write ? memcpy(start + at, &word, 8) : memcpy(&found, start + at, 8);
+        else
+            write ? memcpy(start + at, &word, to - at) : memcpy(&found, start + at, to - at);
+        if (found != word)
+            return at + (size_t)__builtin_ctzll(found ^ word) / 8;
+    }
+    return SIZE_MAX;
+}
+
+// Visits the parts of a block that carry the pattern, as far as they lie below `limit`.
+static size_t visit(const ledger *book, const ledger_block *block, size_t limit, bool write) {
+    size_t size = block->written, dense = align_up(book->dense_bytes, 8);
+    limit = min_size(limit, size);
+    if (size <= 2 * dense + book->samples * SAMPLE_BYTES)
+        return visit_span(block->start, block->salt, 0, limit, write);
+    size_t wrong = visit_span(block->start, block->salt, 0, min_size(dense, limit), write);
+    for (size_t i = 1; i < book->samples; i++) {
+        size_t from = size / book->samples * i / 8 * 8;
+        wrong = min_size(wrong, visit_span(block->start, block->salt, from,
+                                           min_size(from + SAMPLE_BYTES, limit), write));
+    }
+    return min_size(wrong,
+                    visit_span(block->start, block->salt, (size - dense) / 8 * 8, limit, write));
+}
+
+static status admit(ledger *book, alloc_call call, uint8_t *start, size_t size, reason *why) {
+    // C lets a block be aligned only as far as an object of its size can need.
+    size_t alignment = size >= 16 ? 16 : (size_t)1 << (bit_length(size | 1) - 1);
+    if (kinds[call.kind].extra == ALIGNED)
+        alignment = call.extra;
+    if (call.kind == CALL_VALLOC || call.kind == CALL_PVALLOC)
+        alignment = page_size();
+    if (call.kind == CALL_PVALLOC)
+        size = align_up(size, page_size());
+    if (size > 0 && ((uintptr_t)start & (alignment - 1)) != 0)
+        return FAIL(why, STATUS_FAULT, "gave %p, which is not aligned to %zu", (void *)start,
+                    alignment);
+    size_t usable = book->table->usable_size ? book->table->usable_size(start) : size;
+    if (usable < size || usable > POSSIBLE)
+        return FAIL(why, STATUS_FAULT, "gave a block whose usable size is %zu", usable);
+    uint32_t other = ranges_add(&book->ranges, call.slot, (uintptr_t)start,
+                                (uintptr_t)start + max_size(usable, 1));
+    if (other != RANGE_NONE)
+        return FAIL(why, STATUS_FAULT,
+                    "gave %zu bytes at %p, which overlap the %zu live bytes of p[%" PRIu32
+                    "] at %p",
+                    usable, (void *)start, book->blocks[other].written, other,
+                    (void *)book->blocks[other].start);
+
+    ledger_block *block = &book->blocks[call.slot], old = *block;
+    if (call.kind == CALL_CALLOC)
+        old = (ledger_block){.size = size, .written = size};
+    old.start = start;
+    size_t wrong = visit(book, &old, min_size(old.size, size), false);
+    if (wrong != SIZE_MAX)
+        return FAIL(why, STATUS_FAULT,
+                    call.kind == CALL_CALLOC ? "byte %zu is not zero" : "did not keep byte %zu",
+                    wrong);
+    *block = (ledger_block){start, size, usable, rng_mix(book->calls) | 1};
+    visit(book, block, usable, true);
+    book->live++;
+    return STATUS_OK;
+}
+
+static status check_contents(const ledger *book, const ledger_block *block, reason *why) {
+    size_t wrong = visit(book, block, SIZE_MAX, false);
+    if (wrong != SIZE_MAX)
+        return FAIL(why, STATUS_FAULT, "byte %zu of the live block of %zu at %p was overwritten",
+                    wrong, block->size, (void *)block->start);
+    return STATUS_OK;
+}
+
+static void *perform(const allocator *table, alloc_call call, void *old) {
+    switch (call.kind) {
+    case CALL_MALLOC:
+        return table->malloc(call.size);
+    case CALL_CALLOC:
+        return table->calloc(call.extra, call.size);
+    case CALL_MEMALIGN:
+        return table->memalign(call.extra, call.size);
+    case CALL_POSIX_MEMALIGN:
+        return table->posix_memalign(&old, call.extra, call.size) == 0 ? old : NULL;
+    case CALL_ALIGNED_ALLOC:
+        return table->aligned_alloc(call.extra, call.size);
+    case CALL_VALLOC:
+        return table->valloc(call.size);
+    case CALL_PVALLOC:
+        return table->pvalloc(call.size);
+    case CALL_REALLOCARRAY:
+        return table->reallocarray(old, call.extra, call.size);
+    case CALL_REALLOC:
+        return table->realloc(old, call.size);
+    default:
+        table->free(old);
+        return NULL;
+    }
+}
+
+bool alloc_call_is_refusable(alloc_call call, size_t size) {
+    return size > MODEST || (kinds[call.kind].extra == ALIGNED && call.extra > ALIGNMENT_PROMISED);
+}
+
+static status judge(ledger *book, alloc_call call, reason *why) {
+    ledger_block *block = &book->blocks[call.slot];
+    CHECK(call.slot < book->slots && (!block->start || call_takes_block(call.kind)));
+    size_t size = call.kind == CALL_FREE ? 0 : call.size;
+    if (kinds[call.kind].extra == COUNTED && __builtin_mul_overflow(call.extra, call.size, &size))
+        size = SIZE_MAX;
+    if (check_contents(book, block, why) != STATUS_OK)
+        return STATUS_FAULT;
+
+    uint8_t *start = perform(book->table, call, block->start);
+    if (!start && size > 0) {
+        book->refused = size;
+        if (!book->may_fail && !alloc_call_is_refusable(call, size))
+            return FAIL(why, STATUS_FAULT, "gave NULL");
+        status kept = check_contents(book, block, why);
+        book->refused = kept == STATUS_OK ? size : 0;
+        return kept;
+    }
+    if (size > POSSIBLE)
+        return FAIL(why, STATUS_FAULT, "gave a block, though no machine has that many bytes");
+    if (block->start) {
+        ranges_remove(&book->ranges, call.slot);
+        book->live--;
+    }
+    if (start)
+        return admit(book, call, start, size, why);
+    *block = (ledger_block){0};
+    return STATUS_OK;
+}
+
+uint64_t alloc_call_digest(alloc_call call) {
+    uint64_t summary =
+        rng_mix(rng_mix(call.size) + call.extra) + ((uint64_t)call.slot << 8 | (uint8_t)call.kind);
+    return rng_mix(summary);
+}
+
+status ledger_call(ledger *book, alloc_call call, reason *why) {
+    book->digest += alloc_call_digest(call);
+    book->refused = 0;
+    book->calls++;
+    if (book->activity)
+        alloc_call_describe(book->activity, book->calls, call);
+    reason fault;
+    if (judge(book, call, &fault) == STATUS_OK)
+        return STATUS_OK;
+    char text[CALL_TEXT_SIZE];
+    alloc_call_describe(text, book->calls, call);
+    return FAIL(why, STATUS_FAULT, "%s: %s", text, fault.text);
+}
+
+status ledger_free_all(ledger *book, reason *why) {
+    status outcome = STATUS_OK;
+    for (uint32_t slot = 0; slot < book->slots && book->live > 0 && outcome == STATUS_OK; slot++)
+        if (book->blocks[slot].start)
+            outcome = ledger_call(book, (alloc_call){.kind = CALL_FREE, .slot = slot}, why);
+    return outcome;
+}
