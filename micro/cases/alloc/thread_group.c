@@ -3,7 +3,7 @@
 #include <string.h>
 
 static void *serve(void *opaque) {
-    const group_member *self = opaque;
+    const group_thread *self = opaque;
     do {
         if (self->barrier)
             pthread_barrier_wait(self->barrier);
@@ -14,7 +14,7 @@ static void *serve(void *opaque) {
     return NULL;
 }
 
-static void start_member(assay_job *job, group_member *member) {
+static void start_member(assay_job *job, group_thread *member) {
     int error = pthread_create(&member->thread, NULL, serve, member);
     if (error)
         assay_skip(job, "cannot start a thread: %s", strerror(error));
@@ -25,7 +25,7 @@ void thread_group_start(thread_group *team, assay_job *job, size_t count, group_
     team->count = count;
     pthread_barrier_init(&team->barrier, NULL, (unsigned)count);
     for (size_t i = 0; i < count; i++) {
-        team->members[i] = (group_member){task, context, i, &team->barrier};
+        team->members[i] = (group_thread){task, context, i, &team->barrier};
         if (i > 0)
             start_member(job, &team->members[i]);
     }
@@ -39,9 +39,9 @@ void thread_group_run(thread_group *team) {
 
 void run_on_new_threads(assay_job *job, size_t first, size_t count, group_task *task,
                         void *context) {
-    group_member members[THREAD_GROUP_MAX];
+    group_thread members[THREAD_GROUP_MAX];
     for (size_t i = first; i < count; i++) {
-        members[i] = (group_member){task, context, i, NULL};
+        members[i] = (group_thread){task, context, i, NULL};
         start_member(job, &members[i]);
     }
     if (first > 0)

@@ -23,13 +23,13 @@ typedef struct {
     size_t number;
     pthread_barrier_t *barrier; // NULL for a thread that runs once
     pthread_t thread;
-} group_member;
+} group_thread;
 
 // Threads that last as long as the worker. The caller is number 0.
 typedef struct {
     size_t count;
     pthread_barrier_t barrier;
-    group_member members[THREAD_GROUP_MAX];
+    group_thread members[THREAD_GROUP_MAX];
 } thread_group;
 
 void thread_group_start(thread_group *team, assay_job *job, size_t count, group_task *task,

@@ -80,7 +80,7 @@ synthesis model_synthesis(assay_job *job, const circuit *wanted, circuit_size si
                        ? rows_bytes(size.rows, size.terms) + size.variables * sizeof(scalar)
                        : 0,
            compiled = size.terms * sizeof(cell) + SIDES * size.rows * sizeof(uint32_t),
-           each = outputs + size.variables * sizeof(variable_note);
+           each = outputs + size.variables * sizeof(variable_hint);
     // The input holds the model's outputs, and the gate makes one more set to count allocations.
     require_memory(job, given + outputs + compiled + each,
                    (size_t)assay_number(job, "threads") * each);
