@@ -1,6 +1,7 @@
 // The circuits that can be synthesised, and the table that each container fills.
 #pragma once
 
+#include "circuit/netlist/steps.h"
 #include "circuit/rows.h"
 
 enum { SCRIPT_REGISTERS = 4 };
@@ -30,7 +31,9 @@ typedef struct {
     size_t count, loop_start, loop_end, repeats;
 } step_script;
 
-typedef enum { CIRCUIT_SHA256, CIRCUIT_ROWS, CIRCUIT_SCRIPT } circuit_kind;
+typedef enum { CIRCUIT_SHA256, CIRCUIT_ROWS, CIRCUIT_SCRIPT, CIRCUIT_NETLIST } circuit_kind;
+
+typedef struct netlist netlist;
 
 // Scalars are in Montgomery form.
 typedef struct {
@@ -44,6 +47,9 @@ typedef struct {
     size_t variables, inputs;
     given_rows rows;
     step_script script;
+    // A netlist computes its variables, and its `witness` is only its values.
+    const netlist *net;
+    step_list steps;
 } circuit;
 
 typedef struct {

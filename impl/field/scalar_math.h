@@ -46,6 +46,8 @@ static inline void scalar_neg(const scalar_field *field, scalar *out, const scal
 }
 
 void scalar_mul(const scalar_field *field, scalar *out, const scalar *a, const scalar *b);
+// The sum of `count` products, which is reduced only once. For short sums: a dozen or so.
+scalar scalar_dot(const scalar_field *field, const scalar *a, const scalar *b, size_t count);
 
 // From a plain value below the modulus.
 static inline void scalar_from_plain(const scalar_field *field, scalar *out, const scalar *plain) {

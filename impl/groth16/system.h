@@ -20,6 +20,13 @@ static inline unsigned domain_log(size_t rows) {
 status system_of_rows(constraint_system *system, const cpu_curve *curve, const circuit *given,
                       reason *why);
 
+// Copies each step's rows, on all cores.
+status system_of_netlist(constraint_system *system, const cpu_curve *curve, const netlist *shape,
+                         reason *why);
+// The size of its key, without the system. Its `rows` have C too.
+status system_size_of_netlist(key_size *size, const cpu_curve *curve, const netlist *shape,
+                              reason *why);
+
 // The circuit of CIRCUIT_SHA256 for a message of `blocks` whole blocks, from 1 to 5000. The rows of
 // one block are built once, and copied on all cores.
 status system_of_sha256(constraint_system *system, const cpu_curve *curve, size_t blocks,

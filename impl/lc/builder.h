@@ -69,6 +69,7 @@ typedef struct {
     list_histogram *histogram; // to add to, or NULL
     bool small_pages;          // do not ask for huge pages under the outputs
     uint8_t growth;            // the factor by which small outputs grow; 0 for GROWTH_MAX
+    uint16_t threads;          // for `compiled` to share one netlist among; 0 for 1
 } builder_options;
 
 // Starts with the constant 1. The next `inputs - 1` variables are the other inputs.

@@ -3,7 +3,7 @@
 #include "library/library.h"
 
 _Static_assert(sizeof(builder) == 352 && offsetof(builder, memory) == 312 &&
-                   sizeof(circuit) == 128 && sizeof(script_step) == 40,
+                   offsetof(circuit, net) == 128 && sizeof(script_step) == 40,
                "a change of layout needs a new GADGETS_VERSION");
 
 static const gadgets_copy *loaded;

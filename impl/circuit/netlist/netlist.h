@@ -1,0 +1,23 @@
+// A circuit's shape. The rows of each distinct use of a gadget are stored once, however often it
+// is used. Nothing changes a netlist once it is made, so threads may share it.
+#pragma once
+
+#include "circuit/circuit.h"
+
+typedef struct {
+    size_t inputs;    // with the constant 1
+    size_t variables; // with the inputs
+    size_t rows, terms[SIDES];
+    size_t values; // the inputs and the private values, from which all the rest follows
+} netlist_size;
+
+const netlist_size *netlist_size_of(const netlist *shape);
+
+// For any container. `values` are in Montgomery form, and start with the constant 1.
+circuit netlist_circuit(const netlist *shape, const scalar *values);
+
+// Sets the bits that a synthesis has in `density`, for A or B. The bitmap starts zeroed.
+void netlist_density(const netlist *shape, row_side side, uint64_t *density);
+
+// NULL is ignored.
+void netlist_close(netlist *shape);
