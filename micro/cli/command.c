@@ -22,6 +22,7 @@
     ROW(prove)                                                                                     \
     ROW(verify)                                                                                    \
     ROW(unsafe_setup)                                                                              \
+    ROW(filecoin)                                                                                  \
     ROW(scoreboard)
 
 #define DECLARE(name) extern const command name##_command;
@@ -35,6 +36,21 @@ const command *command_named(const char *name) {
     while (*found && strcmp((*found)->name, name) != 0)
         found++;
     return *found;
+}
+
+text_list subcommand_words(const command *own) {
+    text_list words = {0};
+    for (const command *const *row = own->subcommands; row && *row; row++)
+        text_list_add(&words, strchr((*row)->name, ' ') + 1);
+    return words;
+}
+
+const command *subcommand_named(const command *own, const char *word) {
+    text_list words = own ? subcommand_words(own) : (text_list){0};
+    for (size_t i = 0; i < words.count; i++)
+        if (strcmp(words.items[i], word) == 0)
+            return own->subcommands[i];
+    return NULL;
 }
 
 int complain(const char *message) {

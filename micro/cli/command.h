@@ -22,12 +22,18 @@ typedef struct command {
     unsigned flags;
     const option *options;            // ends at one with no name
     text_list (*list_operands)(void); // for completion, or NULL
+    // Ends with NULL. Their names are two words, of which the first is this command's.
+    const struct command *const *subcommands;
 } command;
 
 // Ends with NULL.
 extern const command *const commands[];
 // NULL if there is none.
 const command *command_named(const char *name);
+// The second words of its subcommands' names.
+text_list subcommand_words(const command *own);
+// NULL if there is none. `own` may be NULL too.
+const command *subcommand_named(const command *own, const char *word);
 
 // Prints "assay: ..." on stderr, and gives EXIT_USAGE.
 int complain(const char *message);

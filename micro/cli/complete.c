@@ -66,18 +66,26 @@ static text_list candidates(int count, char **words) {
         text_list_add(&found, (*row)->name);
     if (count == 1 || !own)
         return found;
+    if (own->subcommands && count == 2)
+        return subcommand_words(own);
+    const command *inner = subcommand_named(own, words[1]);
     const char *awaiting = NULL;
+    own = inner ? inner : own;
     for (const option *one = own->options; one && one->name; one++) {
         text_list_add(&found, one->name);
         if (one->value && strcmp(words[count - 2], one->name) == 0)
             awaiting = one->name;
+        if (one->words && strcmp(words[count - 2], one->name) == 0)
+            return text_split(one->words, '|');
     }
     text_list_add(&found, help_option.name);
     if (typed[0] == '-')
         return found;
     if (own->flags & TAKES_CASE)
         return of_cases(awaiting && words[1][0] != '-' ? words[1] : "*", awaiting, typed);
-    return own->list_operands && !awaiting ? own->list_operands() : (text_list){0};
+    // A subcommand's later operands are files.
+    bool listed = own->list_operands && !awaiting && (!inner || count == 3);
+    return listed ? own->list_operands() : (text_list){0};
 }
 
 int complete(int count, char **words) {

@@ -35,9 +35,12 @@ void help_print(FILE *out, const command *own) {
     }
     print_wrapped(out, 0, text_format("%s [OPTIONS]: %s", usage_of(own), own->help));
     fputc('\n', out);
+    for (const command *const *inner = own->subcommands; inner && *inner; inner++)
+        print_entry(out, 2, COMMAND_COLUMN, usage_of(*inner), (*inner)->help);
     for (const option *one = own->options; one && one->name; one++)
         print_entry(out, 2, OPTION_COLUMN, option_usage(one), one->help);
-    print_entry(out, 2, OPTION_COLUMN, help_option.name, help_option.help);
+    if (!own->subcommands)
+        print_entry(out, 2, OPTION_COLUMN, help_option.name, help_option.help);
     // Whole, so that they can be copied.
     text_list examples = text_split(own->example, '\n');
     fprintf(out, "\nExample: %s\n", text_join(&examples, "\n         "));
@@ -50,6 +53,13 @@ static char *as_troff(const char *text) {
 
 static void print_manual_entry(FILE *out, const char *name, const char *text) {
     fprintf(out, ".TP\n\\fB%s\\fR\n%s\n", as_troff(name), as_troff(text));
+}
+
+static void print_manual_part(FILE *out, const command *own) {
+    fprintf(out, ".SS %s\n%s\n", as_troff(usage_of(own)), as_troff(own->help));
+    for (const option *one = own->options; one && one->name; one++)
+        print_manual_entry(out, option_usage(one), one->help);
+    fprintf(out, ".PP\n.EX\n%s\n.EE\n", as_troff(own->example));
 }
 
 int help_print_manual(FILE *out) {
@@ -75,11 +85,9 @@ int help_print_manual(FILE *out) {
         print_manual_entry(out, words[i][0], words[i][1]);
     fputs(".SH COMMANDS\n", out);
     for (const command *const *row = commands; *row; row++) {
-        const command *own = *row;
-        fprintf(out, ".SS %s\n%s\n", as_troff(usage_of(own)), as_troff(own->help));
-        for (const option *one = own->options; one && one->name; one++)
-            print_manual_entry(out, option_usage(one), one->help);
-        fprintf(out, ".PP\n.EX\n%s\n.EE\n", as_troff(own->example));
+        print_manual_part(out, *row);
+        for (const command *const *inner = (*row)->subcommands; inner && *inner; inner++)
+            print_manual_part(out, *inner);
     }
     fputs(".SH EXIT STATUS\n" STATUSES ".\n.SH ENVIRONMENT\n", out);
     for (size_t i = 0; i < COUNT_OF(variables); i++)

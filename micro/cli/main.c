@@ -81,8 +81,10 @@ static int dispatch(int count, char **words) {
     given.asked.options.program = words[0];
     given.asked.options.line = text_join(&quoted, " ");
     text_list_add(&given.inputs, "/dev/stdin");
+    const command *inner = count > 2 ? subcommand_named(own, words[2]) : NULL;
+    own = inner ? inner : own;
     reason why;
-    if (options_parse(&operands, own, words + 1, &why) != STATUS_OK ||
+    if (options_parse(&operands, own, words + (inner ? 2 : 1), &why) != STATUS_OK ||
         (!given.help && prepare(own, &operands, &why) != STATUS_OK))
         return complain(why.text);
     if (given.help)

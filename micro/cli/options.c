@@ -151,9 +151,9 @@ static status count_operands(const command *own, const text_list *operands, reas
     if (operands->count >= own->operands_min && operands->count <= own->operands_max)
         return STATUS_OK;
     if (own->operands_min > 0)
-        return FAIL(why, STATUS_BAD_INPUT, "%s takes %zu file%s, but got %zu: assay %s %s",
-                    own->name, own->operands_min, own->operands_min > 1 ? "s" : "", operands->count,
-                    own->name, own->usage);
+        return FAIL(why, STATUS_BAD_INPUT, "%s takes %zu %s%s, but got %zu: assay %s %s", own->name,
+                    own->operands_min, own->list_operands ? "operand" : "file",
+                    own->operands_min > 1 ? "s" : "", operands->count, own->name, own->usage);
     if (own->operands_max == 0)
         return FAIL(why, STATUS_BAD_INPUT, "%s takes no operand, but got '%s'", own->name,
                     operands->items[0]);

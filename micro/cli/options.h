@@ -21,6 +21,7 @@ typedef struct {
     option_kind kind;
     void *into;
     int64_t min, max;
+    const char *words; // for completion: its values, as a|b|c, or NULL
 } option;
 
 // What the options that several commands share have said.

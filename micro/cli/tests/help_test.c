@@ -9,7 +9,7 @@ Test(help, every_command_has_an_example_and_a_part_of_the_manual) {
                   "__complete ''); do "
                   "\"$ASSAY\" $name --help | grep -q \"^Example: assay $name\" && "
                   "grep -q \"^.SS ..assay $name\" page && echo $name || exit; done | wc -l");
-    cr_assert_str_eq(ran.out, "17\n");
+    cr_assert_str_eq(ran.out, "18\n");
 }
 
 Test(help, completion_knows_cases_variants_switches_and_options) {
@@ -22,6 +22,11 @@ Test(help, completion_knows_cases_variants_switches_and_options) {
         {"assay run prover/ntt --set transform=c", "coset"},
         {"assay check alloc/fixed --clause for", "fork"},
         {"assay run alloc --variants ./", ""},
+        {"assay filecoin van", "vanilla"},
+        {"assay filecoin vanilla win", "window-post winning-post"},
+        {"assay filecoin vanilla snap --sector-s", "--sector-size"},
+        {"assay filecoin vanilla snap --sector-size 3", "32GiB"},
+        {"assay filecoin vanilla snap -o s", ""},
     };
     for (size_t i = 0; i < COUNT_OF(lines); i++) {
         outcome ran = run_shell(
