@@ -1,6 +1,8 @@
 // Every circuit, over the container that was included before. Defines build_circuit, and if
 // LC_TABLE is defined, an lc_table of that name.
 
+#include <string.h>
+
 #include "base/numbers.h"
 #include "circuit/circuit.h"
 
@@ -11,7 +13,12 @@
 #include "circuit/word.tmpl.h"
 
 #include "circuit/given.tmpl.h"
+#include "circuit/number.tmpl.h"
 #include "circuit/sha256.tmpl.h"
+
+#include "circuit/poseidon/gadget.tmpl.h"
+
+#include "circuit/netlist/steps.tmpl.h"
 
 // `work` is from circuit_begin, and is left for circuit_finish.
 static void build_circuit(builder *work, const circuit *wanted) {
@@ -23,6 +30,8 @@ static void build_circuit(builder *work, const circuit *wanted) {
         synthesize_sha256(work, wanted);
     else if (wanted->kind == CIRCUIT_ROWS)
         synthesize_rows(work, wanted);
+    else if (wanted->kind == CIRCUIT_NETLIST)
+        synthesize_netlist(work, wanted);
     else
         synthesize_script(work, wanted);
     backend_close(work);

@@ -25,15 +25,11 @@ void rows_free(given_rows *rows) {
 }
 
 static void expand(const rows_draft *draft, const flat_rows *flat, const scalar_field *field) {
-    const builder arithmetic = {.field = *field};
     for (size_t list = 0; list < flat->length_count; list++)
         draft->starts[list + 1] = draft->starts[list] + flat->lengths[list];
     for (size_t i = 0; i < flat->cell_count; i++) {
-        int32_t code = flat->cells[i].code;
         draft->variables[i] = flat->cells[i].which;
-        draft->coefficients[i] = code & CODE_WIDE
-                                     ? flat->table[code >> 1]
-                                     : narrow_code_value(&arithmetic, &flat->constants, code);
+        draft->coefficients[i] = flat_coefficient(flat, field, flat->cells[i].code);
     }
 }
 

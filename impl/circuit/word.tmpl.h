@@ -1,6 +1,11 @@
 // 32-bit words of Booleans, and their sums.
 
-enum { WORD_BITS = 32 };
+#include "circuit/sha256_constants.h"
+
+// Gives `bit`. Through it the recorder sees which bits of each word's result become variables.
+#ifndef LC_TRACED
+#define LC_TRACED(work, position, bit) (bit)
+#endif
 
 typedef struct {
     boolean bits[WORD_BITS]; // lowest first
@@ -22,10 +27,12 @@ static uint32_t word_value(const word *in) {
 static void word_mix(builder *work, word *out, const word *in, const unsigned amounts[3],
                      bool shift_last) {
     for (unsigned i = 0; i < WORD_BITS; i++)
-        out->bits[i] = boolean_xor(work, in->bits[(i + amounts[0]) % WORD_BITS],
-                                   in->bits[(i + amounts[1]) % WORD_BITS]);
+        out->bits[i] = LC_TRACED(work, i,
+                                 boolean_xor(work, in->bits[(i + amounts[0]) % WORD_BITS],
+                                             in->bits[(i + amounts[1]) % WORD_BITS]));
     for (unsigned i = 0; i < (shift_last ? WORD_BITS - amounts[2] : WORD_BITS); i++)
-        out->bits[i] = boolean_xor(work, out->bits[i], in->bits[(i + amounts[2]) % WORD_BITS]);
+        out->bits[i] = LC_TRACED(
+            work, i, boolean_xor(work, out->bits[i], in->bits[(i + amounts[2]) % WORD_BITS]));
 }
 
 // Several equalities of small numbers share a row, each moved up past the bits of those before.
@@ -91,6 +98,7 @@ static void word_sum(builder *work, equalities *all, word *out, const word *cons
     }
     if (any_variable == VARIABLE_ONE) {
         word_constant(out, (uint32_t)value);
+        (void)LC_TRACED(work, 0, out->bits[0]);
         lc_drop(work, &total);
         return;
     }
@@ -99,7 +107,7 @@ static void word_sum(builder *work, equalities *all, word *out, const word *cons
     coefficient weight = coefficient_one(work);
     unsigned bits = bit_length((uint64_t)count * UINT32_MAX);
     for (unsigned i = 0; i < bits; i++) {
-        boolean bit = boolean_allocate(work, value >> i & 1);
+        boolean bit = LC_TRACED(work, i, boolean_allocate(work, value >> i & 1));
         ADD_TERM(work, &result, bit.which, &weight);
         coefficient_double(work, &weight);
         if (i < WORD_BITS)

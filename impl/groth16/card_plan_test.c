@@ -1,6 +1,7 @@
 #include "groth16/card_plan.h"
 
 #include "base/testing.h"
+#include "circuit/netlist/hash_circuits.h"
 #include "curves/curves.h"
 #include "groth16/system.h"
 #include "msm/gpu_shape.h"
@@ -10,7 +11,11 @@ static const size_t MIB = 1 << 20;
 static key_size size_of(size_t blocks) {
     key_size size;
     reason why;
-    ASSERT_OK(system_size_of_sha256(&size, &bls12_381_cpu, blocks, &why));
+    netlist *shape;
+    ASSERT_OK(sha256_netlist(&shape, (net_wire[256]){0}, &bls12_381_cpu.scalars, 64 * blocks,
+                             &system_allocator, &why));
+    ASSERT_OK(system_size_of_netlist(&size, &bls12_381_cpu, shape, &why));
+    netlist_close(shape);
     return size;
 }
 

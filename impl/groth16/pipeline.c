@@ -42,7 +42,8 @@ status pipeline_open(pipeline **opened, const proving_key *key, const stage_tabl
     work->stages = stages;
     work->options = *options;
     work->building = (builder_options){&system_allocator, options->presize ? key->variables : 0,
-                                       options->presize ? rows : 0};
+                                       options->presize ? rows : 0,
+                                       .threads = (uint16_t)(threads_available() / options->batch)};
     prover_options main = options->proving, g2 = {.one_window = main.one_window};
     main.skipped = (unsigned)options->parallel_g2 << QUERY_B2;
     g2.skipped = ~main.skipped;

@@ -27,13 +27,5 @@ status system_of_netlist(constraint_system *system, const cpu_curve *curve, cons
 status system_size_of_netlist(key_size *size, const cpu_curve *curve, const netlist *shape,
                               reason *why);
 
-// The circuit of CIRCUIT_SHA256 for a message of `blocks` whole blocks, from 1 to 5000. The rows of
-// one block are built once, and copied on all cores.
-status system_of_sha256(constraint_system *system, const cpu_curve *curve, size_t blocks,
-                        reason *why);
-// The size of its key, in a few milliseconds. The counts of points are upper bounds, and close
-// ones. Its `rows` have C too.
-status system_size_of_sha256(key_size *size, const cpu_curve *curve, size_t blocks, reason *why);
-
 // For those who make a system: fills the last `inputs` rows, whose room its size includes.
 void system_write_input_rows(const constraint_system *system, uint32_t place_of_one);

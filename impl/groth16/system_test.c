@@ -4,64 +4,65 @@
 
 #include "base/poison.h"
 #include "base/testing.h"
+#include "circuit/netlist/hash_circuits.h"
 #include "groth16/key_image.h"
 #include "groth16/setup.h"
 #include "ref/groth16.h"
 #include "ref/lc/lc.h"
+#include "ref/lc/netlist.h"
 #include "ref/lc/random_circuit.h"
 #include "ref/lc/script.h"
 
-static void assert_same_side(const matrices *got, const matrices *expected, row_side side) {
-    cr_assert_eq(got->size.terms[side], expected->size.terms[side]);
-    const matrix *left = &got->of[side], *right = &expected->of[side];
-    cr_assert_arr_eq(left->starts, right->starts, (got->size.rows + 1) * sizeof(uint32_t));
-    size_t same = 0;
-    while (same < got->size.terms[side] && left->terms[same].wire == right->terms[same].wire &&
-           memcmp(&got->coefficients[left->terms[same].coefficient],
-                  &expected->coefficients[right->terms[same].coefficient], sizeof(scalar)) == 0)
-        same++;
-    cr_assert_eq(same, got->size.terms[side], "term %zu of side %d differs", same, side);
-}
-
-static circuit sha256_of(uint8_t *message, size_t blocks) {
-    ref_sha256_message(message, 64 * blocks);
-    return (circuit){CIRCUIT_SHA256, &bn254_cpu.scalars, message, 64 * blocks};
+// A row's terms may come in any order.
+static uint64_t digest_of_side(const matrices *rows, row_side side, size_t count) {
+    const matrix *of = &rows->of[side];
+    uint64_t sum = 0;
+    for (size_t row = 0; row < count; row++)
+        for (size_t i = of->starts[row]; i < of->starts[row + 1]; i++)
+            sum += fingerprint_term(row, of->terms[i].wire,
+                                    &rows->coefficients[of->terms[i].coefficient]);
+    return sum;
 }
 
 // No middle block, and two of them.
-Test(system, stamped_blocks_are_the_rows_that_the_gadgets_build) {
-    for (size_t blocks = 1; blocks <= 3; blocks += 2) {
-        uint8_t message[3 * 64];
-        circuit wanted = sha256_of(message, blocks), recorded;
-        constraint_system stamped, expected;
+Test(system, a_netlists_rows_are_those_that_the_gadgets_build) {
+    for (size_t bytes = 64; bytes <= 192; bytes += 128) {
+        const uint8_t message[192] = {0};
+        circuit wanted = {CIRCUIT_SHA256, &bn254_cpu.scalars, message, bytes}, recorded;
+        netlist *shape;
+        constraint_system copied, expected;
+        key_exponents exponents;
         key_size foreseen;
         reason why;
         ASSERT_OK(rows_of_circuit(&recorded, &wanted, &why));
         ASSERT_OK(system_of_rows(&expected, &bn254_cpu, &recorded, &why));
-        ASSERT_OK(system_of_sha256(&stamped, &bn254_cpu, blocks, &why));
-        ASSERT_OK(system_size_of_sha256(&foreseen, &bn254_cpu, blocks, &why));
-        cr_assert(stamped.variables == expected.variables &&
-                  stamped.rows.size.rows == expected.rows.size.rows);
-        for (row_side side = SIDE_A; side < SIDES; side++)
-            assert_same_side(&stamped.rows, &expected.rows, side);
-        cr_assert_arr_eq(&foreseen.rows, &stamped.rows.size, sizeof foreseen.rows);
-        matrices_close(&stamped.rows);
+        ASSERT_OK(sha256_netlist(&shape, (net_wire[256]){0}, wanted.field, bytes, &system_allocator,
+                                 &why));
+        ASSERT_OK(system_of_netlist(&copied, &bn254_cpu, shape, &why));
+        cr_assert(copied.variables == expected.variables &&
+                  copied.rows.size.rows == expected.rows.size.rows);
+        fingerprint streamed;
+        ASSERT_OK(ref_netlist_matrices(&streamed, shape, &why));
+        for (row_side side = SIDE_A; side < SIDES; side++) {
+            const size_t rows = expected.rows.size.rows;
+            cr_assert_eq(digest_of_side(&copied.rows, side, rows),
+                         digest_of_side(&expected.rows, side, rows));
+            cr_assert_eq(streamed.matrices[side], digest_of_side(&expected.rows, side, rows - 1));
+        }
+
+        const trapdoor secret = trapdoor_of(wanted.field, 1);
+        ASSERT_OK(system_size_of_netlist(&foreseen, &bn254_cpu, shape, &why));
+        ASSERT_OK(exponents_open(&exponents, &copied, &secret, &why));
+        const key_size size = key_image_size(&copied, &exponents);
+        cr_assert_arr_eq(foreseen.points, size.points, sizeof size.points);
+        cr_assert_arr_eq(foreseen.rows.terms, copied.rows.size.terms, sizeof size.rows.terms);
+        cr_assert_geq(foreseen.rows.coefficients, copied.rows.size.coefficients);
+        memory_close(exponents.memory);
+        netlist_close(shape);
+        matrices_close(&copied.rows);
         matrices_close(&expected.rows);
         rows_free(&recorded.rows);
     }
-}
-
-Test(system, the_oracles_witness_is_the_models) {
-    uint8_t message[64];
-    circuit wanted = sha256_of(message, 1);
-    synthesis model = ref_lc_synthesize(&wanted);
-    scalar *got = malloc(2 * model.variables * sizeof *got), *expected = got + model.variables;
-    ref_sha256_witness(got, model.variables, &wanted, (uint8_t *)expected);
-    ref_plain_copy(&ref_curve_of(CURVE_BN254)->scalars, expected, model.assignment,
-                   model.variables);
-    cr_assert_arr_eq(got, expected, model.variables * sizeof *got);
-    free(got);
-    synthesis_free(&model, &system_allocator);
 }
 
 // Some wires are in no row, so that there are infinite points to leave out.

@@ -22,8 +22,8 @@ void arena_close(builder *work) {
 
 void arena_widen(const builder *work, coefficient *value) {
     if (!(value->code & CODE_WIDE))
-        value->wide =
-            narrow_code_value(work, &((const backend *)work->backend)->constants, value->code);
+        value->wide = narrow_code_value(&work->field, &((const backend *)work->backend)->constants,
+                                        value->code);
     value->code = CODE_WIDE;
 }
 
@@ -84,7 +84,8 @@ static coefficient merged_value(const builder *work, const merged_term *sum) {
         return (coefficient){.code = (int32_t)sum->small};
     coefficient value = {CODE_WIDE, sum->wide};
     if (small != 0) {
-        scalar part = shifted_value(work, &((const backend *)work->backend)->constants, small, 0);
+        scalar part =
+            shifted_value(&work->field, &((const backend *)work->backend)->constants, small, 0);
         scalar_add(&work->field, &value.wide, &value.wide, &part);
     }
     return value;

@@ -17,7 +17,7 @@ void cell_constants_init(cell_constants *constants, const scalar_field *field) {
                    &constants->powers[i - 1]);
 }
 
-scalar shifted_value(const builder *work, const cell_constants *constants, int128 number,
+scalar shifted_value(const scalar_field *field, const cell_constants *constants, int128 number,
                      unsigned shift) {
     uint128 magnitude = (uint128)(number < 0 ? -number : number);
     scalar value = constants->powers[shift];
@@ -26,14 +26,14 @@ scalar shifted_value(const builder *work, const cell_constants *constants, int12
         if (magnitude <= SMALL_SUM_MAX)
             factor = constants->small[SMALL_SUM_MAX + magnitude];
         else
-            scalar_from_plain(&work->field, &factor, &factor);
+            scalar_from_plain(field, &factor, &factor);
         if (shift == 0)
             value = factor;
         else
-            scalar_mul(&work->field, &value, &value, &factor);
+            scalar_mul(field, &value, &value, &factor);
     }
     if (number < 0)
-        scalar_neg(&work->field, &value, &value);
+        scalar_neg(field, &value, &value);
     return value;
 }
 
@@ -65,7 +65,7 @@ void cells_evaluate_slowly(const builder *work, const cell_constants *constants,
         } else if (code == -CODE_ONE) {
             scalar_sub(&work->field, &total, &total, &work->out.assignment[which]);
         } else if (!(code & CODE_WIDE)) {
-            add_wide_term(work, &total, which, narrow_code_value(work, constants, code));
+            add_wide_term(work, &total, which, narrow_code_value(&work->field, constants, code));
         } else {
             memcpy(&factor, table ? (const void *)&table[code >> 1] : cells + 1, sizeof factor);
             cells += table ? 0 : PAYLOAD_CELLS;
@@ -75,7 +75,7 @@ void cells_evaluate_slowly(const builder *work, const cell_constants *constants,
     for (unsigned column = 0; column < COLUMNS; column++) {
         if (columns[column] == 0)
             continue;
-        factor = shifted_value(work, constants, columns[column], column * COLUMN_BITS);
+        factor = shifted_value(&work->field, constants, columns[column], column * COLUMN_BITS);
         scalar_add(&work->field, &total, &total, &factor);
     }
     *sum = total;

@@ -40,12 +40,12 @@ typedef struct {
 
 void cell_constants_init(cell_constants *constants, const scalar_field *field);
 // number * 2^shift
-scalar shifted_value(const builder *work, const cell_constants *constants, int128 number,
+scalar shifted_value(const scalar_field *field, const cell_constants *constants, int128 number,
                      unsigned shift);
 
-static inline scalar narrow_code_value(const builder *work, const cell_constants *constants,
+static inline scalar narrow_code_value(const scalar_field *field, const cell_constants *constants,
                                        int32_t code) {
-    return shifted_value(work, constants, code_mantissa(code), code_shift(code));
+    return shifted_value(field, constants, code_mantissa(code), code_shift(code));
 }
 
 // `table` is NULL if wide scalars follow their cells.

@@ -108,6 +108,11 @@ void flat_close(flat_rows *rows, const allocator *memory) {
         memory->free(arrays[i]);
 }
 
+scalar flat_coefficient(const flat_rows *rows, const scalar_field *field, int32_t code) {
+    return code & CODE_WIDE ? rows->table[code >> 1]
+                            : narrow_code_value(field, &rows->constants, code);
+}
+
 void flat_evaluate(const flat_rows *rows, builder *work) {
     size_t count = rows->length_count / SIDES;
     CHECK(count <= work->row_capacity);

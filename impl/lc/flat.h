@@ -21,5 +21,7 @@ void flat_open(flat_rows *rows, builder *work);
 void flat_record(flat_rows *rows, builder *work, const lc_view sides[SIDES]);
 void flat_close(flat_rows *rows, const allocator *memory);
 
+scalar flat_coefficient(const flat_rows *rows, const scalar_field *field, int32_t code);
+
 // Writes a, b and c. `work` has hints, and the circuit's variables.
 void flat_evaluate(const flat_rows *rows, builder *work);

@@ -11,6 +11,9 @@ static const gadgets_copy *loaded;
 static status synthesize(const void *plan, synthesis_report *report, const circuit *wanted,
                          const builder_options *options, reason *why) {
     (void)plan;
+    if (wanted->kind == CIRCUIT_NETLIST && loaded->version < GADGETS_VERSION_FOR_NETLISTS)
+        return FAIL(why, STATUS_UNAVAILABLE,
+                    "the library was built before assay_gadgets.h had this circuit; rebuild it");
     builder work;
     circuit_begin(&work, wanted, false, options);
     loaded->build(&work, wanted);
@@ -24,7 +27,7 @@ status library_container(const lc_table **table, const char *path, reason *why) 
     if (outcome != STATUS_OK)
         return outcome;
     loaded = found;
-    if (loaded->version != GADGETS_VERSION)
+    if (loaded->version < 1 || loaded->version > GADGETS_VERSION)
         return FAIL(why, STATUS_BAD_INPUT,
                     "%s was built for version %d of assay_gadgets.h, and this is version %d; "
                     "rebuild it",

@@ -5,7 +5,8 @@
 
 // Changes with the layout of `builder`, of `circuit` or of the structs below, and with the rows
 // that a gadget makes.
-enum { GADGETS_VERSION = 1 };
+// Version 2 added netlists, at the end of `circuit`.
+enum { GADGETS_VERSION = 2, GADGETS_VERSION_FOR_NETLISTS = 2 };
 
 // What the copy calls and does not contain.
 typedef struct {

@@ -16,9 +16,6 @@ proof ref_proof_expect(const proving_key *key, const trapdoor *secret, const syn
 proof ref_proof_expect_of_witness(const proving_key *key, const trapdoor *secret,
                                   const scalar *witness, const blinding *hiding, scalar *room);
 
-// The plain witness of a CIRCUIT_SHA256 that has this many variables. `room` has a byte for each.
-void ref_sha256_witness(scalar *witness, size_t variables, const circuit *wanted, uint8_t *room);
-
 // The verifier's equation, for any key. `publics` are plain.
 bool ref_proof_holds(const verifying_key *key, const proof *given, const scalar *publics);
 

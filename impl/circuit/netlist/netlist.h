@@ -12,6 +12,7 @@ typedef struct {
 } netlist_size;
 
 const netlist_size *netlist_size_of(const netlist *shape);
+const scalar_field *netlist_field(const netlist *shape);
 
 // For any container. `values` are in Montgomery form, and start with the constant 1.
 circuit netlist_circuit(const netlist *shape, const scalar *values);

@@ -35,10 +35,14 @@ enum { COMPRESS_STATE_BITS = 256, COMPRESS_OPERANDS = 768, RESULTS_MAX = 256 };
 typedef struct {
     variable which; // VARIABLE_ONE for both constants
     uint32_t place; // twice its index among the bits, or one more than twice that among the rest
-} wire;
+} net_wire;
 
 // The witness's first two bits.
 enum { PLACE_FALSE = 0, PLACE_TRUE = 2 };
+
+static inline bool wire_is_bit(net_wire of) {
+    return of.place % 2 == 0;
+}
 
 typedef struct {
     uint32_t gadget, operands, value; // its first in each list
@@ -48,7 +52,7 @@ typedef struct {
 
 typedef struct {
     const gadget *gadgets;
-    const wire *operands;
+    const net_wire *operands;
     const netlist_step *steps;
     size_t count;
 } step_list;

@@ -110,8 +110,10 @@ static void derive_keys(poseidon *spec, uint64_t tag) {
         }
     }
     spec->first_keys = keys[0];
-    const scalar tag_value = scalar_of(&spec->field, tag);
-    scalar_add(&spec->field, &spec->first_keys.of[0], &keys[0].of[0], &tag_value);
+    scalar keyed = scalar_of(&spec->field, tag);
+    scalar_add(&spec->field, &keyed, &keyed, &keys[0].of[0]);
+    keyed = scalar_pow(&spec->field, &keyed, &(const scalar){{5}});
+    scalar_add(&spec->field, &spec->tag_output, &keyed, &spec->full_keys[0].of[0]);
 }
 
 // Let D be the mix with the identity's first row and column. The k-th partial round from the end
@@ -141,7 +143,7 @@ static void derive_partial_mixes(poseidon *spec) {
 void poseidon_derive(poseidon *spec, const scalar_field *field, unsigned arity, uint64_t tag) {
     CHECK(arity >= 2 && arity <= POSEIDON_ARITY_MAX);
     // Filecoin's choice for 128 bits of security.
-    *spec = (poseidon){*field, arity + 1, .partial_rounds = arity < 3 ? 55 : arity < 7 ? 56 : 57};
+    *spec = (poseidon){*field, arity + 1, arity < 3 ? 55 : arity < 7 ? 56 : 57, poseidon_wires};
     scalar reciprocals[2 * POSEIDON_WIDTH_MAX];
     for (unsigned sum = 0; sum < 2 * spec->width; sum++) {
         const scalar value = scalar_of(field, spec->width + sum);

@@ -31,13 +31,10 @@ static scalar *partial_rounds(const poseidon *spec, scalar *wires, poseidon_stat
 size_t poseidon_wires(const poseidon *spec, scalar *wires, const scalar *values) {
     const scalar_field *field = &spec->field;
     scalar *next = wires;
-    poseidon_state state = spec->first_keys;
-    for (unsigned i = 0; i < spec->width; i++) {
-        if (i > 0)
-            scalar_add(field, &state.of[i], &state.of[i], &values[i - 1]);
-        // The tag is a constant, so its powers are overwritten.
-        scalar *end = s_box(field, next, &state.of[i], &spec->full_keys[0].of[i]);
-        next = i > 0 ? end : next;
+    poseidon_state state = {{spec->tag_output}};
+    for (unsigned i = 1; i < spec->width; i++) {
+        scalar_add(field, &state.of[i], &values[i - 1], &spec->first_keys.of[i]);
+        next = s_box(field, next, &state.of[i], &spec->full_keys[0].of[i]);
     }
     for (unsigned round = 1; round < POSEIDON_FULL_ROUNDS; round++) {
         const poseidon_state before = state, *mix = poseidon_mix_after(spec, round - 1);

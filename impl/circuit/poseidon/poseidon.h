@@ -25,10 +25,13 @@ typedef struct {
 } sparse_mix;
 
 // Scalars are in Montgomery form, and matrices are lists of rows.
-typedef struct {
+typedef struct poseidon {
     scalar_field field;
     unsigned width, partial_rounds;
-    poseidon_state first_keys; // added before the first S-boxes; element 0 includes the tag
+    // poseidon_wires, for users' copies of the gadget, which cannot link to it.
+    size_t (*wires)(const struct poseidon *spec, scalar *wires, const scalar *values);
+    scalar tag_output;                              // of its first S-box, which is a constant
+    poseidon_state first_keys;                      // added before the first S-boxes
     poseidon_state full_keys[POSEIDON_FULL_ROUNDS]; // the last round's are zero
     scalar partial_keys[POSEIDON_PARTIAL_ROUNDS_MAX];
     poseidon_state mix[POSEIDON_WIDTH_MAX];

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "base/rng.h"
+#include "base/status.h"
 #include "lc/builder.h"
 
 typedef struct {
@@ -26,3 +27,15 @@ static inline uint64_t fingerprint_term(uint64_t row, variable which, const scal
 static inline uint64_t fingerprint_dense(variable which) {
     return rng_mix((uint64_t)which + 1);
 }
+
+// All but the matrices, on all cores.
+fingerprint fingerprint_of_synthesis(const synthesis *made);
+
+// Names the first array that differs. It leaves out the matrices.
+status fingerprint_compare(const fingerprint *made, const fingerprint *expected, reason *why);
+
+// For those who work one out: the sum of the parts for values from position `first` on.
+uint64_t fingerprint_of_values(size_t first, const scalar *values, size_t count);
+uint64_t fingerprint_of_density(const uint64_t *density, size_t variables);
+// Adds every sum of `part`. Threads may share `total`.
+void fingerprint_add(fingerprint *total, const fingerprint *part);

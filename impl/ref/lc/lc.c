@@ -6,9 +6,13 @@
 
 #include "base/digest.h"
 
+static bool is_same(const scalar *a, const scalar *b) {
+    return memcmp(a, b, sizeof *a) == 0;
+}
+
 static size_t first_difference(const scalar *a, const scalar *b, size_t count) {
     size_t at = 0;
-    while (at < count && memcmp(&a[at], &b[at], sizeof *a) == 0)
+    while (at < count && is_same(&a[at], &b[at]))
         at++;
     return at;
 }
@@ -39,24 +43,38 @@ status ref_synthesis_compare(const synthesis *made, const synthesis *expected, r
     return STATUS_OK;
 }
 
-status ref_rows_hold(const ref_field *field, const synthesis *made, reason *why) {
+size_t ref_rows_that_hold(const ref_field *field, scalar *const sides[SIDES], size_t rows) {
+    const scalar zero = {{0}};
+    scalar one;
+    ref_integer_store(&one, COUNT_OF(one.limbs), field->r);
     mpz_t excess, a, b, c;
     mpz_init(excess);
     size_t row = 0;
-    // In Montgomery form a b = c reads a b = c R.
-    for (; row < made->rows; row++) {
-        mpz_mul(excess, ref_scalar_view(a, &made->sides[SIDE_A][row]),
-                ref_scalar_view(b, &made->sides[SIDE_B][row]));
-        mpz_submul(excess, ref_scalar_view(c, &made->sides[SIDE_C][row]), field->r);
+    for (; row < rows; row++) {
+        // Most rows have a bit for b.
+        const scalar *left = &sides[SIDE_A][row], *right = &sides[SIDE_B][row],
+                     *product = &sides[SIDE_C][row];
+        if ((is_same(right, &zero) && is_same(product, &zero)) ||
+            (is_same(right, &one) && is_same(product, left)))
+            continue;
+        // In Montgomery form a b = c reads a b = c R.
+        mpz_mul(excess, ref_scalar_view(a, left), ref_scalar_view(b, right));
+        mpz_submul(excess, ref_scalar_view(c, product), field->r);
         if (!mpz_divisible_p(excess, field->modulus))
             break;
     }
     mpz_clear(excess);
-    if (row < made->rows)
-        return FAIL(why, STATUS_FAULT,
-                    "row %zu of %zu (counting from 0) does not hold: a * b is not c", row,
-                    made->rows);
-    return STATUS_OK;
+    return row;
+}
+
+status ref_row_fails(reason *why, status outcome, size_t row, size_t rows) {
+    return FAIL(why, outcome, "row %zu of %zu (counting from 0) does not hold: a * b is not c", row,
+                rows);
+}
+
+status ref_rows_hold(const ref_field *field, const synthesis *made, reason *why) {
+    const size_t held = ref_rows_that_hold(field, made->sides, made->rows);
+    return held < made->rows ? ref_row_fails(why, STATUS_FAULT, held, made->rows) : STATUS_OK;
 }
 
 uint64_t ref_synthesis_digest(const ref_field *field, const synthesis *made) {

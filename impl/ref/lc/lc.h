@@ -12,6 +12,9 @@ status ref_synthesis_compare(const synthesis *made, const synthesis *expected, r
 
 // Names the first row in which a b is not c.
 status ref_rows_hold(const ref_field *field, const synthesis *made, reason *why);
+// Its two halves. The first gives the number of rows before that one.
+size_t ref_rows_that_hold(const ref_field *field, scalar *const sides[SIDES], size_t rows);
+status ref_row_fails(reason *why, status outcome, size_t row, size_t rows);
 
 // FNV-1a over a, b and c of each row in turn, each as 32 plain little-endian bytes.
 uint64_t ref_synthesis_digest(const ref_field *field, const synthesis *made);

@@ -1,5 +1,6 @@
 #include "cases/lc/containers.h"
 
+#include "base/threads.h"
 #include "cases/memory_limits.h"
 #include "library/library.h"
 #include "ref/curve.h"
@@ -36,30 +37,47 @@ static const void *open_library(assay_job *job) {
     return table;
 }
 
+#define OUTPUT_SWITCHES                                                                            \
+    {.name = "presize",                                                                            \
+     .fallback = "0",                                                                              \
+     .help = "make room for a, b, c and the witness at once",                                      \
+     .max = 1},                                                                                    \
+        {.name = "huge_pages",                                                                     \
+         .fallback = "1",                                                                          \
+         .help = "ask for huge pages under a, b, c and the witness",                               \
+         .max = 1},                                                                                \
+        {.name = "growth",                                                                         \
+         .fallback = "32",                                                                         \
+         .help = "the factor by which those grow while they are small",                            \
+         .min = GROWTH_MIN,                                                                        \
+         .max = GROWTH_MAX},                                                                       \
+    {                                                                                              \
+        .name = "allocator", .fallback = "system", .help = "the malloc underneath",                \
+        .words = "system|slab", .kind = ASSAY_MALLOC                                               \
+    }
+
 // Later variants take a tail of this list.
 static const assay_option switches[] = {
     {.name = "moves",
      .fallback = "value",
      .help = "how operators pass the struct",
      .words = "value|place"},
-    {.name = "presize",
-     .fallback = "0",
-     .help = "make room for a, b, c and the witness at once",
-     .max = 1},
-    {.name = "huge_pages",
+    OUTPUT_SWITCHES,
+    {0},
+};
+
+static const assay_option netlist_switches[] = {
+    {.name = "threads",
+     .fallback = "all",
+     .help = "that share the circuit",
+     .words = "all",
+     .min = 1,
+     .max = THREADS_MAX},
+    {.name = "rows",
      .fallback = "1",
-     .help = "ask for huge pages under a, b, c and the witness",
+     .help = "evaluate a, b and c; 0 stops at a witness with its bits packed",
      .max = 1},
-    {.name = "growth",
-     .fallback = "32",
-     .help = "the factor by which those grow while they are small",
-     .min = GROWTH_MIN,
-     .max = GROWTH_MAX},
-    {.name = "allocator",
-     .fallback = "system",
-     .help = "the malloc underneath",
-     .words = "system|slab",
-     .kind = ASSAY_MALLOC},
+    OUTPUT_SWITCHES,
     {0},
 };
 
@@ -95,17 +113,18 @@ static const assay_option switches[] = {
         .open = open_library, .switches = switches + 1, .flags = ASSAY_LIBRARY                     \
     }
 
-const assay_variant list_variants[] = {LIST_VARIANTS, LIBRARY_VARIANT, {0}};
+#define COMPILED_VARIANT(own_switches)                                                             \
+    {                                                                                              \
+        .name = "compiled",                                                                        \
+        .help = "rows built once; each run computes the witness and evaluates them",               \
+        .table = &compiled_table, .switches = (own_switches)                                       \
+    }
 
+const assay_variant list_variants[] = {LIST_VARIANTS, LIBRARY_VARIANT, {0}};
 const assay_variant container_variants[] = {
-    LIST_VARIANTS,
-    {.name = "compiled",
-     .help = "rows built once; each run computes the witness and evaluates them",
-     .table = &compiled_table,
-     .switches = switches + 1},
-    LIBRARY_VARIANT,
-    {0},
-};
+    LIST_VARIANTS, COMPILED_VARIANT(switches + 1), LIBRARY_VARIANT, {0}};
+const assay_variant netlist_variants[] = {
+    LIST_VARIANTS, COMPILED_VARIANT(netlist_switches), LIBRARY_VARIANT, {0}};
 
 builder_options lc_options(assay_job *job, size_t variables, size_t rows) {
     bool presize = assay_number(job, "presize");
@@ -167,9 +186,23 @@ const assay_clause container_clauses[] = {
     {0},
 };
 
-void lc_report_memory(assay_job *job, const void *plan, const circuit *wanted, size_t units) {
+void lc_report_counts(assay_job *job, const synthesis_report *report,
+                      const list_histogram *histogram, bool with_lengths, size_t units) {
     static const char *const lengths[HISTOGRAM_BINS] = {"1_term_%", "2_terms_%", "3-4_terms_%",
                                                         "5-8_terms_%", "9+_terms_%"};
+    assay_fact(job, "allocations", (double)report->allocations / (double)units);
+    assay_fact(job, "bytes", (double)report->allocated_bytes / (double)units);
+    if (histogram->lists == 0)
+        return;
+    assay_fact(job, "spilled_%", 100 * (double)histogram->spilled / (double)histogram->lists);
+    // The lengths are the same for every baseline, so only the first of them gives them.
+    bool is_vec = assay_table(job) == &vec_by_value || assay_table(job) == &vec_in_place;
+    for (size_t bin = 0; bin < HISTOGRAM_BINS && is_vec && with_lengths; bin++)
+        assay_fact(job, lengths[bin],
+                   100 * (double)histogram->by_length[bin] / (double)histogram->lists);
+}
+
+void lc_report_memory(assay_job *job, const void *plan, const circuit *wanted, size_t units) {
     const lc_table *table = assay_table(job);
     list_histogram histogram = {0};
     synthesis_report report;
@@ -178,14 +211,5 @@ void lc_report_memory(assay_job *job, const void *plan, const circuit *wanted, s
     options.histogram = &histogram;
     lc_require(job, table->synthesize(plan, &report, wanted, &options, &why), &why);
     synthesis_free(&report.made, &system_allocator);
-    assay_fact(job, "allocations", (double)report.allocations / (double)units);
-    assay_fact(job, "bytes", (double)report.allocated_bytes / (double)units);
-    if (histogram.lists == 0)
-        return;
-    assay_fact(job, "spilled_%", 100 * (double)histogram.spilled / (double)histogram.lists);
-    // The lengths are the same for every baseline, so only the first of them gives them.
-    bool is_vec = table == &vec_by_value || table == &vec_in_place;
-    for (size_t bin = 0; bin < HISTOGRAM_BINS && is_vec && wanted->kind != CIRCUIT_SCRIPT; bin++)
-        assay_fact(job, lengths[bin],
-                   100 * (double)histogram.by_length[bin] / (double)histogram.lists);
+    lc_report_counts(job, &report, &histogram, wanted->kind != CIRCUIT_SCRIPT, units);
 }

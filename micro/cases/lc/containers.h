@@ -4,8 +4,9 @@
 #include "cases/require.h"
 #include "ref/lc/lc.h"
 
-// The second list leaves out `compiled`, which builds no lists while it is timed.
-extern const assay_variant container_variants[], list_variants[];
+// The second list leaves out `compiled`, which builds no lists while it is timed. In the third it
+// has more switches.
+extern const assay_variant container_variants[], list_variants[], netlist_variants[];
 extern const assay_clause container_clauses[];
 
 // What the variant's switches ask for. The sizes are for `presize`.
@@ -14,5 +15,8 @@ builder_options lc_options(assay_job *job, size_t variables, size_t rows);
 // As `require`, and names the limit if memory ran out under one.
 void lc_require(assay_job *job, status outcome, const reason *why);
 
-// Synthesises once more, counting, and gives the figures for each of `units`.
+// Gives a synthesis's figures for each of `units`.
+void lc_report_counts(assay_job *job, const synthesis_report *report,
+                      const list_histogram *histogram, bool with_lengths, size_t units);
+// The same from one more synthesis.
 void lc_report_memory(assay_job *job, const void *plan, const circuit *wanted, size_t units);

@@ -6,9 +6,9 @@ static const lc_table *const containers[] = {
     &vec_by_value, &inline1_by_value, &inline2_by_value, &inline4_by_value,
     &pooled_table, &arena_table,      &compiled_table};
 
-// For each row of SHA-256, which has about one wire and six terms: a, b, c, the witness and its
-// notes; the compiled terms; and a plain witness and a sum's scratch space.
-enum { SYNTHESIS_ROW_BYTES = 136, COMPILED_ROW_BYTES = 64, CPU_G2_ROW_BYTES = 72 };
+// For each row, which has about one wire: a, b, c, the witness, and its hints or its packed form;
+// and a plain witness and an MSM's scratch space.
+enum { SYNTHESIS_ROW_BYTES = 136, CPU_G2_ROW_BYTES = 72 };
 
 typedef struct {
     proving_key key;
@@ -44,9 +44,8 @@ static const void *planned(assay_job *job, const stage_tables *stages) {
     pipeline_options options = job_options(job);
     options.proving.skipped = (unsigned)options.parallel_g2 << QUERY_B2;
     size_t alive = min_size(options.batch << options.overlap, job_proofs(job));
-    size_t row_bytes = alive * SYNTHESIS_ROW_BYTES +
-                       (options.container->compile ? COMPILED_ROW_BYTES : 0) +
-                       (options.parallel_g2 ? options.batch * CPU_G2_ROW_BYTES : 0);
+    size_t row_bytes =
+        alive * SYNTHESIS_ROW_BYTES + (options.parallel_g2 ? options.batch * CPU_G2_ROW_BYTES : 0);
     proof_job_plan(job, &stages[job_curve(job)], &options.proving, false, row_bytes);
     return stages;
 }
@@ -63,8 +62,9 @@ static void *setup(assay_job *job) {
     const proof_input *input = assay_input(job);
     pipeline_state *state = assay_memory(job, sizeof *state);
     state->count = job_proofs(job);
+    const netlist *shape = proof_job_shape(job);
     for (size_t i = 0; i < state->count; i++) {
-        state->circuits[i] = proof_job_circuit(job, input->curve, i);
+        state->circuits[i] = proof_job_circuit(job, shape, i);
         state->hiding[i] = proof_job_blinding(job, input->curve, i);
     }
     proof_job_allow(job, input->key_bytes, state->count);
@@ -73,11 +73,10 @@ static void *setup(assay_job *job) {
     // Synthesis brings a, b and c, so the matrices need no room on a GPU.
     state->key.rows = (matrices){0};
     pipeline_options options = job_options(job);
-    // A message that is not proved, so that nothing of a real one can be reused.
-    circuit shape = proof_job_circuit(job, input->curve, PROOFS_MAX);
+    const circuit blank = netlist_circuit(shape, NULL);
     reason why;
     require(job,
-            pipeline_open(&state->work, &state->key, job_stages(job), &shape, rows, &options, &why),
+            pipeline_open(&state->work, &state->key, job_stages(job), &blank, rows, &options, &why),
             &why);
     return state;
 }
@@ -150,13 +149,13 @@ static const assay_option cuda_switches[] = {
 
 static const assay_case pipeline_case = {
     .name = "prover/pipeline",
-    .help = "synthesis and proving for several SHA-256 messages, with the key loaded",
+    .help = "synthesis and proving for several instances of a circuit, with the key loaded",
     .unit = "proof",
     .params = (const assay_option[]){CURVE_PARAM,
-                                     BLOCKS_PARAM,
+                                     CIRCUIT_PARAMS,
                                      {.name = "proofs",
                                       .fallback = "4",
-                                      .help = "or partitions, each with its own message",
+                                      .help = "or partitions, each with its own witness",
                                       .min = 1,
                                       .max = PROOFS_MAX},
                                      {0}},

@@ -1,11 +1,12 @@
 #include "cases/prover/proof_job.h"
 
 #include "base/digest.h"
+#include "base/threads.h"
+#include "circuit/netlist/witness.h"
 #include "groth16/card_plan.h"
 #include "groth16/key_image.h"
 #include "ref/groth16.h"
 
-enum { BLOCK_BYTES = 64, MESSAGE_STREAMS = 16 };
 // The CPU makes a smaller key's points in less time than a GPU takes to start.
 enum { GPU_SETUP_LOG_MIN = 19 };
 
@@ -13,16 +14,25 @@ curve_id proof_job_curve(assay_job *job) {
     return job_curve(job) == CURVE_COUNT ? CURVE_BLS12_381 : job_curve(job);
 }
 
-circuit proof_job_circuit(assay_job *job, curve_id curve, size_t index) {
-    size_t bytes = BLOCK_BYTES * (size_t)assay_number(job, "blocks");
-    uint8_t *message = assay_memory(job, bytes);
-    rng generator = rng_stream(assay_seed(job), MESSAGE_STREAMS + index);
-    for (size_t i = 0; i < bytes; i++)
-        message[i] = (uint8_t)rng_next(&generator);
-    return (circuit){.kind = CIRCUIT_SHA256,
-                     .field = &cpu_curve_of(curve)->scalars,
-                     .message = message,
-                     .message_bytes = bytes};
+netlist *proof_job_shape(assay_job *job) {
+    const case_circuit *source = job_circuit(job);
+    return source->shape(job, source, &cpu_curve_of(proof_job_curve(job))->scalars);
+}
+
+static size_t image_offset(size_t variables) {
+    return align_up(sizeof(proof_input) + variables * sizeof(scalar), 64);
+}
+
+static size_t values_offset(size_t variables, size_t key_bytes) {
+    return align_up(image_offset(variables) + key_bytes, 64);
+}
+
+static scalar *values_in(const proof_input *input) {
+    return (scalar *)((char *)input + values_offset(input->variables, input->key_bytes));
+}
+
+circuit proof_job_circuit(assay_job *job, const netlist *shape, size_t index) {
+    return netlist_circuit(shape, values_in(assay_input(job)) + index * shape->size.values);
 }
 
 blinding proof_job_blinding(assay_job *job, curve_id curve, size_t index) {
@@ -33,19 +43,19 @@ void proof_job_allow(assay_job *job, size_t key_bytes, size_t proofs) {
     assay_allow_seconds(job, 1e-6 * (double)key_bytes * (double)proofs);
 }
 
-static key_size foreseen_size(assay_job *job) {
+static key_size foreseen_size(assay_job *job, const netlist *shape) {
     key_size size;
     reason why;
-    require(job,
-            system_size_of_sha256(&size, cpu_curve_of(proof_job_curve(job)),
-                                  (size_t)assay_number(job, "blocks"), &why),
+    require(job, system_size_of_netlist(&size, cpu_curve_of(proof_job_curve(job)), shape, &why),
             &why);
     return size;
 }
 
 void proof_job_plan(assay_job *job, const stage_tables *stages, const prover_options *options,
                     bool with_rows, size_t row_bytes) {
-    key_size size = foreseen_size(job);
+    netlist *shape = proof_job_shape(job);
+    key_size size = foreseen_size(job, shape);
+    netlist_close(shape);
     size_t host_bytes = row_bytes * size.rows.rows;
     if (!with_rows)
         size.rows = (matrices_size){0};
@@ -57,21 +67,19 @@ void proof_job_plan(assay_job *job, const stage_tables *stages, const prover_opt
     require(job, memory_check(host_bytes, "beside its key, this prover", &why), &why);
 }
 
-static size_t image_offset(size_t variables) {
-    return align_up(sizeof(proof_input) + variables * sizeof(scalar), 64);
-}
-
 proving_key proof_job_key(assay_job *job) {
     const proof_input *input = assay_input(job);
     return key_image_view((const char *)input + image_offset(input->variables), cpu_curves);
 }
 
-static proof_input *make_key(assay_job *job, curve_id curve, const trapdoor *secret) {
-    key_size size = foreseen_size(job);
+static proof_input *make_key(assay_job *job, const netlist *shape, size_t values_bytes,
+                             const trapdoor *secret) {
+    key_size size = foreseen_size(job, shape);
+    const curve_id curve = size.curve->id;
     reason why;
     // The oracle needs less than the exponents, which are freed by then.
     require(job,
-            memory_check(image_offset(size.variables) + key_image_bytes(&size) +
+            memory_check(values_offset(size.variables, key_image_bytes(&size)) + values_bytes +
                              matrices_bytes(&size.rows) +
                              exponents_bytes(size.variables, size.log_n),
                          "making this circuit's key", &why),
@@ -81,12 +89,12 @@ static proof_input *make_key(assay_job *job, curve_id curve, const trapdoor *sec
 
     constraint_system system;
     key_exponents exponents;
-    require(job, system_of_sha256(&system, size.curve, (size_t)assay_number(job, "blocks"), &why),
-            &why);
+    require(job, system_of_netlist(&system, size.curve, shape, &why), &why);
     require(job, exponents_open(&exponents, &system, secret, &why), &why);
     size = key_image_size(&system, &exponents);
     size_t offset = image_offset(size.variables), key_bytes = key_image_bytes(&size);
-    proof_input *input = assay_input_create(job, offset + key_bytes);
+    proof_input *input =
+        assay_input_create(job, values_offset(size.variables, key_bytes) + values_bytes);
     *input = (proof_input){curve, size.variables, key_bytes};
     status outcome =
         key_image_write((char *)input + offset, &size, &system, &exponents, secret, device, &why);
@@ -100,20 +108,27 @@ static proof_input *make_key(assay_job *job, curve_id curve, const trapdoor *sec
     return input;
 }
 
-// No container has a part in the expected proofs, so one that is wrong gives another proof.
+// An expected proof verifies, so a container or a prover that is wrong gives another.
 void proof_job_prepare(assay_job *job, size_t count) {
     curve_id curve = proof_job_curve(job);
     const trapdoor secret = trapdoor_of(&cpu_curve_of(curve)->scalars, assay_seed(job));
-    proof_input *input = make_key(job, curve, &secret);
+    const netlist *shape = proof_job_shape(job);
+    // Before the key, so that a bad input is refused at once.
+    const size_t values_bytes = count * shape->size.values * sizeof(scalar);
+    scalar *values = assay_memory(job, values_bytes);
+    job_circuit(job)->values(job, job_circuit(job), shape, values, count);
+    proof_input *input = make_key(job, shape, values_bytes, &secret);
+    memcpy(values_in(input), values, values_bytes);
     const proving_key key = proof_job_key(job);
-    uint8_t *bits = assay_memory(job, key.variables);
+    void *packed = assay_memory(job, packed_witness_bytes(shape));
     scalar *room = assay_memory(job, key.rows.size.rows * sizeof *room);
     // From the last, so that the first proof's witness stays.
     for (size_t i = count; i-- > 0;) {
         assay_progress(job);
-        circuit wanted = proof_job_circuit(job, curve, i);
         blinding hiding = proof_job_blinding(job, curve, i);
-        ref_sha256_witness(input->witness, key.variables, &wanted, bits);
+        const packed_witness witness = packed_witness_compute(
+            packed, shape, values + i * shape->size.values, threads_available());
+        packed_witness_expand(input->witness, shape, &witness, threads_available());
         input->expected[i] =
             ref_proof_expect_of_witness(&key, &secret, input->witness, &hiding, room);
     }

@@ -1,18 +1,19 @@
 // What prover/prove and prover/pipeline share: a key, and the proofs that it must give.
 #pragma once
 
+#include "cases/circuits/circuits.h"
 #include "cases/prover/stages.h"
-#include "circuit/circuit.h"
 #include "groth16/circom/zkey.h"
 #include "groth16/prover.h"
 
-enum { PROOFS_MAX = 256, BLOCKS_MAX = 5000 };
+enum { PROOFS_MAX = 256 };
 
-#define BLOCKS_PARAM                                                                               \
-    {                                                                                              \
-        .name = "blocks", .fallback = "1", .min = 1, .max = BLOCKS_MAX,                            \
-        .help = "of 64 bytes, in the SHA-256 circuit's message; 150 fill a domain of 2^22"         \
-    }
+#define CIRCUIT_PARAMS                                                                             \
+    {.name = "circuit",                                                                            \
+     .fallback = "sha256",                                                                         \
+     .help = "each reads only its own parameters",                                                 \
+     .words = CIRCUIT_WORDS},                                                                      \
+        SHA256_PARAMS, POSEIDON_PARAMS, FILECOIN_PARAMS
 #define WINDOW_PER_MSM_SWITCH                                                                      \
     {                                                                                              \
         .name = "window_per_msm", .fallback = "1",                                                 \
@@ -29,7 +30,8 @@ enum { PROOFS_MAX = 256, BLOCKS_MAX = 5000 };
          .max = 1},                                                                                \
         MEMORY_MIB_SWITCH
 
-// The first proof's plain witness follows, and then the key's image unless it is the user's.
+// The first proof's plain witness follows, and then, unless the key is the user's, its image and
+// each proof's values.
 typedef struct {
     curve_id curve;
     size_t variables, key_bytes;
@@ -40,16 +42,17 @@ typedef struct {
 // The parameter, where `auto` is BLS12-381.
 curve_id proof_job_curve(assay_job *job);
 
-// For a variant's `open`, so before any input is built: skips the job unless the SHA-256 circuit's
+// For a variant's `open`, so before any input is built: skips the job unless the circuit's
 // prover fits these stages' processor, and `row_bytes` for each of its rows fit the host.
 void proof_job_plan(assay_job *job, const stage_tables *stages, const prover_options *options,
                     bool with_rows, size_t row_bytes);
 
-// Makes the input for `count` proofs of the SHA-256 circuit, with a key from a known trapdoor.
+// Makes the input for `count` proofs of the circuit, with a key from a known trapdoor.
 void proof_job_prepare(assay_job *job, size_t count);
 
-// Proof number `index`. Its message is drawn from the seed, and lasts as long as the worker.
-circuit proof_job_circuit(assay_job *job, curve_id curve, size_t index);
+netlist *proof_job_shape(assay_job *job);
+// Proof number `index`, whose values are in the input.
+circuit proof_job_circuit(assay_job *job, const netlist *shape, size_t index);
 blinding proof_job_blinding(assay_job *job, curve_id curve, size_t index);
 
 // Gives the time for a key of this many bytes.

@@ -1,0 +1,51 @@
+#include "circuit/poseidon/poseidon.h"
+
+#include "base/testing.h"
+#include "curves/curves.h"
+#include "field/scalar_math.h"
+
+// The lowest and highest limbs of what neptune 11 gives for 0, 1, 2 and so on.
+Test(poseidon, hashes_as_neptune_does_in_as_many_rows) {
+    static const struct {
+        unsigned arity;
+        size_t rows;
+        uint64_t low, high;
+    } known[] = {{2, 311, 0x2e203c369a02e7ff, 0x396508d75e76a56b},
+                 {4, 377, 0x019814ff6662075d, 0x58a54b10a9e5848a},
+                 {8, 505, 0x2a9934f56d38a5e6, 0x2394611da3a5de55},
+                 {11, 598, 0xcee3bbc32b693163, 0x0c0fc1b2e5227f28}};
+    const scalar_field *field = &bls12_381_cpu.scalars;
+    static poseidon spec;
+    scalar values[POSEIDON_ARITY_MAX], wires[POSEIDON_WIRES_MAX];
+    for (size_t i = 0; i < COUNT_OF(values); i++)
+        values[i] = scalar_of(field, i);
+    for (size_t i = 0; i < COUNT_OF(known); i++) {
+        poseidon_derive(&spec, field, known[i].arity, poseidon_tree_tag(known[i].arity));
+        scalar hash = poseidon_hash(&spec, values);
+        scalar_to_plain(field, &hash, &hash);
+        cr_assert(hash.limbs[0] == known[i].low && hash.limbs[3] == known[i].high);
+        cr_assert_eq(poseidon_wires(&spec, wires, values), known[i].rows);
+    }
+}
+
+// The largest operands carry the furthest.
+Test(poseidon, a_dot_product_is_the_sum_of_its_products) {
+    rng generator = rng_stream(1, 0);
+    for (size_t trial = 0; trial < 400; trial++) {
+        const scalar_field *field = &cpu_curves[trial % CURVE_COUNT]->scalars;
+        const size_t count = rng_below(&generator, POSEIDON_WIDTH_MAX + 1);
+        scalar operands[2][POSEIDON_WIDTH_MAX], expected = {{0}}, product;
+        for (size_t i = 0; i < count; i++) {
+            for (size_t side = 0; side < 2; side++) {
+                operands[side][i] = scalar_draw(field, &generator);
+                if (trial % 8 < 4)
+                    scalar_neg(field, &operands[side][i],
+                               &(scalar){{1 + rng_below(&generator, 2)}});
+            }
+            scalar_mul(field, &product, &operands[0][i], &operands[1][i]);
+            scalar_add(field, &expected, &expected, &product);
+        }
+        const scalar got = scalar_dot(field, operands[0], operands[1], count);
+        cr_assert(scalar_equal(&got, &expected), "trial %zu", trial);
+    }
+}
