@@ -64,3 +64,30 @@ Test(lc_cases, r1cs_finds_its_witness_and_names_a_row_that_fails) {
     ASSERT_STATUS(ran, 1);
     ASSERT_HAS(ran.out, "row 0 of 1");
 }
+
+Test(lc_cases, a_netlist_has_one_digest_in_every_container_and_as_a_packed_witness) {
+    outcome ran =
+        run_shell("\"$ASSAY\" filecoin vanilla window-post --sector-size 2KiB --miner-id 7 "
+                  "-o post.json && \"$ASSAY\" run lc/window_post --set input=post.json "
+                  "--set miner_id=7 --variants arena,compiled,compiled:rows=0:threads=1 "
+                  "--time 0.01 --timeout 100 --json r.json");
+    ASSERT_STATUS(ran, 0);
+    for (size_t i = 0; i < 3; i++) {
+        cr_assert_str_not_empty(text_at(variant_at(ran, 0, i), "digest"));
+        cr_assert_str_eq(text_at(variant_at(ran, 0, i), "digest"),
+                         text_at(variant_at(ran, 0, 0), "digest"));
+    }
+    ran = run_assay("check lc/window_post --set input=post.json --set sector_size=32GiB "
+                    "--variants compiled --clause main");
+    ASSERT_STATUS(ran, 2);
+    ASSERT_HAS(ran.err, "post.json is of a 2KiB sector, not 32GiB");
+}
+
+#if !HAVE_ASAN
+Test(lc_cases, a_partition_that_cannot_fit_is_skipped_with_its_size) {
+    outcome ran = run_shell("ulimit -v 4000000; \"$ASSAY\" check lc/snap --set sector_size=32GiB "
+                            "--variants vec --json r.json");
+    cr_assert_str_eq(text_at(variant_at(ran, 0, 0), "gate"), "skipped");
+    ASSERT_HAS(text_at(variant_at(ran, 0, 0), "reason"), "this case needs 10.");
+}
+#endif

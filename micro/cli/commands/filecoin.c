@@ -2,11 +2,13 @@
 #include "cli/command.h"
 
 extern const command filecoin_command;
+extern const command filecoin_digest_command;
 extern const command filecoin_vanilla_command;
 
 // In the order of the help.
 static const command *const subcommands[] = {
     &filecoin_vanilla_command,
+    &filecoin_digest_command,
     NULL,
 };
 
