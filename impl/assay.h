@@ -36,12 +36,13 @@ typedef enum {
     // A switch for the malloc under the variant: "system", a library's path, or another of its
     // words, which stands for libWORD.so beside the executable.
     ASSAY_MALLOC,
+    ASSAY_TEXT, // a parameter that is any text, for the case to judge
 } assay_option_kind;
 
 // A parameter of a case, or a switch of a variant. A list of them ends at one with no name.
 typedef struct {
     const char *name;
-    const char *fallback; // the value when none is given
+    const char *fallback; // the value when none is given; "" for one that may be left out
     const char *help;
     const char *words; // the words that it takes, as "a|b", or NULL
     int64_t min, max;  // the whole numbers that it takes; none if both are 0

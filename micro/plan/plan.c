@@ -150,13 +150,13 @@ static status add_sweep(GArray *all, case_plan *one, const assay_option *param,
     }
     const char *given = settings_get(sweeps, param->name);
     text_list values =
-        text_split(given ? given : param->fallback, param->kind == ASSAY_FILE ? '\0' : ',');
+        text_split(given ? given : param->fallback, option_is_verbatim(param) ? '\0' : ',');
     for (size_t i = 0; i < values.count; i++) {
         int64_t number;
         const char *value = values.items[i];
         if (option_validate(param, value, why) != STATUS_OK)
             return STATUS_BAD_INPUT;
-        if (param->kind != ASSAY_FILE && option_word(param, value) < 0 &&
+        if (!option_is_verbatim(param) && option_word(param, value) < 0 &&
             option_number(&number, value))
             value = text_format("%" PRId64, number);
         if (settings_put(&one->params, param->name, value, why) != STATUS_OK ||

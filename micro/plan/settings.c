@@ -18,6 +18,8 @@ char *option_range(const assay_option *option) {
         text_list_add(&kinds, text_format("%" PRId64 " to %" PRId64, option->min, option->max));
     if (option->kind == ASSAY_FILE || option->kind == ASSAY_MALLOC)
         text_list_add(&kinds, option->kind == ASSAY_FILE ? "a file's path" : "./PATH.so");
+    if (option->kind == ASSAY_TEXT)
+        text_list_add(&kinds, "text");
     return text_join(&kinds, " or ");
 }
 
@@ -25,7 +27,8 @@ status option_validate(const assay_option *option, const char *text, reason *why
     int64_t number;
     if (option->kind == ASSAY_FILE && *text && access(text, R_OK) != 0)
         return FAIL(why, STATUS_BAD_INPUT, "cannot read %s: %s", text, strerror(errno));
-    if (option->kind == ASSAY_FILE || (option->kind == ASSAY_MALLOC && strchr(text, '/')))
+    if (option_is_verbatim(option) || (!*text && !*option->fallback) ||
+        (option->kind == ASSAY_MALLOC && strchr(text, '/')))
         return STATUS_OK;
     if (option_word(option, text) >= 0 || (takes_numbers(option) && option_number(&number, text) &&
                                            number >= option->min && number <= option->max))

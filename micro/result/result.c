@@ -132,9 +132,9 @@ json_t *case_entry(const case_plan *planned) {
     for (size_t i = 0; i < planned->params.count; i++) {
         const setting *param = &planned->params.items[i];
         int64_t number;
-        bool is_file = option_find(planned->declared->params, param->name)->kind == ASSAY_FILE;
+        bool verbatim = option_is_verbatim(option_find(planned->declared->params, param->name));
         json_object_set_new(params, param->name,
-                            !is_file && option_number(&number, param->value)
+                            !verbatim && option_number(&number, param->value)
                                 ? json_integer(number)
                                 : json_string(utf8(param->value)));
     }

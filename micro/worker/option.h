@@ -23,3 +23,8 @@ bool option_number(int64_t *number, const char *text);
 const char *settings_get(const settings *list, const char *name);
 // NULL if there is none of that name.
 const assay_variant *variant_find(const assay_variant *variants, const char *name);
+
+// Its value is never a number or a list, whatever it looks like.
+static inline bool option_is_verbatim(const assay_option *option) {
+    return option->kind == ASSAY_FILE || option->kind == ASSAY_TEXT;
+}

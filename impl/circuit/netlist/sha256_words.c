@@ -97,5 +97,6 @@ void sha256_wires(uint64_t *bits, const sha256_layout *layout,
         }
         used = total % 64;
     }
-    *bits = pending;
+    if (used > 0)
+        *bits = pending;
 }

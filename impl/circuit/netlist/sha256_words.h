@@ -15,6 +15,6 @@ typedef struct {
     uint64_t kept[SHA256_OPERATIONS], negated[SHA256_OPERATIONS];
 } sha256_layout;
 
-// `operands` are the state and the message. Writes whole words, up to the one after the last bit.
+// `operands` are the state and the message. Writes whole words.
 void sha256_wires(uint64_t *bits, const sha256_layout *layout,
                   const uint32_t operands[STATE_WORDS + BLOCK_WORDS]);

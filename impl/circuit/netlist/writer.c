@@ -144,7 +144,7 @@ static void count_step(netlist *shape, const net_block *rows) {
     shape->size.rows += rows->row_count;
     for (row_side side = SIDE_A; side < SIDES; side++)
         shape->size.terms[side] += rows->terms[side];
-    shape->bit_words += rows->own_bits > 0 ? rows->own_bits / 64 + 1 : 0;
+    shape->bit_words += divide_up(rows->own_bits, 64);
     shape->scalars += rows->own_scalars;
     CHECK(shape->size.rows <= UINT32_MAX && 64 * shape->bit_words + shape->scalars <= INT32_MAX);
 }

@@ -89,6 +89,13 @@ status ref_netlist_survey(fingerprint *found, const ref_field *field, const netl
                         : ref_row_fails(why, STATUS_INVALID, failing - 1, shape->size.rows);
 }
 
+uint64_t ref_packed_digest(const netlist *shape, const packed_witness *witness) {
+    uint64_t sum = fingerprint_of_values(0, witness->scalars, shape->scalars);
+    for (size_t i = 0; i < shape->bit_words; i++)
+        sum += fingerprint_part(shape->scalars + i, &(scalar){{witness->bits[i]}});
+    return sum;
+}
+
 typedef struct {
     const netlist *shape;
     memory_block memory;

@@ -9,6 +9,9 @@
 status ref_netlist_survey(fingerprint *found, const ref_field *field, const netlist *shape,
                           const packed_witness *witness, reason *why);
 
+// Of every byte, for telling whether it is the witness that was surveyed.
+uint64_t ref_packed_digest(const netlist *shape, const packed_witness *witness);
+
 // Fills `matrices`, on all cores.
 status ref_netlist_matrices(fingerprint *found, const netlist *shape, reason *why);
 

@@ -6,6 +6,7 @@
 #include "filecoin/shape.h"
 
 typedef struct case_circuit {
+    const assay_option *params;
     // Refuses a field that it cannot use.
     netlist *(*shape)(assay_job *job, const struct case_circuit *own, const scalar_field *field);
     // For `count` instances, one after the other.
@@ -18,13 +19,8 @@ extern const case_circuit sha256_circuit, poseidon_circuit, porep_circuit, windo
     winning_post_circuit, snap_circuit;
 
 #define CIRCUIT_WORDS "sha256|poseidon|porep|window_post|winning_post|snap"
-// The one that the parameter `circuit` names.
-static inline const case_circuit *job_circuit(assay_job *job) {
-    static const case_circuit *const all[] = {&sha256_circuit,       &poseidon_circuit,
-                                              &porep_circuit,        &window_post_circuit,
-                                              &winning_post_circuit, &snap_circuit};
-    return all[assay_word(job, "circuit")];
-}
+// The one that the parameter `circuit` names. Refuses a parameter that only others would read.
+const case_circuit *job_circuit(assay_job *job);
 
 #define SHA256_PARAMS                                                                              \
     {                                                                                              \
@@ -33,27 +29,28 @@ static inline const case_circuit *job_circuit(assay_job *job) {
     }
 #define POSEIDON_PARAMS                                                                            \
     {.name = "arity",                                                                              \
-     .fallback = "8",                                                                              \
+     .fallback = "",                                                                               \
      .min = 2,                                                                                     \
      .max = POSEIDON_ARITY_MAX,                                                                    \
-     .help = "the values in each Poseidon hash"},                                                  \
+     .help = "the values in each Poseidon hash; 8 if it is left out"},                             \
     {                                                                                              \
-        .name = "hashes", .fallback = "10", .min = 1, .max = 200000, .help = "in Poseidon's chain" \
+        .name = "hashes", .fallback = "", .min = 1, .max = 200000,                                 \
+        .help = "in Poseidon's chain; 10 if it is left out"                                        \
     }
 #define FILECOIN_PARAMS                                                                            \
     {.name = "sector_size",                                                                        \
-     .fallback = "auto",                                                                           \
-     .words = SECTOR_SIZE_WORDS "|auto",                                                           \
-     .help = "auto is the input's, or else 2KiB"},                                                 \
+     .fallback = "",                                                                               \
+     .words = SECTOR_SIZE_WORDS,                                                                   \
+     .help = "the input's if it is left out, or else 2KiB"},                                       \
         {.name = "input",                                                                          \
          .fallback = "",                                                                           \
          .kind = ASSAY_FILE,                                                                       \
          .help = "a vanilla proof, in place of a sparse sector"},                                  \
         {.name = "miner_id",                                                                       \
-         .fallback = "auto",                                                                       \
-         .words = "auto",                                                                          \
+         .fallback = "",                                                                           \
          .max = INT64_MAX,                                                                         \
-         .help = "auto is a PoRep input's own, or else 1000"},                                     \
+         .help = "a PoRep input's own if it is left out, or else 1000"},                           \
     {                                                                                              \
-        .name = "randomness", .fallback = "", .help = "a PoSt's, in hex; zeros by default"         \
+        .name = "randomness", .fallback = "", .kind = ASSAY_TEXT,                                  \
+        .help = "a PoSt's, in hex; zeros if it is left out"                                        \
     }

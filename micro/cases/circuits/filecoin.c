@@ -15,9 +15,10 @@ static vanilla_context job_context(assay_job *job) {
     return context;
 }
 
-// SECTOR_SIZES stands for `auto`.
+// SECTOR_SIZES if it is left out.
 static sector_size job_size(assay_job *job) {
-    return (sector_size)assay_word(job, "sector_size");
+    return *assay_text(job, "sector_size") ? (sector_size)assay_word(job, "sector_size")
+                                           : SECTOR_SIZES;
 }
 
 static filecoin_shape sparse_shape(assay_job *job, const case_circuit *own) {
@@ -74,7 +75,11 @@ static void filecoin_values(assay_job *job, const case_circuit *own, const netli
     vanilla_close(input);
 }
 
-const case_circuit porep_circuit = {filecoin_shape_for, filecoin_values, KIND_POREP},
-                   window_post_circuit = {filecoin_shape_for, filecoin_values, KIND_WINDOW_POST},
-                   winning_post_circuit = {filecoin_shape_for, filecoin_values, KIND_WINNING_POST},
-                   snap_circuit = {filecoin_shape_for, filecoin_values, KIND_SNAP};
+static const assay_option params[] = {FILECOIN_PARAMS, {0}};
+
+const case_circuit porep_circuit = {params, filecoin_shape_for, filecoin_values, KIND_POREP},
+                   window_post_circuit = {params, filecoin_shape_for, filecoin_values,
+                                          KIND_WINDOW_POST},
+                   winning_post_circuit = {params, filecoin_shape_for, filecoin_values,
+                                           KIND_WINNING_POST},
+                   snap_circuit = {params, filecoin_shape_for, filecoin_values, KIND_SNAP};

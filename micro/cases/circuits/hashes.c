@@ -2,7 +2,7 @@
 #include "circuit/netlist/hash_circuits.h"
 #include "field/scalar_math.h"
 
-enum { BLOCK_BYTES = 64, FIRST_STREAM = 16 };
+enum { BLOCK_BYTES = 64, FIRST_STREAM = 16, DEFAULT_ARITY = 8, DEFAULT_HASHES = 10 };
 
 static size_t message_bytes(assay_job *job) {
     return BLOCK_BYTES * (size_t)assay_number(job, "blocks");
@@ -33,12 +33,15 @@ static void sha256_messages(assay_job *job, const case_circuit *own, const netli
 
 static netlist *poseidon_shape(assay_job *job, const case_circuit *own, const scalar_field *field) {
     (void)own;
-    const unsigned arity = (unsigned)assay_number(job, "arity");
+    const unsigned arity = (unsigned)assay_number_or(job, "arity", DEFAULT_ARITY);
     poseidon *spec = assay_memory(job, sizeof *spec);
     poseidon_derive(spec, field, arity, poseidon_tree_tag(arity));
     netlist *shape;
     reason why;
-    require(job, poseidon_netlist(&shape, spec, (size_t)assay_number(job, "hashes"), &why), &why);
+    require(job,
+            poseidon_netlist(&shape, spec, (size_t)assay_number_or(job, "hashes", DEFAULT_HASHES),
+                             &why),
+            &why);
     return shape;
 }
 
@@ -52,5 +55,8 @@ static void random_values(assay_job *job, const case_circuit *own, const netlist
         values[i] = i % each == 0 ? field->one : scalar_draw(field, &generator);
 }
 
-const case_circuit sha256_circuit = {sha256_shape, sha256_messages},
-                   poseidon_circuit = {poseidon_shape, random_values};
+static const assay_option sha256_params[] = {SHA256_PARAMS, {0}},
+                          poseidon_params[] = {POSEIDON_PARAMS, {0}};
+
+const case_circuit sha256_circuit = {sha256_params, sha256_shape, sha256_messages},
+                   poseidon_circuit = {poseidon_params, poseidon_shape, random_values};

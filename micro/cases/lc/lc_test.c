@@ -78,9 +78,12 @@ Test(lc_cases, a_netlist_has_one_digest_in_every_container_and_as_a_packed_witne
                          text_at(variant_at(ran, 0, 0), "digest"));
     }
     ran = run_assay("check lc/window_post --set input=post.json --set sector_size=32GiB "
-                    "--variants compiled --clause main");
+                    "--variants compiled");
     ASSERT_STATUS(ran, 2);
     ASSERT_HAS(ran.err, "post.json is of a 2KiB sector, not 32GiB");
+    ran = run_assay("check prover/prove --set sector_size=32GiB --variants cpu");
+    ASSERT_STATUS(ran, 2);
+    ASSERT_HAS(ran.err, "the circuit sha256 has no parameter sector_size");
 }
 
 #if !HAVE_ASAN

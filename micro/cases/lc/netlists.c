@@ -16,6 +16,7 @@ static const double SECONDS_A_ROW = 1e-4;
 
 typedef struct {
     fingerprint expected;
+    uint64_t packed_digest;
     scalar values[];
 } netlist_input;
 
@@ -55,6 +56,7 @@ static void prepare(assay_job *job, const case_circuit *source) {
     reason why;
     require(job, ref_netlist_survey(&input->expected, oracle_field(), shape, &witness, &why), &why);
     require(job, ref_netlist_sample(shape, input->values, &witness, assay_seed(job), &why), &why);
+    input->packed_digest = ref_packed_digest(shape, &witness);
 }
 
 static size_t worker_bytes(const netlist_state *state) {
@@ -113,27 +115,27 @@ static uint64_t loop(assay_job *job, void *opaque, uint64_t iterations) {
     return iterations * state->shape->size.rows;
 }
 
-static void check(assay_job *job, void *opaque) {
-    const netlist_state *state = opaque;
-    const netlist_size *size = &state->shape->size;
-    const synthesis *made = &state->report.made;
-    fingerprint found;
-    reason why;
-    if (state->witness_only)
-        require(job,
-                ref_netlist_survey(&found, oracle_field(), state->shape, &state->witness, &why),
-                &why);
-    else if (made->rows == size->rows && made->variables == size->variables)
-        found = fingerprint_of_synthesis(made);
-    else
+static void check_synthesis(assay_job *job, const synthesis *made, const netlist_size *size,
+                            const fingerprint *expected) {
+    if (made->rows != size->rows || made->variables != size->variables)
         assay_fail(job, "made %zu rows over %zu variables, and the circuit has %zu over %zu",
                    made->rows, made->variables, size->rows, size->variables);
-    require(job,
-            fingerprint_compare(&found, &((const netlist_input *)assay_input(job))->expected, &why),
-            &why);
+    const fingerprint found = fingerprint_of_synthesis(made);
+    reason why;
+    require(job, fingerprint_compare(&found, expected, &why), &why);
+}
+
+static void check(assay_job *job, void *opaque) {
+    const netlist_state *state = opaque;
+    const netlist_input *input = assay_input(job);
+    const netlist_size *size = &state->shape->size;
+    if (!state->witness_only)
+        check_synthesis(job, &state->report.made, size, &input->expected);
+    else if (ref_packed_digest(state->shape, &state->witness) != input->packed_digest)
+        assay_fail(job, "some variable has the wrong value");
     if (!assay_gating(job))
         return;
-    assay_digest(job, digest_bytes(DIGEST_START, &found, sizeof found));
+    assay_digest(job, digest_bytes(DIGEST_START, &input->expected, sizeof input->expected));
     assay_fact(job, "rows", (double)size->rows);
     if (!state->witness_only)
         lc_report_counts(job, &state->report, &state->histogram, true, size->rows);

@@ -63,6 +63,8 @@ static void prepare(assay_job *job) {
     if (!*key != !*witness)
         assay_refuse(
             job, "a key and a witness go together: --set key=FILE.zkey --set witness=FILE.wtns");
+    if (*key && job_circuit(job) != &sha256_circuit)
+        assay_refuse(job, "a key brings its own circuit: give either key or circuit");
     if (*key)
         prepare_users(job, key, witness);
     else

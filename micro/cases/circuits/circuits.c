@@ -1,0 +1,21 @@
+#include "cases/circuits/circuits.h"
+
+#include <string.h>
+
+// In the order of CIRCUIT_WORDS.
+static const case_circuit *const all[] = {&sha256_circuit,       &poseidon_circuit,
+                                          &porep_circuit,        &window_post_circuit,
+                                          &winning_post_circuit, &snap_circuit};
+
+const case_circuit *job_circuit(assay_job *job) {
+    const case_circuit *chosen = all[assay_word(job, "circuit")];
+    for (size_t i = 0; i < COUNT_OF(all); i++)
+        for (const assay_option *param = all[i]->params; param->name; param++)
+            if (all[i]->params != chosen->params &&
+                strcmp(assay_text(job, param->name), param->fallback) != 0)
+                assay_refuse(
+                    job,
+                    "the circuit %s has no parameter %s; choose another with --set circuit=NAME",
+                    assay_text(job, "circuit"), param->name);
+    return chosen;
+}
