@@ -3,8 +3,8 @@
 #pragma once
 
 #include "base/memory.h"
-#include "filecoin/vanilla/protocol/merkle.h"
 #include "filecoin/vanilla/protocol/registry.h"
+#include "filecoin/vanilla/sparse_tree.h"
 #include "filecoin/vanilla/vanilla.h"
 
 typedef struct {
@@ -105,6 +105,7 @@ typedef struct {
 
 extern const kind_rules porep_rules, post_rules, snap_rules;
 
+status post_sparse_replicas(sparse_tree *replicas, const vanilla *made, uint64_t seed, reason *why);
 status porep_make(vanilla *made, const vanilla_context *context, uint64_t seed, reason *why);
 // Without a sector's number, it tries the low ones.
 status porep_check_miner(const vanilla *input, const vanilla_context *context, reason *why);

@@ -7,7 +7,6 @@
 #include "filecoin/vanilla/contents.h"
 #include "filecoin/vanilla/protocol/challenges.h"
 #include "filecoin/vanilla/protocol/hashes.h"
-#include "filecoin/vanilla/sparse_tree.h"
 
 static uint32_t challenged_node(const vanilla *input, size_t position, size_t index) {
     return post_challenge(&input->type, &input->post.randomness, input->post.sectors[position].id,
@@ -16,16 +15,24 @@ static uint32_t challenged_node(const vanilla *input, size_t position, size_t in
 
 // The replicas are cut from one repeating row of leaves. A period of no less than their number
 // makes them all differ, at one hash a level for each.
-static status make(vanilla *made, const vanilla_context *context, uint64_t seed, reason *why) {
+status post_sparse_replicas(sparse_tree *replicas, const vanilla *made, uint64_t seed,
+                            reason *why) {
     enum { PERIOD_MIN = 67 };
+    const repetition repeats = {made->parts, max_size(made->parts, PERIOD_MIN) | 1};
+    if (sparse_tree_repeating(replicas, replica_tree_of(&made->type.shape), repeats,
+                              rng_next(&(rng){seed}), why) != STATUS_OK)
+        return STATUS_NO_MEMORY;
+    sparse_tree_hash(replicas);
+    return STATUS_OK;
+}
+
+static status make(vanilla *made, const vanilla_context *context, uint64_t seed, reason *why) {
     const filecoin_shape *shape = &made->type.shape;
     rng seeds = {seed};
     sparse_tree replicas;
-    if (sparse_tree_repeating(&replicas, replica_tree_of(shape),
-                              (repetition){made->parts, max_size(made->parts, PERIOD_MIN) | 1},
-                              rng_next(&seeds), why) != STATUS_OK)
+    if (post_sparse_replicas(&replicas, made, seed, why) != STATUS_OK)
         return STATUS_NO_MEMORY;
-    sparse_tree_hash(&replicas);
+    rng_next(&seeds); // the replicas took the first
     for (size_t position = 0; position < made->parts; position++) {
         post_sector *sector = &made->post.sectors[position];
         sector->id = vanilla_sector_id(context) + position;

@@ -10,7 +10,7 @@
 static const char *output, *sealed, *cache, *comm_r;
 static int64_t sectors;
 
-static const output_kind vanilla_kind = {"a vanilla proof that assay could have written",
+static const output_kind vanilla_kind = {"a c1.json or a JSON list of vanilla proofs",
                                          vanilla_file_is_wrapped};
 
 static status from_sparse(vanilla **made, const char *kind_word, const vanilla_context *context,
