@@ -121,6 +121,9 @@ Test(vanilla_formats, a_file_of_another_kind_is_named) {
         g_autoptr(GString) file = g_string_new(files[i][0]);
         assert_refused(KIND_SNAP, file, files[i][1]);
     }
+    // Its first coefficient stands where SnapDeals has the number of apex leaves.
+    g_autoptr(GString) r1cs = g_string_new_len((const char[64]){'r', '1', 'c', 's', [32] = 8}, 64);
+    assert_refused(KIND_SNAP, r1cs, "it is an .r1cs file");
 }
 
 Test(vanilla_formats, damaged_json_names_the_cause) {

@@ -202,7 +202,7 @@ void code_part(codec *io, vanilla *proof, size_t part) {
 }
 
 // A PoSt's lists begin after a number and comm_r, and SnapDeals' after comm_c. Where one has a
-// small length, the other has part of a hash.
+// small length, the other has part of a hash, where a small number in an .r1cs file has zeros.
 proof_kind bincode_kind(cursor bytes) {
     cursor_take(&bytes, NODE_BYTES);
     const uint64_t apex_leaves = cursor_u64(&bytes);
@@ -211,7 +211,7 @@ proof_kind bincode_kind(cursor bytes) {
         for (sector_size size = 0; size < SECTOR_SIZES; size++) {
             const filecoin_shape shape = filecoin_shape_of(kind, size);
             if (is_post(kind) ? sectors == 1 && paths == post_paths(&shape)
-                              : apex_leaves == (uint64_t)1 << shape.apex_bits)
+                              : apex_leaves == (uint64_t)1 << shape.apex_bits && paths != 0)
                 return kind;
         }
     return PROOF_KINDS;
