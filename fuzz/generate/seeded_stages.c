@@ -32,17 +32,20 @@ void fuzz_seeded_quotient(subject *on, rng *generator) {
     unsigned log_n = (unsigned)choose(&on->input, on->emulated ? EMULATED_LOG_MAX : VECTOR_LOG_MAX);
     size_t size = (size_t)1 << log_n, rows = size - choose(&on->input, size + 1),
            inputs = choose(&on->input, size - rows + 1);
-    trace("a quotient over 2^%u, of %zu rows and %zu inputs", log_n, rows, inputs);
+    // No choice of its own, which would shift those of stored inputs.
+    const quotient_options options = {.form = (quotient_form)((rows + inputs) % QUOTIENT_FORMS)};
+    trace("a quotient of form %d over 2^%u, of %zu rows and %zu inputs", options.form, log_n, rows,
+          inputs);
     void *plan;
-    if (!SURVIVES(table->open(&plan, log_n, NULL, &on->why), &on->why))
+    if (!SURVIVES(table->open(&plan, log_n, &options, &on->why), &on->why))
         return;
     scalar *a = draw_edges(field, rows + inputs, generator),
            *b = draw_edges(field, rows, generator), *c = zeroed(rows, sizeof *c),
            *h = zeroed(size, sizeof *h);
     ref_complete_rows(field, c, a, b, rows);
     expect(ref_quotient_check_plan(field, table, plan, h,
-                                   &(row_values){{a, b, c}, rows, a + rows, inputs}, log_n, 1,
-                                   &on->why),
+                                   &(row_values){{a, b, c}, rows, a + rows, inputs}, options.form,
+                                   log_n, 1, &on->why),
            &on->why);
     table->close(plan);
     free(h);

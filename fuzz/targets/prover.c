@@ -80,12 +80,16 @@ static void fuzz_quotient(subject *on) {
     choose_values(on, field, a, rows + values.input_count);
     choose_values(on, field, b, rows);
     ref_complete_rows(field, c, a, b, rows);
-    void *plan;
-    expect(on->stages->quotient->open(&plan, log_n, NULL, &on->why), &on->why);
-    expect(
-        ref_quotient_check_plan(field, on->stages->quotient, plan, h, &values, log_n, 1, &on->why),
-        &on->why);
-    on->stages->quotient->close(plan);
+    for (quotient_form form = 0; form < QUOTIENT_FORMS; form++) {
+        void *plan;
+        expect(
+            on->stages->quotient->open(&plan, log_n, &(quotient_options){.form = form}, &on->why),
+            &on->why);
+        expect(ref_quotient_check_plan(field, on->stages->quotient, plan, h, &values, form, log_n,
+                                       1, &on->why),
+               &on->why);
+        on->stages->quotient->close(plan);
+    }
 }
 
 static void fuzz_msm(subject *on) {

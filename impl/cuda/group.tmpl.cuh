@@ -22,6 +22,8 @@ namespace {
 #define FIELD fe
 #define PRODUCT SHARED
 #include "cuda/arithmetic/fp.tmpl.cuh"
+using part = fe;
+#define PART_NAME fe
 
 template <class Element>
 SHARED auto &top_word(Element &x) {
@@ -29,6 +31,7 @@ SHARED auto &top_word(Element &x) {
 }
 #else
 #define GROUP_NAME g2
+#define PART_NAME part
 #define FIELD part
 #define PRODUCT CALLED
 #include "cuda/arithmetic/fp.tmpl.cuh"
@@ -53,6 +56,8 @@ constexpr int AFFINE_BLOCKS = sizeof(fe) <= 48 ? 4 : 2;
 const group_math &host_group = JOIN(CURVE, cpu).groups[GROUP_NUMBER - 1];
 
 #include "cuda/points.tmpl.cuh"
+
+#include "cuda/decode.tmpl.cuh"
 
 #include "cuda/msm/affine.tmpl.cuh"
 #include "cuda/msm/buckets.tmpl.cuh"

@@ -106,6 +106,15 @@ Test(cuda_kernels, msm_goes_in_pieces_and_passes_when_memory_is_short) {
     }
 }
 
+Test(cuda_kernels, msm_decodes_the_points_that_it_keeps_and_those_that_it_streams) {
+    for (curve_id curve = 0; curve < CURVE_COUNT; curve++)
+        for (group_id group = 0; group < GROUP_COUNT; group++)
+            assert_sum(curve, emulated(curve), group, 11, SCALARS_UNIFORM,
+                       (msm_options){7, (int)group, 0, MSM_AUTO, .encoded = true});
+    assert_sum(CURVE_BLS12_381, emulated(CURVE_BLS12_381), GROUP_G1, 3001, SCALARS_WITNESS,
+               (msm_options){7, 0, 0, MSM_AUTO, {96000, 270000}, .split = true, .encoded = true});
+}
+
 // With each table but the widest, on shuffled wires, and written one byte off alignment.
 Test(cuda_kernels, multiples_are_the_cpus) {
     enum { COUNT = 130 };
@@ -138,10 +147,14 @@ Test(cuda_kernels, a_proof_is_the_same_however_little_memory_the_card_has) {
     circuit system = ref_random_circuit(&ref_curve_of(CURVE_BN254)->scalars, &bn254_cpu.scalars,
                                         &(circuit_size){12, 10, 2, 70, 3000}, &generator);
     reason why;
-    for (size_t i = 0; i < COUNT_OF(rooms); i++)
+    for (size_t i = 0; i < COUNT_OF(rooms); i++) {
+        ASSERT_OK(ref_prover_check_bellman(&bn254_cpu, emulated(CURVE_BN254),
+                                           &(prover_options){.streams = true}, &system, rooms[i], 1,
+                                           &why));
         ASSERT_OK(ref_prover_check_image(&bn254_cpu, emulated(CURVE_BN254),
                                          &(prover_options){.streams = true}, &system, rooms[i], 1,
                                          &why));
+    }
     ref_random_circuit_free(&system);
 }
 

@@ -18,9 +18,10 @@ class TwiddleRoots {
   public:
     TwiddleRoots() = default;
     // `count` is a power of two.
-    TwiddleRoots(size_t count, bool inverted) : doublings_(bit_length(count) - 1) {
+    TwiddleRoots(size_t count, bool inverted, quotient_form form = QUOTIENT_VALUES)
+        : doublings_(bit_length(count) - 1) {
         for (unsigned i = 0; i < doublings_; i++)
-            roots_[i] = fe_of(ntt_root(&host_field, i + 2, inverted));
+            roots_[i] = fe_of(quotient_root(&host_field, form, i + 2, inverted));
     }
 
     void fill(Device &device, fe *twiddles) const {

@@ -32,6 +32,34 @@ struct Combine {
     }
 };
 
+// As coefficient_factors says.
+struct Subtract {
+    static constexpr int THREADS = 256, BLOCKS = 4;
+    fe *product; // becomes h, in bit-reversed order
+    const fe *c, *inverse_twiddles;
+    size_t half;
+    fe undo_low, undo_high, plain_scale;
+
+    SHARED void operator()(size_t i) const {
+        fe h, undo = i < half ? undo_low : undo_high;
+        fe_mul(&h, &product[i], &inverse_twiddles[i & (half - 1)]);
+        fe_mul(&h, &h, &undo);
+        fe_sub(&h, &c[i], &h);
+        fe_mul(&product[i], &h, &plain_scale);
+    }
+};
+
+struct Reverse {
+    static constexpr int THREADS = 256, BLOCKS = 4;
+    fe *to;
+    const fe *from;
+    unsigned log_n;
+
+    SHARED void operator()(size_t i) const {
+        to[i] = from[index_reversed(static_cast<uint32_t>(i), log_n)];
+    }
+};
+
 class QuotientPlan {
   public:
     status open(unsigned log_n, const quotient_options *options, reason *why) {
@@ -42,7 +70,8 @@ class QuotientPlan {
         log_n_ = log_n;
         size_ = size_t{1} << log_n;
         scale_ = fe_of(ntt_scale(&host_field, log_n));
-        shift_ = fe_of(ntt_root(&host_field, log_n + 1, false));
+        shift_ = fe_of(quotient_root(&host_field, options_.form, log_n + 1, false));
+        factors_ = coefficient_factors_of(&host_field, log_n);
         memory_block sizing = {};
         lay_out(&sizing);
         scratch_bytes_ = sizing.used;
@@ -53,7 +82,7 @@ class QuotientPlan {
             return outcome;
         take_scratch();
         for (bool inverted : {false, true}) {
-            roots_[inverted] = TwiddleRoots(divide_up(size_, 2), inverted);
+            roots_[inverted] = TwiddleRoots(divide_up(size_, 2), inverted, options_.form);
             if (!borrows())
                 roots_[inverted].fill(device_, twiddles(inverted));
         }
@@ -90,6 +119,7 @@ class QuotientPlan {
 
     status run(const scalar **h, readings *phases, reason *why) {
         size_t half = size_ / 2;
+        bool coefficients = options_.form == QUOTIENT_COEFFICIENTS;
         device_.begin_phase("inverse");
         if (borrows())
             roots_[true].fill(device_, twiddles(true));
@@ -98,14 +128,15 @@ class QuotientPlan {
         device_.begin_phase("coset");
         if (borrows())
             roots_[false].fill(device_, twiddles(false));
-        for (size_t i = 0; i < SIDES; i++) {
+        for (size_t i = 0; i < (coefficients ? SIDE_C : SIDES); i++) {
             device_.run(half, Shift{side(i), side(i) + half, twiddles(false), shift_});
             transform(device_, side(i), twiddles(false), log_n_, TO_NATURAL);
         }
         device_.begin_phase("combine");
-        fe plain_scale, one = {{1}};
-        fe_mul(&plain_scale, &scale_, &one);
-        device_.run(size_, Combine{side(SIDE_A), side(SIDE_B), c_, scale_, plain_scale});
+        if (coefficients)
+            find_coefficients();
+        else
+            find_values();
         *h = reinterpret_cast<const scalar *>(c_);
         return device_.finish(phases, why);
     }
@@ -116,6 +147,24 @@ class QuotientPlan {
     }
 
   private:
+    void find_values() {
+        fe plain_scale, one = {{1}};
+        fe_mul(&plain_scale, &scale_, &one);
+        device_.run(size_, Combine{side(SIDE_A), side(SIDE_B), c_, scale_, plain_scale});
+    }
+
+    void find_coefficients() {
+        fe *product = side(SIDE_A);
+        device_.run(size_, Multiply{product, product, side(SIDE_B), {}});
+        if (borrows())
+            roots_[true].fill(device_, twiddles(true));
+        transform(device_, product, twiddles(true), log_n_, TO_REVERSED);
+        device_.run(size_, Subtract{product, c_, twiddles(true), divide_up(size_, 2),
+                                    fe_of(factors_.undo[0]), fe_of(factors_.undo[1]),
+                                    fe_of(factors_.plain_scale)});
+        device_.run(size_, Reverse{c_, product, log_n_});
+    }
+
     // Nothing in borrowed scratch space lasts from one proof to the next, the twiddles included.
     bool borrows() const { return options_.scratch; }
 
@@ -143,6 +192,7 @@ class QuotientPlan {
     unsigned log_n_ = 0;
     size_t size_ = 0, scratch_bytes_ = 0;
     fe scale_ = {}, shift_ = {};
+    coefficient_factors factors_ = {};
     TwiddleRoots roots_[2]; // by whether they are inverted
     void *scratch_ = nullptr;
     quotient_arrays arrays_ = {};

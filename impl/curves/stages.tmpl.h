@@ -60,9 +60,17 @@ static status products_open(void **plan, const void *inputs, size_t count, bool 
     return cpu_products_open(plan, kernels()->scalars.products, sizeof(scalar), inputs, count, why);
 }
 
+static void base_products(void *out, const void *a, const void *b, size_t b_step, size_t count,
+                          size_t times) {
+    kernels()->products[GROUP_G1](out, a, b, b_step, count, times);
+}
+
+static const base_field base = {CONSTANT(FP_LIMBS), OF_CURVE(fp_modulus).limbs,
+                                OF_CURVE(fp_r_squared).limbs, base_products};
+
 #define GROUP_MATH(group)                                                                          \
     {                                                                                              \
-        sizeof(JOIN(group, affine)), &JOIN(group, generator), &THE_CURVE.scalars,                  \
+        sizeof(JOIN(group, affine)), &JOIN(group, generator), &THE_CURVE.scalars, &base,           \
             JOIN(group, add_pairs), JOIN(group, negate), JOIN(group, accumulate),                  \
             JOIN(group, horner), JOIN(group, combine), JOIN(group, is_on_curve)                    \
     }

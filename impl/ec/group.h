@@ -39,10 +39,18 @@ static inline size_t pair_scratch_bytes(size_t point_bytes) {
 // Adds a batch of pairs with one inversion. `scratch` is aligned to 64 bytes.
 typedef void pairs_function(const point_pair *pairs, size_t count, void *scratch);
 
+// The prime field of the coordinates, or of their halves in G2.
+typedef struct {
+    size_t limbs;
+    const uint64_t *modulus, *r_squared;
+    products_function *products;
+} base_field;
+
 typedef struct {
     size_t point_bytes;
     const void *generator;
     const scalar_field *scalars;
+    const base_field *base;
     pairs_function *add_pairs;
     void (*negate)(void *point);
     // Adds a point to an XYZZ sum.

@@ -21,9 +21,10 @@ static inline group_id query_group(query_id query) {
 
 typedef struct {
     const char *points;
-    // Each point's wire, since infinite points are left out. NULL for H, which has them all.
+    // Each point's wire, since infinite points are left out. NULL if they follow one another.
     const uint32_t *wires;
     size_t count;
+    size_t first_wire; // if there are no `wires`
 } key_query;
 
 typedef struct {
@@ -34,6 +35,8 @@ typedef struct {
     key_query queries[QUERIES];
     matrices rows; // of A and B, with the rows for the inputs; C is empty
     memory_block memory;
+    quotient_form form;
+    bool encoded; // the queries' points are as ec/encoding.h says
 } proving_key;
 
 // All that a key's memory, and its prover's, depends on.
@@ -43,11 +46,12 @@ typedef struct {
     unsigned log_n;
     size_t points[QUERIES];
     matrices_size rows; // zero if the key is without them
+    bool encoded;
 } key_size;
 
 static inline key_size key_size_of(const proving_key *key) {
-    key_size size = {key->verifier.curve, key->variables, key->verifier.inputs, key->log_n,
-                     .rows = key->rows.size};
+    key_size size = {key->verifier.curve, key->variables,         key->verifier.inputs,
+                     key->log_n,          .rows = key->rows.size, .encoded = key->encoded};
     for (query_id query = 0; query < QUERIES; query++)
         size.points[query] = key->queries[query].count;
     return size;

@@ -8,6 +8,7 @@
 #include "base/threads.h"
 #include "field/scalar_math.h"
 #include "groth16/card_plan.h"
+#include "msm/cpu.h"
 
 static const char *const sum_phases[QUERIES] = {
     [QUERY_H] = "msm_h",   [QUERY_B2] = "msm_b2", [QUERY_A] = "msm_a",
@@ -34,9 +35,11 @@ static const msm_table *sum_table(const prover *work, query_id query) {
     return work->stages->msm[query_group(query)];
 }
 
-// The quotient's 4.5 vectors, and 40 bytes for each scalar of each sum.
+enum { QUOTIENT_BYTES_A_ROW = 144 }; // 4.5 vectors
+
+// A sum takes 40 bytes for each scalar.
 size_t prover_host_bytes(size_t variables, unsigned log_n) {
-    return ((size_t)(144 + 40) << log_n) + variables * 40 * (QUERIES - 1);
+    return ((size_t)(QUOTIENT_BYTES_A_ROW + 40) << log_n) + variables * 40 * (QUERIES - 1);
 }
 
 // The usual rule of thumb, about ln n + 2.
@@ -55,7 +58,17 @@ msm_options prover_sum_options(const key_size *size, const prover_options *optio
                          .memory_mib = MSM_AUTO,
                          .threads = options->threads,
                          .split = query != QUERY_H,
-                         .resident = true};
+                         .resident = true,
+                         .encoded = size->encoded};
+}
+
+size_t prover_synthesis_bytes(const key_size *size, const prover_options *options) {
+    size_t bytes = ((size_t)QUOTIENT_BYTES_A_ROW << size->log_n) + size->variables * sizeof(scalar);
+    for (query_id query = 0; query < QUERIES; query++) {
+        const msm_options sum = prover_sum_options(size, options, query);
+        bytes += cpu_msm_bytes(&size->curve->groups[query_group(query)], size->points[query], &sum);
+    }
+    return bytes;
 }
 
 static status open_sum(prover *work, const key_size *size, query_id query, reason *why) {
@@ -91,7 +104,8 @@ status prover_open(prover **opened, const proving_key *key, const stage_tables *
     if (outcome == STATUS_OK)
         outcome = stages->witness->open(&work->witness_plan, key->variables, work->front, why);
     const quotient_options quotient = {size.rows.rows > 0 ? &key->rows : NULL,
-                                       work->card.streams_rows, work->front, work->scratch};
+                                       work->card.streams_rows, work->front, work->scratch,
+                                       key->form};
     if (outcome == STATUS_OK && prover_has(options, QUERY_H))
         outcome = stages->quotient->open(&work->quotient_plan, key->log_n, &quotient, why);
     for (query_id query = QUERIES; outcome == STATUS_OK && query-- > 0;)
@@ -142,7 +156,7 @@ static status sum_query(void *opaque, size_t turn, reason *why) {
     size_t query = work->front ? QUERIES - 1 - turn : turn;
     const msm_table *table = sum_table(work, (query_id)query);
     void *plan = work->sum_plans[query];
-    const scalar *scalars = work->witness;
+    const scalar *scalars = work->witness + work->key->queries[query].first_wire;
     readings steps = {0};
     work->phases[query].count = 0;
     if (!plan)

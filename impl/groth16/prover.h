@@ -28,6 +28,8 @@ typedef struct {
 
 // Roughly the most that a prover on the CPU allocates.
 size_t prover_host_bytes(size_t variables, unsigned log_n);
+// The same with its sums counted exactly, for a key that may be encoded and a synthesis's witness.
+size_t prover_synthesis_bytes(const key_size *size, const prover_options *options);
 
 // The key must outlive the prover. All scratch space is allocated here, on a GPU as card_plan.h
 // says.

@@ -40,6 +40,7 @@ typedef struct {
     const trapdoor *secret;
     const scalar_field *field;
     unsigned log_n;
+    quotient_form form;
     scalar first, step, factor; // of the basis that is being computed
     size_t owners;              // of each column; a power of two
 } setup;
@@ -88,7 +89,7 @@ static void fill_basis(setup *work, bool for_h) {
     scalar_sub(field, &work->factor, &work->factor, &field->one);
     scalar_mul(field, &work->factor, &work->factor, &scale);
     work->first = work->secret->tau;
-    work->step = ntt_root(field, log_n, true);
+    work->step = quotient_root(field, work->form, log_n, true);
     if (for_h) {
         scalar unshift = ntt_root(field, log_size, true);
         scalar over_delta = scalar_inverse(field, &work->secret->delta);
@@ -96,6 +97,28 @@ static void fill_basis(setup *work, bool for_h) {
         scalar_mul(field, &work->factor, &work->factor, &over_delta);
     }
     threads_share(threads_available(), basis_range, work, (size_t)1 << log_n, SHARE);
+}
+
+// The quotient's coefficient i multiplies tau^i (tau^n - 1) / delta.
+static void powers_range(void *opaque, size_t first, size_t end) {
+    const setup *work = opaque;
+    const scalar_field *field = work->field;
+    scalar power = scalar_pow(field, &work->secret->tau, &(const scalar){{first}});
+    scalar_mul(field, &power, &power, &work->factor);
+    for (size_t i = first; i < end; i++) {
+        work->out.h[i] = power;
+        scalar_mul(field, &power, &power, &work->secret->tau);
+    }
+}
+
+static void fill_powers(setup *work) {
+    const scalar_field *field = work->field;
+    const size_t size = (size_t)1 << work->log_n;
+    const scalar over_delta = scalar_inverse(field, &work->secret->delta);
+    work->factor = scalar_pow(field, &work->secret->tau, &(const scalar){{size}});
+    scalar_sub(field, &work->factor, &work->factor, &field->one);
+    scalar_mul(field, &work->factor, &work->factor, &over_delta);
+    threads_share(threads_available(), powers_range, work, size, SHARE);
 }
 
 // A column's wires are dealt to its owners in stripes. Each owner reads all the terms, which is
@@ -138,12 +161,13 @@ static void mix_range(void *opaque, size_t first, size_t end) {
     }
 }
 
-status exponents_open(key_exponents *made, const constraint_system *system, const trapdoor *secret,
-                      reason *why) {
+status exponents_open_for(key_exponents *made, const constraint_system *system,
+                          const trapdoor *secret, quotient_form form, reason *why) {
     size_t threads = threads_available();
     size_t owners = min_size(divide_up(threads, 2), 1 + (system->variables >> STRIPE_LOG));
     setup work = {.system = system,
                   .secret = secret,
+                  .form = form,
                   .field = &system->curve->scalars,
                   .log_n = domain_log(system->rows.size.rows),
                   .owners = (size_t)1 << bit_length(owners - 1)};
@@ -154,7 +178,10 @@ status exponents_open(key_exponents *made, const constraint_system *system, cons
     fill_basis(&work, false);
     threads_run(threads, fill_column, &work, SIDES * work.owners);
     threads_share(threads, mix_range, &work, system->variables, SHARE);
-    fill_basis(&work, true);
+    if (form == QUOTIENT_COEFFICIENTS)
+        fill_powers(&work);
+    else
+        fill_basis(&work, true);
     *made = work.out;
     return STATUS_OK;
 }

@@ -32,5 +32,10 @@ static inline const scalar *exponents_of(const key_exponents *all, query_id quer
 
 size_t exponents_bytes(size_t variables, unsigned log_n);
 // Close its memory.
-status exponents_open(key_exponents *made, const constraint_system *system, const trapdoor *secret,
-                      reason *why);
+status exponents_open_for(key_exponents *made, const constraint_system *system,
+                          const trapdoor *secret, quotient_form form, reason *why);
+
+static inline status exponents_open(key_exponents *made, const constraint_system *system,
+                                    const trapdoor *secret, reason *why) {
+    return exponents_open_for(made, system, secret, QUOTIENT_VALUES, why);
+}

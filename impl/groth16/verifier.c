@@ -1,6 +1,7 @@
 #include "groth16/verifier.h"
 
 #include "base/threads.h"
+#include "ec/encoding.h"
 
 // What is wrong with a point, or NULL.
 static const char *flaw_of(const group_math *group, const void *point) {
@@ -65,6 +66,7 @@ typedef struct {
     const verifying_key *verifier;
     const key_query *queries;
     const char *name;
+    bool encoded;
 } inspection;
 
 static status check_base(void *opaque, size_t input, reason *why) {
@@ -103,9 +105,22 @@ static status check_on_curve(const group_math *group, const void *points, size_t
 }
 
 static status check_query(void *opaque, size_t query, reason *why) {
+    enum { AT_ONCE = 64 };
     const inspection *work = opaque;
-    return check_on_curve(&work->verifier->curve->groups[query_group((query_id)query)],
-                          work->queries[query].points, work->queries[query].count, work->name, why);
+    const group_math *group = &work->verifier->curve->groups[query_group((query_id)query)];
+    const key_query *list = &work->queries[query];
+    if (!work->encoded)
+        return check_on_curve(group, list->points, list->count, work->name, why);
+    status outcome = STATUS_OK;
+    for (size_t first = 0; first < list->count && outcome == STATUS_OK; first += AT_ONCE) {
+        any_point room[AT_ONCE];
+        const size_t count = min_size(AT_ONCE, list->count - first);
+        outcome = points_decode(group, room, list->points + first * group->point_bytes, count) > 0
+                      ? FAIL(why, STATUS_BAD_INPUT,
+                             "%s is damaged: it has bytes that encode no point", work->name)
+                      : check_on_curve(group, room, count, work->name, why);
+    }
+    return outcome;
 }
 
 status proving_key_check(const proving_key *key, const char *name, reason *why) {
@@ -115,5 +130,6 @@ status proving_key_check(const proving_key *key, const char *name, reason *why) 
         check_on_curve(g1, &key->delta1, 1, name, why) != STATUS_OK)
         return STATUS_BAD_INPUT;
     return threads_try(threads_available(), check_query,
-                       &(inspection){&key->verifier, key->queries, name}, QUERIES, why);
+                       &(inspection){&key->verifier, key->queries, name, key->encoded}, QUERIES,
+                       why);
 }

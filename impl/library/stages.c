@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "curves/curves.h"
+#include "ec/encoding.h"
 #include "library/library.h"
 
 _Static_assert((int)ASSAY_BN254 == CURVE_BN254 && (int)ASSAY_G2 == GROUP_G2 &&
@@ -18,6 +19,7 @@ typedef struct {
     const msm_table *ours; // if it stands in for theirs
     size_t count;
     const uint32_t *wires;
+    void *decoded; // a copy of points that came encoded, or NULL
     // With `wires`, each point's own scalar. Few libraries take no points, so an empty MSM reaches
     // them as the zero here times the generator.
     scalar gathered[];
@@ -47,8 +49,16 @@ static status msm_open(void **opened, curve_id curve, group_id group, const void
                         "an MSM", why) != STATUS_OK)
         return STATUS_NO_MEMORY;
     *plan = (msm_plan){.count = count, .wires = options->wires};
+    if (options->encoded && memory_allocate(&plan->decoded, count * own->groups[group].point_bytes,
+                                            "an MSM's points", why) != STATUS_OK) {
+        free(plan);
+        return STATUS_NO_MEMORY;
+    }
+    if (plan->decoded)
+        points_decode(&own->groups[group], plan->decoded, points, count);
+    const void *theirs = plan->decoded ? plan->decoded : points;
     assay_msm_shape shape = {(assay_curve)curve, (assay_group)group, own->groups[group].point_bytes,
-                             count ? points : own->groups[group].generator, count ? count : 1};
+                             count ? theirs : own->groups[group].generator, count ? count : 1};
     assay_status given = their_msm->open(&plan->inner, &shape);
     status outcome = translate(given, "open", why);
     // Only a prover's scalars are resident.
@@ -57,10 +67,12 @@ static status msm_open(void **opened, curve_id curve, group_id group, const void
         plan->ours = own->stages.msm[group];
         outcome = plan->ours->open(&plan->inner, points, count, options, why);
     }
-    if (outcome == STATUS_OK)
+    if (outcome == STATUS_OK) {
         *opened = plan;
-    else
+    } else {
+        free(plan->decoded);
         free(plan);
+    }
     return outcome;
 }
 
@@ -90,6 +102,7 @@ static void msm_describe(const void *plan, readings *facts) {
 static void msm_close(void *opaque) {
     msm_plan *plan = opaque;
     (plan->ours ? plan->ours->close : their_msm->close)(plan->inner);
+    free(plan->decoded);
     free(plan);
 }
 

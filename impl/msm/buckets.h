@@ -5,6 +5,8 @@
 // each other, and a crowded bucket is summed as a tree at no extra cost. Points are not copied.
 #pragma once
 
+#include <string.h>
+
 #include "base/memory.h"
 #include "ec/group.h"
 
@@ -46,6 +48,13 @@ void buckets_reset(buckets *work, size_t count);
 
 void buckets_flush(buckets *work);
 
+static inline char *buckets_take_slot(buckets *work) {
+    if (work->spare_count > 0)
+        return work->spare[--work->spare_count];
+    work->fresh += work->group->point_bytes;
+    return work->fresh - work->group->point_bytes;
+}
+
 // Leaves the batch at most full.
 static inline void buckets_offer(buckets *work, size_t bucket, point_ref point) {
     point_ref other = work->held[bucket];
@@ -58,14 +67,10 @@ static inline void buckets_offer(buckets *work, size_t bucket, point_ref point) 
                        NULL,
                        (left ^ right) & REF_NEGATED,
                        {left & REF_NEGATED, left & right & REF_OWNED, (uint32_t)bucket}};
-    if ((left | right) & REF_OWNED) {
+    if ((left | right) & REF_OWNED)
         pair.sum = (char *)(left & REF_OWNED ? pair.left : pair.right);
-    } else if (work->spare_count > 0) {
-        pair.sum = work->spare[--work->spare_count];
-    } else {
-        pair.sum = work->fresh;
-        work->fresh += work->group->point_bytes;
-    }
+    else
+        pair.sum = buckets_take_slot(work);
     work->batch[work->waiting++] = pair;
 }
 
@@ -74,6 +79,12 @@ static inline void buckets_add(buckets *work, size_t bucket, point_ref point) {
     buckets_offer(work, bucket, point);
     while (work->waiting == BATCH_PAIRS)
         buckets_flush(work);
+}
+
+// For a point that will not stay.
+static inline void buckets_add_copy(buckets *work, size_t bucket, const void *point) {
+    char *slot = memcpy(buckets_take_slot(work), point, work->group->point_bytes);
+    buckets_add(work, bucket, slot + REF_OWNED);
 }
 
 // After this, `held` has each bucket's sum.

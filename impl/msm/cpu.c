@@ -1,5 +1,6 @@
 // Pippenger's method on the CPU. One pass drops the zeros, sums the ones' points and lists the
-// rest. Tasks then fill and weigh buckets, which leaves a sum for each bit of the scalars.
+// rest. Tasks then fill and weigh buckets, which leaves a sum for each bit of the scalars. Encoded
+// points go a piece at a time, so that only a piece is ever held decoded.
 #include "msm/cpu.h"
 
 #include <pthread.h>
@@ -7,6 +8,7 @@
 #include <stdlib.h>
 
 #include "base/threads.h"
+#include "ec/encoding.h"
 #include "msm/booth.h"
 #include "msm/buckets.h"
 #include "msm/cpu_shape.h"
@@ -27,9 +29,12 @@ typedef struct {
     const scalar *scalars;
     size_t count, threads, split_tasks;
     unsigned window_min, window_max;
+    bool encoded;
+    size_t piece, first, end; // the most points in a piece, and those of the one in hand
 
     buckets *workers; // by thread
     wide_scalar *wides;
+    char *decoded; // the wides' points, if they came encoded
     atomic_size_t wide_count;
     cpu_shape shape;
     char *terms; // XYZZ; term k has weight 2^k
@@ -39,30 +44,45 @@ typedef struct {
 static msm_plan *lay_out(msm_plan *plan) {
     plan->workers = buckets_lay_out(&plan->memory, plan->group, cpu_shape_buckets(plan->window_max),
                                     plan->threads);
-    plan->wides = memory_take(&plan->memory, plan->count, sizeof *plan->wides);
+    plan->wides = memory_take(&plan->memory, plan->piece, sizeof *plan->wides);
+    plan->decoded =
+        memory_take(&plan->memory, plan->encoded ? plan->piece : 0, plan->group->point_bytes);
     plan->terms = memory_take(&plan->memory, TERMS_MAX, 2 * plan->group->point_bytes);
     return memory_take_copy(&plan->memory, plan, sizeof *plan);
+}
+
+static msm_plan plan_of(const group_math *group, size_t count, const msm_options *options) {
+    msm_plan plan = {
+        .group = group,
+        .encoded = options->encoded,
+        .wires = options->wires,
+        .count = count,
+        .threads = min_size(options->threads ? options->threads : SIZE_MAX, threads_available()),
+        .terms_lock = PTHREAD_MUTEX_INITIALIZER};
+    plan.piece = plan.encoded ? cpu_shape_piece(count, plan.threads, options->memory_mib,
+                                                group->point_bytes + sizeof(wide_scalar))
+                              : count;
+    plan.split_tasks =
+        min_size(divide_up(plan.piece, SPLIT_SHARE_MIN), SPLIT_TASKS_A_THREAD * plan.threads);
+    bool fixed = options->window != MSM_AUTO;
+    plan.window_min = fixed ? (unsigned)options->window : MSM_WINDOW_MIN;
+    plan.shape = cpu_shape_choose(group, plan.piece, plan.threads, plan.window_min,
+                                  fixed ? plan.window_min : MSM_WINDOW_MAX);
+    plan.window_max = plan.shape.window;
+    lay_out(&plan);
+    return plan;
+}
+
+size_t cpu_msm_bytes(const group_math *group, size_t count, const msm_options *options) {
+    return plan_of(group, count, options).memory.used;
 }
 
 status cpu_msm_open(void **opened, const group_math *group, const void *points, size_t count,
                     const msm_options *options, reason *why) {
     if (msm_validate(count, options, why) != STATUS_OK)
         return STATUS_BAD_INPUT;
-    msm_plan plan = {
-        .group = group,
-        .points = points,
-        .wires = options->wires,
-        .count = count,
-        .threads = min_size(options->threads ? options->threads : SIZE_MAX, threads_available()),
-        .terms_lock = PTHREAD_MUTEX_INITIALIZER};
-    plan.split_tasks =
-        min_size(divide_up(count, SPLIT_SHARE_MIN), SPLIT_TASKS_A_THREAD * plan.threads);
-    bool fixed = options->window != MSM_AUTO;
-    plan.window_min = fixed ? (unsigned)options->window : MSM_WINDOW_MIN;
-    plan.shape = cpu_shape_choose(group, count, plan.threads, plan.window_min,
-                                  fixed ? plan.window_min : MSM_WINDOW_MAX);
-    plan.window_max = plan.shape.window;
-    lay_out(&plan);
+    msm_plan plan = plan_of(group, count, options);
+    plan.points = points;
     if (memory_open(&plan.memory, "an MSM", why) != STATUS_OK)
         return STATUS_NO_MEMORY;
     *opened = lay_out(&plan);
@@ -92,15 +112,15 @@ static void append_wides(msm_plan *plan, const wide_scalar *staged, size_t count
            count * sizeof *staged);
 }
 
-static void split_task(void *opaque, size_t task, size_t thread) {
-    msm_plan *plan = opaque;
-    buckets *work = &plan->workers[thread];
+static const scalar *scalar_at(const msm_plan *plan, size_t point) {
+    return &plan->scalars[plan->wires ? plan->wires[point] : point];
+}
+
+static void split_in_place(msm_plan *plan, buckets *work, size_t first, size_t end) {
     size_t point_bytes = plan->group->point_bytes, staged_count = 0;
     wide_scalar staged[STAGED_MAX];
-    buckets_reset(work, 1);
-    size_t end = plan->count * (task + 1) / plan->split_tasks;
-    for (size_t i = plan->count * task / plan->split_tasks; i < end; i++) {
-        const scalar *value = &plan->scalars[plan->wires ? plan->wires[i] : i];
+    for (size_t i = first; i < end; i++) {
+        const scalar *value = scalar_at(plan, i);
         const char *point = plan->points + i * point_bytes;
         if (scalar_is_zero(value) || point_is_infinite(point, point_bytes))
             continue;
@@ -116,13 +136,68 @@ static void split_task(void *opaque, size_t task, size_t thread) {
         }
     }
     append_wides(plan, staged, staged_count);
+}
+
+// Decodes at most STAGED_MAX points, none of whose `values` is zero.
+static void split_some(msm_plan *plan, buckets *work, const char *const *from,
+                       const scalar *const *values, size_t count) {
+    const size_t point_bytes = plan->group->point_bytes;
+    any_point room[STAGED_MAX];
+    size_t wide[STAGED_MAX], wides = 0;
+    points_decode_each(plan->group, room, from, count);
+    for (size_t i = 0; i < count; i++) {
+        const char *point = (const char *)room + i * point_bytes;
+        if (point_is_infinite(point, point_bytes))
+            continue;
+        if (scalar_is_bit(values[i]))
+            buckets_add_copy(work, 0, point);
+        else
+            wide[wides++] = i;
+    }
+    for (size_t i = 0, at = atomic_fetch_add(&plan->wide_count, wides); i < wides; i++, at++) {
+        const char *point = memcpy(plan->decoded + at * point_bytes,
+                                   (const char *)room + wide[i] * point_bytes, point_bytes);
+        plan->wides[at].point =
+            point + booth_open(&plan->wides[at].doubled, values[wide[i]], plan->group->scalars);
+    }
+}
+
+// The points of zeros are never read.
+static void split_encoded(msm_plan *plan, buckets *work, size_t first, size_t end) {
+    while (first < end) {
+        const char *from[STAGED_MAX];
+        const scalar *values[STAGED_MAX];
+        size_t count = 0;
+        for (; first < end && count < STAGED_MAX; first++) {
+            from[count] = plan->points + first * plan->group->point_bytes;
+            values[count] = scalar_at(plan, first);
+            count += !scalar_is_zero(values[count]);
+        }
+        split_some(plan, work, from, values, count);
+    }
+}
+
+static void split_task(void *opaque, size_t task, size_t thread) {
+    msm_plan *plan = opaque;
+    buckets *work = &plan->workers[thread];
+    const size_t count = plan->end - plan->first;
+    buckets_reset(work, 1);
+    (plan->encoded ? split_encoded
+                   : split_in_place)(plan, work, plan->first + count * task / plan->split_tasks,
+                                     plan->first + count * (task + 1) / plan->split_tasks);
     buckets_drain(work);
     add_to_terms(plan, 0, work, 0, 1);
 }
 
-static void split(msm_plan *plan, readings *phases, uint64_t *mark) {
-    plan->wide_count = 0;
+static void begin(msm_plan *plan) {
+    plan->end = 0;
     memset(plan->terms, 0, TERMS_MAX * (2 * plan->group->point_bytes));
+}
+
+static void split_next_piece(msm_plan *plan, readings *phases, uint64_t *mark) {
+    plan->first = plan->end;
+    plan->end = min_size(plan->first + plan->piece, plan->count);
+    plan->wide_count = 0;
     threads_run(plan->threads, split_task, plan, plan->split_tasks);
     readings_lap(phases, "split", mark);
 }
@@ -182,16 +257,24 @@ static void window_task(void *opaque, size_t task, size_t thread) {
                      shape.window);
 }
 
-status cpu_msm_run(void *opaque, void *sum, readings *phases, reason *why) {
-    msm_plan *plan = opaque;
-    (void)why;
-    uint64_t mark = clock_wall_ns();
-    split(plan, phases, &mark);
+static void sum_wides(msm_plan *plan) {
     plan->shape = cpu_shape_choose(plan->group, plan->wide_count, plan->threads, plan->window_min,
                                    plan->window_max);
     if (plan->wide_count > 0)
         threads_run(plan->threads, window_task, plan,
                     divide_up(plan->shape.windows, plan->shape.sets) * plan->shape.slices);
+}
+
+status cpu_msm_run(void *opaque, void *sum, readings *phases, reason *why) {
+    msm_plan *plan = opaque;
+    (void)why;
+    uint64_t mark = clock_wall_ns();
+    begin(plan);
+    do {
+        split_next_piece(plan, phases, &mark);
+        sum_wides(plan);
+        readings_lap(phases, "buckets", &mark);
+    } while (plan->end < plan->count);
     plan->group->horner(sum, plan->terms, TERMS_MAX);
     readings_lap(phases, "buckets", &mark);
     return STATUS_OK;
@@ -201,9 +284,13 @@ status cpu_msm_sum_ones(void *opaque, void *sum, size_t *wide, readings *phases,
     msm_plan *plan = opaque;
     (void)why;
     uint64_t mark = clock_wall_ns();
-    split(plan, phases, &mark);
+    begin(plan);
+    *wide = 0;
+    do {
+        split_next_piece(plan, phases, &mark);
+        *wide += plan->wide_count;
+    } while (plan->end < plan->count);
     plan->group->horner(sum, plan->terms, 1);
-    *wide = plan->wide_count;
     return STATUS_OK;
 }
 

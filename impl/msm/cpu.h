@@ -3,6 +3,9 @@
 
 #include "msm/msm.h"
 
+// What `open` allocates. Pages for wide scalars that never come stay untouched.
+size_t cpu_msm_bytes(const group_math *group, size_t count, const msm_options *options);
+
 status cpu_msm_open(void **plan, const group_math *group, const void *points, size_t count,
                     const msm_options *options, reason *why);
 status cpu_msm_load(void *plan, const scalar *scalars, reason *why);

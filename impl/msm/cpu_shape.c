@@ -52,3 +52,10 @@ cpu_shape cpu_shape_choose(const group_math *group, size_t count, size_t threads
     }
     return best;
 }
+
+// Beyond 2^22 points a wider window gains little, unless many threads must share each window.
+size_t cpu_shape_piece(size_t count, size_t threads, int mib, size_t bytes_each) {
+    size_t most = mib == MSM_AUTO ? divide_up(threads, 32) << 22
+                                  : max_size(((size_t)mib << 20) / bytes_each, 1);
+    return divide_up(count, max_size(divide_up(count, most), 1));
+}

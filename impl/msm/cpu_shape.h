@@ -25,3 +25,6 @@ cpu_shape cpu_shape_choose(const group_math *group, size_t count, size_t threads
 
 // The most buckets that a task has with windows up to this.
 size_t cpu_shape_buckets(unsigned window_max);
+
+// How many of `count` encoded points to decode at a time, at `bytes_each`. `mib` may be MSM_AUTO.
+size_t cpu_shape_piece(size_t count, size_t threads, int mib, size_t bytes_each);

@@ -22,13 +22,14 @@ typedef struct {
     void *scratch; // that the caller may use between runs, or NULL for the MSM to allocate its own
 } msm_room;
 
-// Only `wires` changes the result.
+// Only `wires` and `encoded` change the result.
 typedef struct {
     // Each of these may be MSM_AUTO.
     int window;        // bits in a signed digit
     int tables;        // GPU: whether to keep each point's multiple for every window
     int affine_rounds; // GPU: how often batched affine additions halve the buckets' lists
     int memory_mib;    // GPU: use no more than this, and stream the points if they do not fit
+                       // CPU: decode no more than this at a time
 
     // Each of these may be zero.
     msm_room room;  // GPU: in place of `memory_mib` and what is free
@@ -38,6 +39,7 @@ typedef struct {
     bool split;
     bool resident;         // the scalars will already be in the processor's own memory
     const uint32_t *wires; // point i takes scalar wires[i]; needs `split` and `resident`
+    bool encoded;          // the points are as ec/encoding.h says, and are decoded as they are read
 } msm_options;
 
 #define MSM_AUTOMATIC                                                                              \

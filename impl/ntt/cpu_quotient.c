@@ -1,5 +1,6 @@
 // Each side goes to n times its coefficients in bit-reversed order, where the powers of the shift
-// are just the table of twiddles, and back by the transposed butterflies. Nothing is permuted.
+// are just the table of twiddles, and back by the transposed butterflies. Nothing is permuted
+// but h's coefficients, at the very end.
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/threads.h"
@@ -13,6 +14,7 @@ typedef struct {
     transformer work;
     size_t size;
     scalar scale;
+    coefficient_factors factors;
     const matrices *rows;
     scalar *sides[SIDES], *twiddles, *inverse_twiddles;
     const row_values *given; // during `load`
@@ -31,7 +33,9 @@ status cpu_quotient_open(void **opened, transformer work, const quotient_options
                          reason *why) {
     if (ntt_validate(work.log_n, true, why) != STATUS_OK)
         return STATUS_BAD_INPUT;
+    work.form = options ? options->form : QUOTIENT_VALUES;
     quotient_plan plan = {.work = work,
+                          .factors = coefficient_factors_of(work.field, work.log_n),
                           .size = (size_t)1 << work.log_n,
                           .scale = ntt_scale(work.field, work.log_n),
                           .rows = options ? options->rows : NULL};
@@ -123,6 +127,37 @@ static void combine_range(void *opaque, size_t first, size_t end) {
     products(h, h, &plain_scale, 0, end - first, 1);
 }
 
+// The range lies within one half.
+static void subtract_range(void *opaque, size_t first, size_t end) {
+    const quotient_plan *plan = opaque;
+    products_function *products = plan->work.kernels->products;
+    const size_t half = divide_up(plan->size, 2), count = end - first;
+    scalar *h = plan->sides[SIDE_B] + first;
+    products(h, h, plan->inverse_twiddles + first % half, 1, count, 1);
+    products(h, h, &plan->factors.undo[first / half], 0, count, 1);
+    for (size_t i = 0; i < count; i++)
+        scalar_sub(plan->work.field, &h[i], &plan->sides[SIDE_C][first + i], &h[i]);
+    products(h, h, &plan->factors.plain_scale, 0, count, 1);
+}
+
+static void reverse_range(void *opaque, size_t first, size_t end) {
+    const quotient_plan *plan = opaque;
+    for (size_t i = first; i < end; i++)
+        plan->sides[SIDE_A][i] = plan->sides[SIDE_B][index_reversed((uint32_t)i, plan->work.log_n)];
+}
+
+static void find_coefficients(quotient_plan *plan, readings *phases, uint64_t *mark) {
+    const transformer *work = &plan->work;
+    scalar *product = plan->sides[SIDE_B];
+    transform_multiply(work, product, product, plan->sides[SIDE_A], 1, plan->size);
+    readings_lap(phases, "combine", mark);
+    transform(work, product, plan->inverse_twiddles, TO_REVERSED);
+    readings_lap(phases, "inverse", mark);
+    threads_share(work->threads, subtract_range, plan, plan->size,
+                  min_size(SHARE, divide_up(plan->size, 2)));
+    threads_share(work->threads, reverse_range, plan, plan->size, SHARE);
+}
+
 status cpu_quotient_run(void *opaque, const scalar **h, readings *phases, reason *why) {
     quotient_plan *plan = opaque;
     (void)why;
@@ -130,11 +165,16 @@ status cpu_quotient_run(void *opaque, const scalar **h, readings *phases, reason
     for (scalar **side = plan->sides; side < plan->sides + SIDES; side++) {
         transform(&plan->work, *side, plan->inverse_twiddles, TO_REVERSED);
         readings_lap(phases, "inverse", &mark);
+        if (plan->work.form == QUOTIENT_COEFFICIENTS && side == &plan->sides[SIDE_C])
+            break;
         transform_multiply(&plan->work, *side, *side, plan->twiddles, 1, plan->size);
         transform(&plan->work, *side, plan->twiddles, TO_NATURAL);
         readings_lap(phases, "coset", &mark);
     }
-    threads_share(plan->work.threads, combine_range, plan, plan->size, SHARE);
+    if (plan->work.form == QUOTIENT_COEFFICIENTS)
+        find_coefficients(plan, phases, &mark);
+    else
+        threads_share(plan->work.threads, combine_range, plan, plan->size, SHARE);
     readings_lap(phases, "combine", &mark);
     *h = plan->sides[SIDE_A];
     return STATUS_OK;

@@ -2,8 +2,8 @@
 
 #include "field/scalar_math.h"
 
-// The least that is no square on either curve, and so the one that circom's tools use.
-enum { ROOT_BASE = 5 };
+// Neither is a square on either curve.
+static const uint64_t root_bases[QUOTIENT_FORMS] = {5, 7};
 
 status ntt_validate(unsigned log_n, bool shifted, reason *why) {
     unsigned most = shifted ? COSET_LOG_MAX : NTT_LOG_MAX;
@@ -12,9 +12,10 @@ status ntt_validate(unsigned log_n, bool shifted, reason *why) {
                                 shifted ? " on a coset" : "", most);
 }
 
-scalar ntt_root(const scalar_field *field, unsigned log_order, bool inverted) {
+scalar quotient_root(const scalar_field *field, quotient_form form, unsigned log_order,
+                     bool inverted) {
     CHECK(log_order <= NTT_LOG_MAX);
-    scalar exponent, base = scalar_of(field, ROOT_BASE);
+    scalar exponent, base = scalar_of(field, root_bases[form]);
     scalar_neg(field, &exponent, &(const scalar){{1}});
     for (size_t i = 0; i < SCALAR_LIMBS; i++) {
         uint128 above = i + 1 < SCALAR_LIMBS ? exponent.limbs[i + 1] : 0;
@@ -24,7 +25,19 @@ scalar ntt_root(const scalar_field *field, unsigned log_order, bool inverted) {
     return inverted ? scalar_inverse(field, &root) : root;
 }
 
+scalar ntt_root(const scalar_field *field, unsigned log_order, bool inverted) {
+    return quotient_root(field, QUOTIENT_VALUES, log_order, inverted);
+}
+
 scalar ntt_scale(const scalar_field *field, unsigned log_n) {
     scalar size = scalar_of(field, UINT64_C(1) << log_n);
     return scalar_inverse(field, &size);
+}
+
+coefficient_factors coefficient_factors_of(const scalar_field *field, unsigned log_n) {
+    const scalar unshift = quotient_root(field, QUOTIENT_COEFFICIENTS, log_n + 1, true);
+    coefficient_factors factors = {{ntt_scale(field, 2 * log_n)}, ntt_scale(field, log_n + 1)};
+    scalar_mul(field, &factors.undo[1], &factors.undo[0], &unshift);
+    scalar_to_plain(field, &factors.plain_scale, &factors.plain_scale);
+    return factors;
 }

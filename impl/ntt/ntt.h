@@ -48,6 +48,16 @@ static inline row_values row_values_of(const synthesis *made) {
     return values;
 }
 
+// What a key's H multiplies, and where its rows lie.
+typedef enum {
+    // snarkjs: the values of a b - c at g w^i, in natural order.
+    QUOTIENT_VALUES,
+    // bellman: the coefficients of (a b - c) / (x^n - 1), of which the last is zero. Its w and g
+    // are the same powers of 7.
+    QUOTIENT_COEFFICIENTS,
+    QUOTIENT_FORMS,
+} quotient_form;
+
 typedef struct {
     const matrices *rows; // for `evaluate`, or NULL; they must outlive the plan
     // The rest is for a GPU, and may be zero. ntt/gpu_layout.h has the sizes.
@@ -55,10 +65,11 @@ typedef struct {
     // Memory of the caller's, who may use it from the end of `run` to the next `load` or
     // `evaluate`. `front` is one vector. It may hold the witness, and then holds c and h.
     void *front, *scratch;
+    quotient_form form;
 } quotient_options;
 
-// From a, b and c to h: the plain values of a b - c at g w^i, in natural order. "Resident" memory
-// is the processor's own. Each call is done on return, and adds nanoseconds to `phases`.
+// From a, b and c to a plain h. "Resident" memory is the processor's own. Each call is done on
+// return, and adds nanoseconds to `phases`.
 typedef struct {
     // `options` may be NULL.
     status (*open)(void **plan, unsigned log_n, const quotient_options *options, reason *why);
@@ -89,11 +100,32 @@ static inline size_t ntt_twiddle_count(unsigned log_n, ntt_kind kind) {
     return divide_up((size_t)1 << log_n, kind == NTT_COSET ? 1 : 2);
 }
 
+static SHARED uint32_t index_reversed(uint32_t index, unsigned log_n) {
+    index = (index & 0x55555555) << 1 | (index >> 1 & 0x55555555);
+    index = (index & 0x33333333) << 2 | (index >> 2 & 0x33333333);
+    index = (index & 0x0f0f0f0f) << 4 | (index >> 4 & 0x0f0f0f0f);
+    index = (index & 0x00ff00ff) << 8 | (index >> 8 & 0x00ff00ff);
+    return (index << 16 | index >> 16) >> 1 >> (31 - log_n);
+}
+
 status ntt_validate(unsigned log_n, bool shifted, reason *why);
 
 // These are in Montgomery form.
+scalar quotient_root(const scalar_field *field, quotient_form form, unsigned log_order,
+                     bool inverted);
+// That of QUOTIENT_VALUES, and of an ntt_table.
 scalar ntt_root(const scalar_field *field, unsigned log_order, bool inverted);
 // 1 / n
 scalar ntt_scale(const scalar_field *field, unsigned log_n);
+
+// Modulo x^n + 1, whose roots are the coset, a b = c + (x^n - 1) h is c - 2 h. So c never goes to
+// the coset, and six transforms give h's coefficients too. They leave n c, and n^3 a b with
+// coefficient j times g^j. Then h = (c - a b t undo[half]) plain_scale, in bit-reversed order,
+// where t is the inverse twiddle at the same place in its half of the vector.
+typedef struct {
+    scalar undo[2], plain_scale;
+} coefficient_factors;
+
+coefficient_factors coefficient_factors_of(const scalar_field *field, unsigned log_n);
 
 END_C

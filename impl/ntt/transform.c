@@ -34,7 +34,7 @@ void transform_fill_twiddles(const transformer *work, scalar *twiddles, size_t c
                              bool inverted) {
     twiddles[0] = work->field->one;
     for (size_t known = 1; known < count; known *= 2) {
-        scalar root = ntt_root(work->field, bit_length(known) + 1, inverted);
+        scalar root = quotient_root(work->field, work->form, bit_length(known) + 1, inverted);
         transform_multiply(work, twiddles + known, twiddles, &root, 0, known);
     }
 }

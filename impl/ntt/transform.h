@@ -9,6 +9,7 @@ typedef struct {
     const ntt_kernels *kernels;
     unsigned log_n;
     size_t threads;
+    quotient_form form; // whose roots it uses
 } transformer;
 
 transformer transformer_of(const scalar_field *field, const ntt_kernels *kernels, unsigned log_n);

@@ -82,8 +82,8 @@ proof ref_proof_expect(const proving_key *key, const trapdoor *secret, const syn
     mpz_t tau, a, b;
     mpz_inits(tau, a, b, NULL);
     load_plain(field, tau, &secret->tau);
-    ref_side_at(field, a, &values, SIDE_A, key->log_n, tau);
-    ref_side_at(field, b, &values, SIDE_B, key->log_n, tau);
+    ref_side_at(field, a, &values, SIDE_A, key->form, key->log_n, tau);
+    ref_side_at(field, b, &values, SIDE_B, key->form, key->log_n, tau);
     proof expected = proof_of(key, secret, a, b, made->assignment + 1, field->r_inverse, hiding);
     mpz_clears(tau, a, b, NULL);
     return expected;
@@ -128,7 +128,7 @@ proof ref_proof_expect_of_witness(const proving_key *key, const trapdoor *secret
     for (row_side side = SIDE_A; side < SIDE_C; side++) {
         threads_share(threads_available(), evaluate_range,
                       &(evaluation){field, &key->rows, side, witness, room}, values.rows, SHARE);
-        ref_side_at(field, at_tau[side], &values, side, key->log_n, tau);
+        ref_side_at(field, at_tau[side], &values, side, key->form, key->log_n, tau);
     }
     proof expected = proof_of(key, secret, at_tau[SIDE_A], at_tau[SIDE_B], witness + 1,
                               ref_scalar_view(one, &(const scalar){{1}}), hiding);

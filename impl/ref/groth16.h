@@ -34,6 +34,15 @@ status ref_prover_check_image(const cpu_curve *curve, const stage_tables *stages
                               const prover_options *options, const circuit *system, uint8_t room,
                               uint64_t seed, reason *why);
 
-// Both, for small circuits that are full of special cases.
+// A .params file for a circuit of rows. The caller frees it, whatever this gives.
+status ref_bellman_file(cursor *file, const cpu_curve *curve, const circuit *system,
+                        const trapdoor *secret, const device_table *device, reason *why);
+
+// As ref_prover_check_image, with a key in bellman's file, from the synthesis alone.
+status ref_prover_check_bellman(const cpu_curve *curve, const stage_tables *stages,
+                                const prover_options *options, const circuit *system, uint8_t room,
+                                uint64_t seed, reason *why);
+
+// All three, for small circuits that are full of special cases.
 status ref_prover_check_edges(const cpu_curve *curve, const stage_tables *stages,
                               const prover_options *options, uint64_t seed, reason *why);

@@ -1,5 +1,6 @@
 #include <stdlib.h>
 
+#include "groth16/bellman/setup.h"
 #include "groth16/card_plan.h"
 #include "groth16/key_image.h"
 #include "ref/groth16.h"
@@ -16,7 +17,7 @@ static status check_both_ways(prover *work, const proving_key *key, const trapdo
     ref_plain_copy(field, witness, system->witness, system->variables);
     blinding hiding = blinding_of(system->field, seed);
     proof expected = ref_proof_expect(key, secret, &model, &hiding);
-    for (int way = 0; way < 2 && outcome == STATUS_OK; way++) {
+    for (int way = key->rows.size.rows == 0; way < 2 && outcome == STATUS_OK; way++) {
         proof_sums sums;
         memset(&sums, 0xa5, sizeof sums);
         outcome = way == 0 ? prover_sum_witness(work, &sums, witness, &(readings){0}, why)
@@ -101,6 +102,67 @@ status ref_prover_check_image(const cpu_curve *curve, const stage_tables *stages
     return outcome;
 }
 
+typedef struct {
+    uint8_t *bytes;
+    size_t size;
+} growing_file;
+
+static status append(void *opaque, const void *bytes, size_t size, reason *why) {
+    growing_file *file = opaque;
+    uint8_t *grown = realloc(file->bytes, file->size + size);
+    if (!grown)
+        return FAIL(why, STATUS_NO_MEMORY, "no memory for a key's file");
+    memcpy(grown + file->size, bytes, size);
+    *file = (growing_file){grown, file->size + size};
+    return STATUS_OK;
+}
+
+status ref_bellman_file(cursor *file, const cpu_curve *curve, const circuit *system,
+                        const trapdoor *secret, const device_table *device, reason *why) {
+    constraint_system rows;
+    growing_file made = {0};
+    status outcome = system_of_rows(&rows, curve, system, why);
+    if (outcome == STATUS_OK)
+        outcome = bellman_setup(&(byte_sink){append, &made}, &rows, secret, device, why);
+    matrices_close(&rows.rows);
+    *file = (cursor){made.bytes, made.size};
+    return outcome;
+}
+
+status ref_prover_check_bellman(const cpu_curve *curve, const stage_tables *stages,
+                                const prover_options *options, const circuit *system, uint8_t room,
+                                uint64_t seed, reason *why) {
+    const trapdoor secret = bellman_trapdoor(&curve->scalars, seed, 0);
+    synthesis model = ref_lc_synthesize(system);
+    const bellman_circuit shape = {curve,
+                                   model.variables,
+                                   model.inputs,
+                                   model.rows,
+                                   {model.density[SIDE_A], model.density[SIDE_B]}};
+    cursor file;
+    bellman_file opened;
+    proving_key key = {0};
+    prover *work = NULL;
+    status outcome = ref_bellman_file(&file, curve, system, &secret, stages->device, why);
+    if (outcome == STATUS_OK)
+        outcome = bellman_open_params(&opened, "the key", file, curve, why);
+    if (outcome == STATUS_OK)
+        outcome = bellman_load(&key, &opened, &shape, why);
+    if (outcome == STATUS_OK) {
+        const key_size size = key_size_of(&key);
+        prover_options squeezed = *options;
+        squeezed.card_bytes = squeezed_bytes(&size, *options, room);
+        outcome = prover_open(&work, &key, stages, &squeezed, why);
+    }
+    if (outcome == STATUS_OK)
+        outcome = check_both_ways(work, &key, &secret, system, seed, why);
+    prover_close(work);
+    memory_close(key.memory);
+    free((void *)file.at);
+    synthesis_free(&model, &system_allocator);
+    return outcome;
+}
+
 status ref_prover_check_edges(const cpu_curve *curve, const stage_tables *stages,
                               const prover_options *options, uint64_t seed, reason *why) {
     // The constant alone; no private wire; more wires than the domain; a full domain.
@@ -114,6 +176,8 @@ status ref_prover_check_edges(const cpu_curve *curve, const stage_tables *stages
         outcome = ref_prover_check_circuit(curve, stages, options, &system, seed, why);
         if (outcome == STATUS_OK && stages->device && i + 1 == COUNT_OF(sizes))
             outcome = ref_prover_check_image(curve, stages, options, &system, 32, seed, why);
+        if (outcome == STATUS_OK && i + 1 == COUNT_OF(sizes))
+            outcome = ref_prover_check_bellman(curve, stages, options, &system, 32, seed, why);
         ref_random_circuit_free(&system);
     }
     return outcome;

@@ -8,14 +8,18 @@
 
 enum { SLICE_LOG = 12, SLICE = 1 << SLICE_LOG };
 
-void ref_root(const ref_field *field, mpz_ptr root, unsigned log_n) {
-    mpz_t five;
-    mpz_init_set_ui(five, 5);
+void ref_root_from(const ref_field *field, mpz_ptr root, unsigned base, unsigned log_n) {
+    mpz_t generator;
+    mpz_init_set_ui(generator, base);
     mpz_sub_ui(root, field->modulus, 1);
     CHECK(mpz_divisible_2exp_p(root, log_n));
     mpz_fdiv_q_2exp(root, root, log_n);
-    mpz_powm(root, five, root, field->modulus);
-    mpz_clear(five);
+    mpz_powm(root, generator, root, field->modulus);
+    mpz_clear(generator);
+}
+
+void ref_root(const ref_field *field, mpz_ptr root, unsigned log_n) {
+    ref_root_from(field, root, 5, log_n);
 }
 
 // A vector that is summed in slices.
@@ -139,10 +143,10 @@ void ref_reversed_powers(const ref_field *field, mpz_ptr total, const scalar *va
 
 // The Lagrange polynomial of x is (z^n - 1) / (n (z / x - 1)).
 void ref_interpolate(const ref_field *field, mpz_ptr total, const scalar *values, size_t count,
-                     size_t first, size_t step, unsigned log_n, mpz_srcptr z) {
+                     size_t first, size_t step, unsigned base, unsigned log_n, mpz_srcptr z) {
     mpz_t start, ratio;
     mpz_inits(start, ratio, NULL);
-    ref_root(field, ratio, log_n);
+    ref_root_from(field, ratio, base, log_n);
     mpz_invert(ratio, ratio, field->modulus);
     mpz_powm_ui(start, ratio, first, field->modulus);
     mpz_mul(start, start, z);

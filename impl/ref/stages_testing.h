@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/testing.h"
+#include "ec/encoding.h"
 #include "ref/msm.h"
 #include "ref/ntt.h"
 #include "ref/quotient.h"
@@ -33,6 +34,8 @@ static inline void assert_sum(curve_id curve, const stage_tables *stages, group_
     void *points = malloc(count * ref_point_bytes(group)), *plan;
     scalar *scalars = malloc(count * sizeof *scalars);
     ref_msm_make(group, &expected, points, scalars, count, mix, 1);
+    if (options.encoded)
+        points_encode(&cpu_curve_of(curve)->groups[id], points, count);
     reason why;
     ASSERT_OK(table->open(&plan, points, count, &options, &why));
     ASSERT_OK(table->load(plan, scalars, &why));

@@ -44,7 +44,7 @@ class MsmPlan {
             outcome = msm_shape_choose(&shape_, &problem_, usable_bytes, why);
         if (outcome != STATUS_OK)
             return outcome;
-        host_points_ = static_cast<const point_affine *>(points);
+        host_points_ = static_cast<const char *>(points);
         last_ = shape_;
         if (!options->resident)
             own_scalars_ = device_.allocate<scalar>(count);
@@ -133,10 +133,13 @@ class MsmPlan {
 
     void upload(Device &device, const Piece &piece) const {
         device.begin_phase("upload");
-        device.upload(piece.points, host_points_ + piece.first, piece.count * sizeof(point_affine));
+        device.upload(piece.points, host_points_ + piece.first * sizeof(point_affine),
+                      piece.count * sizeof(point_affine));
         if (piece.wires)
             device.upload(piece.wires, options().wires + piece.first,
                           piece.count * sizeof(uint32_t));
+        if (options().encoded)
+            device.run(piece.count, DecodePoints{piece.points});
         device.begin_phase("tables");
         device.run(piece.count, PreparePoints{piece.points, piece.count, shape_.window, tables()});
     }
@@ -242,7 +245,7 @@ class MsmPlan {
     std::optional<Device> loader_; // for streamed pieces
     msm_problem problem_ = {};
     msm_shape shape_ = {}, last_ = {}; // at most, and in the last run
-    const point_affine *host_points_ = nullptr;
+    const char *host_points_ = nullptr;
     Piece kept_ = {};
     void *scratch_ = nullptr;
     msm_arrays arrays_ = {};
