@@ -52,7 +52,10 @@ void choose_processor(subject *on, const stage_tables *theirs) {
     on->curve = (curve_id)choose(&on->input, CURVE_COUNT);
     on->oracle = ref_curve_of(on->curve);
     // Instructions that this processor lacks give way to the best that it has.
-    cpu_isa isa = (cpu_isa)choose(&on->input, ISA_COUNT + 1);
+    // AVX2 shares a choice with ADX, so that stored inputs keep their meaning.
+    const cpu_isa offered[] = {ISA_PORTABLE, on->input.left % 2 ? ISA_AVX2 : ISA_ADX, ISA_IFMA,
+                               ISA_COUNT};
+    cpu_isa isa = offered[choose(&on->input, COUNT_OF(offered))];
     isa_in_use = isa < isa_best() ? isa : isa_best();
     on->emulated = isa == ISA_COUNT && !theirs && !module_path;
     on->stages = theirs             ? &theirs[on->curve]

@@ -7,7 +7,8 @@
 cpu_isa isa_in_use;
 
 const char *isa_name(cpu_isa isa) {
-    static const char *const names[ISA_COUNT] = {"portable C", "MULX and ADX", "AVX-512 IFMA"};
+    static const char *const names[ISA_COUNT] = {"portable C", "MULX and ADX", "AVX2",
+                                                 "AVX-512 IFMA"};
     return names[isa];
 }
 
@@ -19,8 +20,10 @@ cpu_isa isa_best(void) {
         return ISA_PORTABLE;
     // The builtin also asks whether the kernel saves the wide registers.
     __builtin_cpu_init();
+    if (!__builtin_cpu_supports("avx2"))
+        return ISA_ADX;
     return __builtin_cpu_supports("avx512ifma") && __builtin_cpu_supports("avx512dq") ? ISA_IFMA
-                                                                                      : ISA_ADX;
+                                                                                      : ISA_AVX2;
 #else
     return ISA_PORTABLE;
 #endif

@@ -9,6 +9,7 @@ BEGIN_C
 typedef enum {
     ISA_PORTABLE,
     ISA_ADX,  // MULX, ADCX and ADOX
+    ISA_AVX2, // on four elements at a time
     ISA_IFMA, // AVX-512 IFMA, on eight elements at a time
     ISA_COUNT,
 } cpu_isa;
@@ -25,13 +26,14 @@ END_C
 
 #define PRAGMA(...) _Pragma(#__VA_ARGS__)
 
-// Between these, functions are compiled for ISA_IFMA.
+// From one of these to END_TARGET, functions are compiled for its instructions.
+#define BEGIN_AVX2 BEGIN_FEATURES("avx2")
+#define BEGIN_IFMA BEGIN_FEATURES("avx512dq,avx512ifma")
 #ifdef __clang__
-#define BEGIN_IFMA                                                                                 \
-    PRAGMA(                                                                                        \
-        clang attribute push(__attribute__((target("avx512dq,avx512ifma"))), apply_to = function))
-#define END_IFMA PRAGMA(clang attribute pop)
+#define BEGIN_FEATURES(names)                                                                      \
+    PRAGMA(clang attribute push(__attribute__((target(names))), apply_to = function))
+#define END_TARGET PRAGMA(clang attribute pop)
 #else
-#define BEGIN_IFMA PRAGMA(GCC push_options) PRAGMA(GCC target("avx512dq,avx512ifma"))
-#define END_IFMA PRAGMA(GCC pop_options)
+#define BEGIN_FEATURES(names) PRAGMA(GCC push_options) PRAGMA(GCC target(names))
+#define END_TARGET PRAGMA(GCC pop_options)
 #endif

@@ -1,3 +1,6 @@
 #define CURVE bn254
 #define CURVE_CONSTANTS BN254
-#include "curves/ifma.tmpl.h"
+#define KERNELS bn254_ifma
+#define BEGIN_TARGET BEGIN_IFMA
+#define VECTORS "field/ifma.h"
+#include "curves/sliced.tmpl.h"

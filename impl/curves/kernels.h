@@ -10,5 +10,5 @@ typedef struct {
     pairs_function *add_pairs[GROUP_COUNT];
 } curve_kernels;
 
-// Only on x86-64, and only for ISA_IFMA.
-extern const curve_kernels bls12_381_ifma, bn254_ifma;
+// Only on x86-64, and each only for its instructions.
+extern const curve_kernels bls12_381_avx2, bn254_avx2, bls12_381_ifma, bn254_ifma;

@@ -21,7 +21,9 @@
 #include "curves/kernels.tmpl.h"
 
 static const curve_kernels *kernels(void) {
-    return isa_in_use == ISA_IFMA ? &OF_CURVE(ifma) : &KERNELS;
+    return isa_in_use == ISA_IFMA   ? &OF_CURVE(ifma)
+           : isa_in_use == ISA_AVX2 ? &OF_CURVE(avx2)
+                                    : &KERNELS;
 }
 
 #define NAME OF_CURVE(g1)

@@ -24,6 +24,10 @@ Test(cpu_stages, are_right_with_adx) {
     assert_every_stage(ISA_ADX);
 }
 
+Test(cpu_stages, are_right_with_avx2) {
+    assert_every_stage(ISA_AVX2);
+}
+
 Test(cpu_stages, are_right_with_ifma) {
     assert_every_stage(ISA_IFMA);
 }

@@ -33,7 +33,7 @@ typedef struct {
 
 // Of scratch space, for each pair of a batch that is a multiple of WIDEST_LANES.
 static inline size_t pair_scratch_bytes(size_t point_bytes) {
-    return 3 * point_bytes;
+    return 5 * point_bytes;
 }
 
 // Adds a batch of pairs with one inversion. `scratch` is aligned to 64 bytes.

@@ -15,11 +15,11 @@
 // What the way in leaves for the way back.
 typedef struct {
     FIELD x1, x2;
-    FIELD run;    // the slope's denominator, or one where the pair cancels
-    FIELD before; // the product of the earlier runs
+    FIELD run;    // loose: the slope's denominator, or one where the pair cancels
+    FIELD before; // loose: the product of the earlier runs
     lane_mask doubled, cancelled;
 } FE(pair_state);
-_Static_assert(sizeof(FE(pair_state)) <= (size_t)6 * LANES * sizeof(ELEMENT),
+_Static_assert(sizeof(FE(pair_state)) <= (size_t)10 * LANES * sizeof(ELEMENT),
                "see pair_scratch_bytes");
 
 typedef struct {
@@ -86,19 +86,17 @@ static NOINLINE void FE(rise_of_equals)(FIELD *rise, const FE(pair_state) * stat
 static ALWAYS_INLINE void FE(finish_step)(FIELD *inverse, const FE(pair_state) * state,
                                           const FE(pair_lanes) * lanes) {
     FIELD x, y, y1, rise, slope;
-    FE(mul)(&slope, &state->before, inverse);
-    FE(load_ys)(&y1, &rise, lanes);
-    FE(sub)(&rise, &rise, &y1);
+    FE(loose_mul)(&slope, &state->before, inverse);
+    FE(load)(&y1, lanes->left, Y);
+    FE(load)(&rise, lanes->right, Y);
+    FE(loose_sub)(&rise, &rise, lanes->subtracts, &y1);
     if (UNLIKELY(state->doubled))
         FE(rise_of_equals)(&rise, state);
-    FE(mul)(&slope, &slope, &rise);
-    FE(add)(&y, &state->x1, &state->x2);
-    FE(sqr)(&x, &slope);
-    FE(mul)(inverse, inverse, &state->run);
-    FE(sub)(&x, &x, &y);
-    FE(sub)(&y, &state->x1, &x);
-    FE(mul)(&y, &y, &slope);
-    FE(sub)(&y, &y, &y1);
+    FE(loose_mul)(&slope, &slope, &rise);
+    FE(sqr_less)(&x, &slope, &state->x1, &state->x2);
+    FE(loose_mul)(inverse, inverse, &state->run);
+    FE(loose_sub)(&y, &state->x1, 0, &x);
+    FE(mul_less)(&y, &y, &slope, &y1);
     if (UNLIKELY(state->cancelled)) {
         FE(set_zero)(&slope);
         FE(take)(&x, state->cancelled, &slope);
@@ -120,13 +118,13 @@ static void FE(add_pairs)(const point_pair *pairs, size_t count, void *scratch) 
         FE(pair_lanes) lanes = FE(lanes_at)(pairs, count, step);
         FE(load)(&state->x1, lanes.left, 0);
         FE(load)(&state->x2, lanes.right, 0);
-        FE(sub)(&state->run, &state->x2, &state->x1);
+        FE(loose_sub)(&state->run, &state->x2, 0, &state->x1);
         state->cancelled = 0;
-        state->doubled = FE(zeros)(&state->run);
+        state->doubled = FE(matches)(&state->x1, &state->x2);
         if (UNLIKELY(state->doubled))
             FE(run_of_equals)(state, &lanes);
         state->before = product;
-        FE(mul)(&product, &product, &state->run);
+        FE(loose_mul)(&product, &product, &state->run);
     }
     FE(invert)(&product, &product);
     for (size_t step = steps; step-- > 0;) {

@@ -25,6 +25,8 @@ static inline void FE(take)(FIELD *out, lane_mask lanes, const FIELD *a) {
     PART(take)(&out->c1, lanes, &a->c1);
 }
 
+#include "field/never_loose.tmpl.h"
+
 #undef PART
 #undef FE
 #undef PART_BYTES

@@ -22,5 +22,32 @@ static inline void FE(take)(FIELD *out, lane_mask lanes, const FIELD *a) {
     *out = *choices[lanes & 1];
 }
 
+#include "field/never_loose.tmpl.h"
+
+// Nor do they grow by levels.
+
+static inline void FE(as_twiddle)(FIELD *twiddle) {
+    (void)twiddle;
+}
+
+static inline void FE(turn)(FIELD *a, const FIELD *twiddle) {
+    FE(mul)(a, a, twiddle);
+}
+
+static ALWAYS_INLINE void FE(butterfly)(FIELD *low, FIELD *high, unsigned level) {
+    const FIELD right = *high;
+    (void)level;
+    FE(sub)(high, low, &right);
+    FE(add)(low, low, &right);
+}
+
+static inline void FE(lower_level)(FIELD *a) {
+    (void)a;
+}
+
+static inline void FE(reduce)(FIELD *a) {
+    (void)a;
+}
+
 #undef FE
 #undef FIELD

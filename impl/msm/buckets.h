@@ -26,7 +26,7 @@ static inline const char *ref_address(point_ref ref) {
 }
 
 // Large enough to make the inversion negligible, and small enough for the second-level cache.
-enum { BATCH_PAIRS = 1024 };
+enum { BATCH_PAIRS = 2048 };
 
 typedef struct {
     _Alignas(64) const group_math *group;

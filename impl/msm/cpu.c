@@ -14,6 +14,7 @@
 #include "msm/cpu_shape.h"
 
 enum { SPLIT_SHARE_MIN = 1 << 12, SPLIT_TASKS_A_THREAD = 4, STAGED_MAX = 128 };
+enum { AHEAD = 16, FAR_AHEAD = 80 }; // wide scalars
 enum { TERMS_MAX = SCALAR_BITS_MAX + MSM_WINDOW_MAX };
 
 typedef struct {
@@ -248,6 +249,12 @@ static void window_task(void *opaque, size_t task, size_t thread) {
             if (digit != 0)
                 buckets_add(work, i * set.size + (size_t)abs(digit),
                             ref_address(wide->point) + (ref_flags(wide->point) ^ (digit < 0)));
+        }
+        // The buckets of a window that has a task to itself are too many for the cache.
+        if (sets == 1 && end - wide > FAR_AHEAD) {
+            __builtin_prefetch(wide + FAR_AHEAD);
+            __builtin_prefetch(
+                &work->held[abs(booth_digit(&wide[AHEAD].doubled, first, shape.window))]);
         }
     }
     buckets_drain(work);

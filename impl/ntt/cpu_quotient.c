@@ -142,8 +142,12 @@ static void subtract_range(void *opaque, size_t first, size_t end) {
 
 static void reverse_range(void *opaque, size_t first, size_t end) {
     const quotient_plan *plan = opaque;
-    for (size_t i = first; i < end; i++)
-        plan->sides[SIDE_A][i] = plan->sides[SIDE_B][index_reversed((uint32_t)i, plan->work.log_n)];
+    enum { AHEAD = 32 };
+    const scalar *from = plan->sides[SIDE_B];
+    for (uint32_t i = (uint32_t)first; i < end; i++) {
+        __builtin_prefetch(&from[index_reversed(i + AHEAD, plan->work.log_n)]);
+        plan->sides[SIDE_A][i] = from[index_reversed(i, plan->work.log_n)];
+    }
 }
 
 static void find_coefficients(quotient_plan *plan, readings *phases, uint64_t *mark) {

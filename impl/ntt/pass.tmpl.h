@@ -8,17 +8,13 @@
 
 // `twiddle` is NULL for one.
 static ALWAYS_INLINE void FE(butterflies)(FIELD *low, size_t half, const FIELD *twiddle,
-                                          bool transposed) {
+                                          unsigned level, bool transposed) {
     for (FIELD *high = low + half, *end = high; low < end; low++, high++) {
-        FIELD turned;
         if (twiddle && !transposed)
-            FE(mul)(&turned, high, twiddle);
-        else
-            turned = *high;
-        FE(sub)(high, low, &turned);
-        FE(add)(low, low, &turned);
+            FE(turn)(high, twiddle);
+        FE(butterfly)(low, high, level);
         if (twiddle && transposed)
-            FE(mul)(high, high, twiddle);
+            FE(turn)(high, twiddle);
     }
 }
 
@@ -27,15 +23,18 @@ static void FE(column_stages)(const ntt_pass *pass, FIELD *column, const size_t 
     for (unsigned turn = 0; turn < pass->stages; turn++) {
         unsigned depth = pass->transposed ? pass->stages - 1 - turn : turn;
         size_t half = (size_t)1 << (pass->stages - 1 - depth);
+        for (size_t row = 0; turn == LEVELS && row < (size_t)1 << pass->stages; row++)
+            FE(lower_level)(&column[row]);
         const char *twiddles[LANES];
         for (size_t lane = 0; lane < LANES; lane++)
             twiddles[lane] = (const char *)(pass->twiddles + (blocks[lane] << depth));
         for (size_t k = 0; k < (size_t)1 << depth; k++) {
             FIELD twiddle;
             FE(load)(&twiddle, twiddles, k * sizeof(scalar));
+            FE(as_twiddle)(&twiddle);
             FE(butterflies)
             (column + 2 * half * k, half, k > 0 || blocks[LANES - 1] > 0 ? &twiddle : NULL,
-             pass->transposed);
+             turn % LEVELS, pass->transposed);
         }
     }
 }
@@ -54,8 +53,13 @@ static void FE(pass)(const ntt_pass *pass, size_t first_column, size_t end_colum
         for (size_t row = 0; row < rows; row++)
             FE(load)(&column[row], (const char *const *)tops, row * stride);
         FE(column_stages)(pass, column, blocks);
-        for (size_t row = 0; row < rows; row++)
+        for (size_t row = 0; row < rows; row++) {
+            // The next columns, whose rows are too many for the processor to follow by itself.
+            for (size_t lane = 0; lane < LANES && pass->low_bit > 0; lane += 2)
+                __builtin_prefetch(tops[lane] + row * stride + LANES * sizeof(scalar), 0, 2);
+            FE(reduce)(&column[row]);
             FE(store)(tops, row * stride, &column[row]);
+        }
     }
 }
 

@@ -17,7 +17,7 @@
 #define ISA_SWITCH                                                                                 \
     {                                                                                              \
         .name = "isa", .fallback = "best", .help = "the instructions for field arithmetic",        \
-        .words = "portable|adx|ifma|best"                                                          \
+        .words = "portable|adx|avx2|ifma|best"                                                     \
     }
 
 #define MEMORY_MIB_SWITCH                                                                          \

@@ -1,4 +1,7 @@
-// Defines CURVE_ifma. Takes the definitions that arithmetic.tmpl.h does.
+// Defines CURVE_avx2 or CURVE_ifma. Takes the definitions that arithmetic.tmpl.h does, and:
+//   KERNELS       that name
+//   BEGIN_TARGET  BEGIN_AVX2 or BEGIN_IFMA
+//   VECTORS       "field/avx2.h" or "field/ifma.h"
 
 #include "curves/kernels.h"
 
@@ -8,29 +11,29 @@
 #include "base/numbers.h"
 #include "curves/arithmetic.tmpl.h"
 
-BEGIN_IFMA
+BEGIN_TARGET
+
+#include VECTORS
 
 #define FIELD wide_fr
 #define ELEMENT JOIN(CURVE, fr)
 #define CONSTANTS JOIN(CURVE_CONSTANTS, FR)
-#include "field/ifma.tmpl.h"
+#include "field/sliced.tmpl.h"
 
 #define FIELD wide_fp
 #define ELEMENT JOIN(CURVE, fp)
 #define CONSTANTS JOIN(CURVE_CONSTANTS, FP)
-#include "field/ifma.tmpl.h"
+#include "field/sliced.tmpl.h"
 
 #define FIELD wide_fp2
 #define BASE wide_fp
 #include "field/fp2.tmpl.h"
 
-#define LANES WIDEST_LANES
 #define WIDE wide
-#define KERNELS JOIN(CURVE, ifma)
 #include "curves/kernels.tmpl.h"
 
-END_IFMA
+END_TARGET
 
 #else
-const curve_kernels JOIN(CURVE, ifma);
+const curve_kernels KERNELS;
 #endif
