@@ -4,12 +4,12 @@
 extern const command filecoin_command;
 extern const command filecoin_digest_command;
 extern const command filecoin_vanilla_command;
+extern const command filecoin_setup_command, filecoin_prove_command, filecoin_verify_command;
 
 // In the order of the help.
 static const command *const subcommands[] = {
-    &filecoin_vanilla_command,
-    &filecoin_digest_command,
-    NULL,
+    &filecoin_vanilla_command, &filecoin_setup_command,  &filecoin_prove_command,
+    &filecoin_verify_command,  &filecoin_digest_command, NULL,
 };
 
 // Runs only if no subcommand was named.

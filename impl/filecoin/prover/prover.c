@@ -1,0 +1,138 @@
+#include "filecoin/prover/prover.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "base/threads.h"
+#include "filecoin/prover/key_files.h"
+#include "filecoin/prover/verifier.h"
+#include "groth16/prover.h"
+#include "groth16/verifier.h"
+
+struct filecoin_prover {
+    filecoin_shape shape;
+    mapped_key mapped;
+    keyed_circuit circuit;
+    void *compiled;
+    proving_key key;
+    prover *sums; // whose scratch space serves one proof at a time
+    pthread_mutex_t turn;
+};
+
+// The key's own pages are not counted: the kernel can drop them and read them again.
+static status check_memory(const filecoin_prover *work, const proving_device *device,
+                           const prover_options *options, reason *why) {
+    const keyed_circuit *own = &work->circuit;
+    const size_t synthesis_bytes =
+        (own->counts.variables + SIDES * own->counts.rows) * sizeof(scalar);
+    reason purpose;
+    reason_set(&purpose, "proving %s at %s", proof_kind_names[work->shape.kind],
+               sector_size_names[work->shape.size]);
+    return memory_check(synthesis_bytes + bellman_loaded_bytes(&own->size) +
+                            (device->gpu ? 0 : prover_synthesis_bytes(&own->size, options)),
+                        purpose.text, why);
+}
+
+static status load(filecoin_prover *work, const proving_device *device, reason *why) {
+    const prover_options options = {.streams = device->gpu != NULL};
+    const circuit shape = netlist_circuit(work->circuit.net, NULL);
+    status outcome = check_memory(work, device, &options, why);
+    if (outcome == STATUS_OK)
+        outcome = bellman_load(&work->key, &work->mapped.file, &work->circuit.counts, why);
+    if (outcome == STATUS_OK)
+        outcome = compiled_table.compile(&work->compiled, &shape, &system_allocator, why);
+    if (outcome != STATUS_OK)
+        return outcome;
+    outcome = prover_open(&work->sums, &work->key,
+                          proving_device_stages(device, work->key.verifier.curve), &options, why);
+    if (outcome != STATUS_NO_MEMORY || !device->gpu)
+        return outcome;
+    const reason lack = *why;
+    return FAIL(why, outcome, "%s; --device cpu needs none there", lack.text);
+}
+
+status filecoin_prover_open(filecoin_prover **opened, const filecoin_shape *shape,
+                            const char *folder, const proving_device *device, reason *why) {
+    if (memory_allocate((void **)opened, sizeof **opened, "a prover", why) != STATUS_OK)
+        return STATUS_NO_MEMORY;
+    filecoin_prover *work = *opened;
+    work->shape = *shape;
+    pthread_mutex_init(&work->turn, NULL);
+    status outcome = mapped_key_open(&work->mapped, folder, shape, KEY_PARAMS, why);
+    if (outcome == STATUS_OK)
+        outcome = keyed_circuit_open(&work->circuit, shape, why);
+    if (outcome != STATUS_OK)
+        return outcome;
+    return bellman_fits(&work->mapped.file, &work->circuit.size)
+               ? load(work, device, why)
+               : mapped_key_refuse(&work->mapped, shape, why);
+}
+
+void filecoin_prover_close(filecoin_prover *work) {
+    if (!work)
+        return;
+    prover_close(work->sums);
+    if (work->compiled)
+        compiled_table.discard(work->compiled, &system_allocator);
+    memory_close(work->key.memory);
+    keyed_circuit_close(&work->circuit);
+    file_unmap(work->mapped.bytes);
+    pthread_mutex_destroy(&work->turn);
+    free(work);
+}
+
+const verifying_key *filecoin_prover_key(const filecoin_prover *work) {
+    return &work->key.verifier;
+}
+
+static status sum_partition(filecoin_prover *work, proof_sums *sums, const scalar *values,
+                            readings *phases, reason *why) {
+    const circuit wanted = netlist_circuit(work->circuit.net, values);
+    const builder_options options = {.memory = &system_allocator,
+                                     .threads = (uint16_t)threads_available()};
+    synthesis_report report;
+    uint64_t mark = clock_wall_ns();
+    status outcome = compiled_table.synthesize(work->compiled, &report, &wanted, &options, why);
+    if (outcome != STATUS_OK)
+        return outcome;
+    readings_lap(phases, "synthesis", &mark);
+    pthread_mutex_lock(&work->turn);
+    outcome = prover_sum_synthesis(work->sums, sums, &report.made, phases, why);
+    pthread_mutex_unlock(&work->turn);
+    synthesis_free(&report.made, &system_allocator);
+    return outcome;
+}
+
+// Testing a key's points takes as long as a proof, so it waits for one to fail.
+static status blame_key(const filecoin_prover *work, size_t partition, reason *why) {
+    const char *path = work->mapped.path.text;
+    if (proving_key_check(&work->key, path, why) != STATUS_OK)
+        return STATUS_BAD_INPUT;
+    return FAIL(why, STATUS_BAD_INPUT,
+                "the proof of partition %zu does not verify, though its input is sound: %s is "
+                "damaged, or was made for another circuit",
+                partition, path);
+}
+
+status filecoin_prove(filecoin_prover *work, uint8_t *bytes, const vanilla *input, size_t partition,
+                      readings *phases, reason *why) {
+    CHECK(key_label(vanilla_shape(input)) == key_label(&work->shape));
+    const verifying_key *verifier = &work->key.verifier;
+    scalar *values;
+    blinding hiding;
+    proof_sums sums;
+    if (memory_allocate((void **)&values, filecoin_value_count(&work->shape) * sizeof *values,
+                        "a partition's values", why) != STATUS_OK)
+        return STATUS_NO_MEMORY;
+    vanilla_values(input, partition, values);
+    status outcome = blinding_draw(&hiding, &verifier->curve->scalars, why);
+    if (outcome == STATUS_OK)
+        outcome = sum_partition(work, &sums, values, phases, why);
+    if (outcome == STATUS_OK) {
+        const proof made = proof_assemble(&work->key, &sums, &hiding);
+        bellman_write_proof(bytes, &made, verifier->curve);
+        outcome = partition_verify(verifier, bytes, values, why);
+    }
+    free(values);
+    return outcome == STATUS_INVALID ? blame_key(work, partition, why) : outcome;
+}

@@ -1,0 +1,23 @@
+// One shape's circuit and key on one device, opened once to prove any number of partitions. It has
+// no global state, and once it is open any thread may use it.
+#pragma once
+
+#include "filecoin/vanilla/vanilla.h"
+#include "groth16/bellman/proof.h"
+#include "prover/device.h"
+
+typedef struct filecoin_prover filecoin_prover;
+
+// Maps the shape's .params from the folder, and makes sure of the memory for one partition at a
+// time. Whatever it gives, filecoin_prover_close must follow.
+status filecoin_prover_open(filecoin_prover **opened, const filecoin_shape *shape,
+                            const char *folder, const proving_device *device, reason *why);
+// NULL is ignored.
+void filecoin_prover_close(filecoin_prover *work);
+const verifying_key *filecoin_prover_key(const filecoin_prover *work);
+
+// Writes BELLMAN_PROOF_BYTES that have been verified. The input is of the prover's shape and has
+// passed vanilla_check, so a proof that fails is blamed on the key. Calls synthesise side by side,
+// each in memory of its own, and take turns at the device. Adds nanoseconds to `phases`.
+status filecoin_prove(filecoin_prover *work, uint8_t *bytes, const vanilla *input, size_t partition,
+                      readings *phases, reason *why);

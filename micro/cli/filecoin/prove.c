@@ -1,0 +1,114 @@
+// assay filecoin prove KIND INPUT --params DIR -o PROOF
+#include "filecoin/prover/prover.h"
+
+#include "cli/filecoin/keys.h"
+#include "curves/curves.h"
+#include "filecoin/prover/key_files.h"
+#include "os/activity.h"
+#include "os/output_file.h"
+
+static const char *folder, *output, *device_name = "auto";
+
+enum { KIND, INPUT };
+
+static bool holds_proofs(const char *path) {
+    cursor file;
+    proof first;
+    reason ignored;
+    const bool holds = file_map(&file, path, &ignored) == STATUS_OK && file.left > 0 &&
+                       file.left % BELLMAN_PROOF_BYTES == 0 &&
+                       bellman_read_proof(&first, file.at, &bls12_381_cpu, &ignored) == STATUS_OK;
+    file_unmap(file);
+    return holds;
+}
+
+static const output_kind proofs_kind = {"a Filecoin proof", holds_proofs};
+
+static void show_phases(const readings *phases) {
+    for (size_t i = 0; i < phases->count && given.verbose; i++)
+        complain(text_format("%-10s %9.3f s", phases->items[i].name, phases->items[i].value / 1e9));
+}
+
+static status prove_all(output_file *file, filecoin_prover *work, const vanilla *input,
+                        readings *phases, reason *why) {
+    const size_t partitions = vanilla_partitions(input);
+    uint8_t *bytes = arena_alloc(partitions, BELLMAN_PROOF_BYTES);
+    file->bytes = bytes;
+    file->size = partitions * BELLMAN_PROOF_BYTES;
+    status outcome = STATUS_OK;
+    for (size_t i = 0; i < partitions && outcome == STATUS_OK; i++) {
+        activity_begin(text_format("proving partition %zu of %zu", i + 1, partitions));
+        outcome = filecoin_prove(work, bytes + i * BELLMAN_PROOF_BYTES, input, i, phases, why);
+    }
+    return outcome;
+}
+
+// Everything else that can be refused is, before the key is loaded.
+static int run(const text_list *operands) {
+    if (!folder)
+        return complain("give the folder of keys: --params DIR");
+    if (!output)
+        return complain("give the file to write: -o PROOF");
+    const uint64_t start = clock_wall_ns();
+    output_file file = {output, &proofs_kind};
+    device_choice choice;
+    proving_device device;
+    vanilla *input = NULL;
+    filecoin_prover *work = NULL;
+    readings phases = {0};
+    reason why;
+    text_list_add(&given.inputs, operands->items[INPUT]);
+    status outcome = device_named(&choice, device_name, &why);
+    if (outcome == STATUS_OK)
+        outcome = outputs_check(&file, 1, &given.inputs, &why);
+    if (outcome == STATUS_OK)
+        outcome = filecoin_read_input(&input, operands->items[KIND], operands->items[INPUT], &why);
+    if (outcome == STATUS_OK) {
+        activity_begin(text_format("checking %s", operands->items[INPUT]));
+        outcome = vanilla_check(input, &why);
+    }
+    if (outcome == STATUS_OK) {
+        activity_begin(text_format("loading %s", key_title(vanilla_shape(input))));
+        outcome = proving_device_open(&device, choice, beside_executable(CUDA_MODULE_FILE), &why);
+    }
+    if (outcome == STATUS_OK)
+        outcome = filecoin_prover_open(&work, vanilla_shape(input), folder, &device, &why);
+    readings_lap(&phases, "start", &(uint64_t){start});
+    if (outcome == STATUS_OK)
+        outcome = prove_all(&file, work, input, &phases, &why);
+    activity_end();
+    if (outcome == STATUS_OK)
+        outcome = outputs_write(&file, 1, &why);
+    if (outcome == STATUS_OK) {
+        const size_t partitions = vanilla_partitions(input);
+        show_phases(&phases);
+        warn_if_unsafe(filecoin_prover_key(work), key_title(vanilla_shape(input)));
+        complain(text_format("proved and verified %zu partition%s in %.2f s on %s", partitions,
+                             partitions == 1 ? "" : "s", (double)(clock_wall_ns() - start) / 1e9,
+                             device.description.text));
+    }
+    filecoin_prover_close(work);
+    vanilla_close(input);
+    return prover_exit_status(outcome, &why);
+}
+
+const command filecoin_prove_command = {
+    .name = "filecoin prove",
+    .usage = "KIND INPUT --params DIR -o PROOF",
+    .help = "prove an input: 192 verified bytes a partition",
+    .example = "assay filecoin prove porep c1.json --params keys -o proof.bin",
+    .run = run,
+    .operands_min = 2,
+    .operands_max = 2,
+    .flags = NEEDS_FRESH,
+    .options =
+        (const option[]){
+            PARAMS_OPTION("the folder that holds the .params", &folder),
+            {"-o", "PROOF", "the file to write; - for stdout", OPTION_TEXT, &output},
+            DEVICE_OPTION(&device_name),
+            CONTEXT_OPTIONS,
+            {"--verbose", NULL, "show the time of each phase", OPTION_FLAG, &given.verbose},
+            STALE_OPTION,
+            {0}},
+    .list_operands = filecoin_kinds,
+};
