@@ -7,6 +7,7 @@
 #include "generate/elements.h"
 #include "generate/gadgets.h"
 #include "ref/curve.h"
+#include "ref/lc/random_netlist.h"
 #include "ref/lc/script.h"
 
 enum { STEPS_MAX = 200, VARIABLES_MAX = 128, REPEATS_MAX = 16, MESSAGE_BYTES_MAX = 55 };
@@ -84,6 +85,22 @@ static status run_sha256(choices *input, const lc_table *table, curve_id curve, 
     return outcome;
 }
 
+static status run_netlist(const lc_table *table, curve_id curve, uint64_t seed, reason *why) {
+    rng generator = rng_stream(seed, 0);
+    const size_t steps = rng_below(&generator, RANDOM_STEPS_MAX + 1);
+    trace("then a netlist of %zu steps", steps);
+    scalar values[RANDOM_VALUES_MAX];
+    netlist *shape;
+    if (ref_random_netlist(&shape, values, &cpu_curve_of(curve)->scalars, steps, true, &generator,
+                           why) != STATUS_OK)
+        return STATUS_NO_MEMORY;
+    const circuit wanted = netlist_circuit(shape, values);
+    status outcome = ref_lc_compare(table, &wanted, &wanted, why);
+    netlist_close(shape);
+    // From a library that is older than netlists.
+    return outcome == STATUS_UNAVAILABLE ? STATUS_OK : outcome;
+}
+
 // Before main, so that the first input takes no path of its own.
 __attribute__((constructor)) static void prepare(void) {
     ref_curve_of(CURVE_BN254);
@@ -108,6 +125,8 @@ static void run(choices input) {
     expect(ref_lc_check_scripts(table, &ref_curve_of(curve)->scalars, &cpu_curve_of(curve)->scalars,
                                 seed, SEEDED_SCRIPTS, false, &why),
            &why);
+    if (seed % 8 == 0)
+        expect(run_netlist(table, curve, seed, &why), &why);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {

@@ -11,6 +11,7 @@
 #include "library/library.h"
 #include "ref/groth16.h"
 #include "ref/lc/random_circuit.h"
+#include "ref/lc/random_netlist.h"
 #include "ref/msm.h"
 #include "ref/ntt.h"
 #include "ref/quotient.h"
@@ -140,6 +141,13 @@ static void fuzz_proof(subject *on) {
                                            (uint8_t)(room - 1), seed, &on->why));
     }
     ref_random_circuit_free(&system);
+    const uint64_t steps = choose(&on->input, RANDOM_STEPS_MAX + 1);
+    if (steps > 0 && on->stages->device) {
+        trace("and from the packed witness of %zu steps", (size_t)steps);
+        options.streams = room == 0;
+        was_run(on, ref_prover_check_netlist(curve, on->stages, &options, steps,
+                                             (uint8_t)(room - 1), seed, &on->why));
+    }
 }
 
 typedef void fuzzer(subject *on);

@@ -1,4 +1,5 @@
 // The CUDA module's own source, over the emulator. A GPU runs it under `assay check prover`.
+#include "circuit/netlist/hash_circuits.h"
 #include "cuda/errors.h"
 #include "cuda/module.h"
 #include "msm/gpu_shape.h"
@@ -156,6 +157,60 @@ Test(cuda_kernels, a_proof_is_the_same_however_little_memory_the_card_has) {
                                          &why));
     }
     ref_random_circuit_free(&system);
+}
+
+// The card's quotient from a packed witness, and the CPU's from a, b and c.
+static void assert_same_quotient(netlist *shape, const scalar *values) {
+    const stage_tables *card = emulated(CURVE_BN254);
+    const quotient_table *tables[] = {card->quotient, bn254_cpu.stages.quotient};
+    const unsigned log_n =
+        domain_log(netlist_size_of(shape)->rows + netlist_size_of(shape)->inputs);
+    const size_t bytes = sizeof(scalar) << log_n;
+    char *h = malloc(2 * bytes + packed_witness_bytes(shape));
+    const circuit wanted = netlist_circuit(shape, values);
+    const packed_witness packed = packed_witness_compute(h + 2 * bytes, shape, values, 1);
+    synthesis_report report;
+    card_netlist steps;
+    void *unpacker, *plans[2];
+    const scalar *resident;
+    readings phases = {0};
+    reason why;
+    ASSERT_OK(arena_table.synthesize(NULL, &report, &wanted, &(builder_options){&system_allocator},
+                                     &why));
+    const row_values rows = row_values_of(&report.made);
+    ASSERT_OK(card_netlist_open(&steps, shape, &why));
+    ASSERT_OK(card->device->netlist->open(&unpacker, &steps, NULL, NULL, &why));
+    card_netlist_close(&steps);
+    ASSERT_OK(card->device->netlist->load(unpacker, &resident, packed.scalars, &why));
+    for (size_t i = 0; i < 2; i++) {
+        ASSERT_OK(tables[i]->open(&plans[i], log_n,
+                                  &(quotient_options){.netlist_plan = i ? NULL : unpacker}, &why));
+        ASSERT_OK(i ? tables[i]->load(plans[i], &rows, &phases, &why)
+                    : tables[i]->evaluate(plans[i], resident, &phases, &why));
+        ASSERT_OK(tables[i]->run(plans[i], &resident, &phases, &why));
+        ASSERT_OK(tables[i]->read(plans[i], (scalar *)(h + i * bytes), &why));
+        tables[i]->close(plans[i]);
+    }
+    cr_assert_arr_eq(h, h + bytes, bytes);
+    card->device->netlist->close(unpacker);
+    synthesis_free(&report.made, &system_allocator);
+    netlist_close(shape);
+    free(h);
+}
+
+Test(cuda_kernels, the_hashes_rows_are_evaluated_from_a_packed_witness) {
+    const scalar_field *field = &bn254_cpu.scalars;
+    static poseidon spec;
+    scalar values[] = {field->one, field->r_squared, field->one, {{7}}};
+    netlist *shape;
+    reason why;
+    poseidon_derive(&spec, field, 2, 1);
+    ASSERT_OK(poseidon_netlist(&shape, &spec, 2, &why));
+    assert_same_quotient(shape, values);
+    sha256_values(values, field, (const uint8_t *)"assay", 5);
+    ASSERT_OK(sha256_netlist(&shape, (net_wire[COMPRESS_STATE_BITS]){0}, field, 5,
+                             &system_allocator, &why));
+    assert_same_quotient(shape, values);
 }
 
 Test(cuda_kernels, whole_proofs_are_the_ones_expected) {

@@ -27,9 +27,13 @@ struct SharedBlock {
 
 } // namespace
 
-static device_table device_of(const GroupTables &g1, const GroupTables &g2) {
-    return {
-        free_bytes, open_plan<SharedBlock>, close_plan<SharedBlock>, {g1.multiples, g2.multiples}};
+static device_table device_of(const ScalarTables &fr, const GroupTables &g1,
+                              const GroupTables &g2) {
+    return {free_bytes,
+            open_plan<SharedBlock>,
+            close_plan<SharedBlock>,
+            {g1.multiples, g2.multiples},
+            &fr.netlist};
 }
 
 static stage_tables stages_of(const ScalarTables &fr, const GroupTables &g1, const GroupTables &g2,
@@ -46,8 +50,9 @@ static stage_tables stages_of(const ScalarTables &fr, const GroupTables &g1, con
 }
 
 const cuda_module *assay_cuda_module() {
-    static const device_table bls12_381 = device_of(bls12_381_g1_cuda, bls12_381_g2_cuda);
-    static const device_table bn254 = device_of(bn254_g1_cuda, bn254_g2_cuda);
+    static const device_table bls12_381 =
+        device_of(bls12_381_fr_cuda, bls12_381_g1_cuda, bls12_381_g2_cuda);
+    static const device_table bn254 = device_of(bn254_fr_cuda, bn254_g1_cuda, bn254_g2_cuda);
     static const cuda_module module = {
         CUDA_SOURCES,
         CUDA_TOOLCHAIN " " BUILD_FLAGS,

@@ -109,7 +109,12 @@ class QuotientPlan {
     // The witness is last read before c is written, so they may share a vector.
     status evaluate(const scalar *witness, readings *phases, reason *why) {
         take_scratch();
-        status outcome = rows_.evaluate(device_, arrays_, size_, witness, phases, why);
+        status outcome = STATUS_OK;
+        if (options_.netlist_plan)
+            static_cast<const NetlistPlan *>(options_.netlist_plan)
+                ->evaluate(device_, arrays_, size_);
+        else
+            outcome = rows_.evaluate(device_, arrays_, size_, witness, phases, why);
         if (outcome != STATUS_OK)
             return outcome;
         device_.begin_phase("rows");

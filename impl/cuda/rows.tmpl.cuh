@@ -23,6 +23,20 @@ class WitnessPlan {
     fe *values_ = nullptr;
 };
 
+// `value` is plain.
+SHARED void add_term(fe *sum, const fe *coefficient, fe value) {
+    fe one = {{1}};
+    if (fe_is_zero(&value))
+        return;
+    fe term = *coefficient;
+    if (!fe_equal(&value, &one)) {
+        fe r_squared = fe_from_limbs(JOIN(CURVE_CONSTANTS, FR_R_SQUARED));
+        fe_mul(&value, &value, &r_squared);
+        fe_mul(&term, &term, &value);
+    }
+    fe_add(sum, sum, &term);
+}
+
 // Some rows of one matrix, and their terms. The first and last row may have more in other chunks.
 struct Chunk {
     row_side side;
@@ -43,16 +57,7 @@ struct Terms {
 
     SHARED void add(fe *sum, size_t i) const {
         matrix_term next = at.terms[i];
-        fe value = witness[next.wire], one = {{1}};
-        if (fe_is_zero(&value))
-            return;
-        fe term = coefficients[next.coefficient];
-        if (!fe_equal(&value, &one)) {
-            fe r_squared = fe_from_limbs(JOIN(CURVE_CONSTANTS, FR_R_SQUARED));
-            fe_mul(&value, &value, &r_squared);
-            fe_mul(&term, &term, &value);
-        }
-        fe_add(sum, sum, &term);
+        add_term(sum, &coefficients[next.coefficient], witness[next.wire]);
     }
 };
 

@@ -36,6 +36,8 @@ fe *elements(scalar *values) {
 #include "cuda/ntt.tmpl.cuh"
 #include "cuda/rows.tmpl.cuh"
 
+#include "cuda/netlist.tmpl.cuh"
+
 #include "cuda/quotient.tmpl.cuh"
 
 } // namespace
@@ -46,5 +48,6 @@ extern const ScalarTables JOIN(CURVE, fr_cuda) = {
     {open_plan<QuotientPlan>, on_plan<&QuotientPlan::load>, on_plan<&QuotientPlan::evaluate>,
      on_plan<&QuotientPlan::run>, on_plan<&QuotientPlan::read>, close_plan<QuotientPlan>},
     {open_plan<WitnessPlan>, on_plan<&WitnessPlan::load>, close_plan<WitnessPlan>},
+    {open_plan<NetlistPlan>, on_plan<&NetlistPlan::load>, close_plan<NetlistPlan>},
     rate_table_of<ProductsPlan>(),
 };

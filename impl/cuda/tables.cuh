@@ -8,6 +8,7 @@ struct ScalarTables {
     ntt_table ntt;
     quotient_table quotient;
     witness_table witness;
+    netlist_table netlist;
     rate_table products;
 };
 

@@ -12,6 +12,7 @@ typedef struct {
     matrices_size rows; // that the quotient reads
     bool has_quotient;
     size_t witness_bytes, vector_bytes;
+    size_t netlist_bytes, packed_bytes; // zero unless witnesses come packed
     msm_problem sums[QUERIES];
     msm_shape best[QUERIES]; // given all that they want; zero if skipped
 } needs;
@@ -25,7 +26,7 @@ static size_t quotient_scratch(const needs *all, bool streams_rows, bool borrowe
 
 static size_t rows_on_card(const needs *all, bool streams_rows) {
     if (all->rows.rows == 0)
-        return 0;
+        return all->netlist_bytes;
     return streams_rows ? all->rows.coefficients * sizeof(scalar) : matrices_bytes(&all->rows);
 }
 
@@ -41,14 +42,14 @@ static size_t front_bytes(const needs *all) {
 }
 
 static size_t ample_scratch(const needs *all) {
-    size_t bytes = quotient_scratch(all, false, true);
+    size_t bytes = max_size(quotient_scratch(all, false, true), all->packed_bytes);
     for (query_id query = 0; query < QUERIES; query++)
         bytes = max_size(bytes, all->best[query].scratch_bytes);
     return bytes;
 }
 
 static size_t least_scratch(const needs *all, bool streams_rows) {
-    size_t bytes = quotient_scratch(all, streams_rows, true);
+    size_t bytes = max_size(quotient_scratch(all, streams_rows, true), all->packed_bytes);
     for (query_id query = 0; query < QUERIES; query++) {
         msm_shape least = {0};
         if (all->best[query].window)
@@ -59,8 +60,9 @@ static size_t least_scratch(const needs *all, bool streams_rows) {
 }
 
 static card_plan plan_apart(const needs *all) {
-    card_plan plan = {.bytes = all->witness_bytes + all->vector_bytes + rows_on_card(all, false) +
-                               quotient_scratch(all, false, false) + kept_by_sums(all)};
+    card_plan plan = {.bytes = all->packed_bytes + all->witness_bytes + all->vector_bytes +
+                               rows_on_card(all, false) + quotient_scratch(all, false, false) +
+                               kept_by_sums(all)};
     for (query_id query = 0; query < QUERIES; query++) {
         plan.sums[query] = (msm_room){all->best[query].kept_bytes, all->best[query].scratch_bytes};
         plan.bytes += all->best[query].scratch_bytes;
@@ -108,6 +110,10 @@ static card_plan plan_tight(const needs *all, size_t budget) {
 static needs needs_of(const key_size *size, const prover_options *options) {
     needs all = {size, .has_quotient = prover_has(options, QUERY_H),
                  .witness_bytes = size->variables * sizeof(scalar)};
+    if (options->circuit) {
+        all.netlist_bytes = card_netlist_bytes(options->circuit);
+        all.packed_bytes = packed_witness_bytes(options->circuit);
+    }
     if (all.has_quotient) {
         all.rows = size->rows;
         all.rows.terms[SIDE_C] = 0;

@@ -2,8 +2,9 @@
 //
 // With room to spare, every stage has scratch space of its own and the sums may run side by side.
 // Otherwise the stages take turns in one shared block, with H last. The block's front holds the
-// witness, and then c and h; the rest is each stage's scratch space in turn. Whatever else fits
-// stays on the card, and the remainder is uploaded for each proof.
+// witness, and then c and h; the rest takes a packed witness as it arrives, and is then each
+// stage's scratch space in turn. Whatever else fits stays on the card, and the remainder is
+// uploaded for each proof.
 #pragma once
 
 #include "groth16/prover.h"

@@ -9,6 +9,9 @@ typedef struct {
     size_t first, count; // among the circuits of a run
     uint64_t started;
     synthesis_report reports[PIPELINE_BATCH_MAX];
+    // In their place. The rooms are kept, so their pages fault only once.
+    packed_witness packed[PIPELINE_BATCH_MAX];
+    memory_block rooms[PIPELINE_BATCH_MAX];
 } batch;
 
 struct pipeline {
@@ -44,14 +47,15 @@ status pipeline_open(pipeline **opened, const proving_key *key, const stage_tabl
     work->building = (builder_options){&system_allocator, options->presize ? key->variables : 0,
                                        options->presize ? rows : 0,
                                        .threads = (uint16_t)(threads_available() / options->batch)};
-    prover_options main = options->proving, g2 = {.one_window = main.one_window};
+    prover_options main = options->proving,
+                   g2 = {.one_window = main.one_window, .circuit = main.circuit};
     main.skipped = (unsigned)options->parallel_g2 << QUERY_B2;
     g2.skipped = ~main.skipped;
     g2.threads = max_size(threads_available() / options->batch, 1);
     status outcome = prover_open(&work->main, key, stages, &main, why);
     for (size_t i = 0; i < options->batch && options->parallel_g2 && outcome == STATUS_OK; i++)
         outcome = prover_open(&work->g2[i], key, &key->verifier.curve->stages, &g2, why);
-    if (outcome == STATUS_OK && options->container->compile)
+    if (outcome == STATUS_OK && !main.circuit && options->container->compile)
         outcome = options->container->compile(&work->compiled, shape, &system_allocator, why);
     if (outcome == STATUS_OK)
         *opened = work;
@@ -63,14 +67,33 @@ status pipeline_open(pipeline **opened, const proving_key *key, const stage_tabl
 void pipeline_close(pipeline *work) {
     if (work->compiled)
         work->options.container->discard(work->compiled, &system_allocator);
-    for (size_t i = 0; i < work->options.batch; i++)
+    for (size_t i = 0; i < work->options.batch; i++) {
         prover_close(work->g2[i]);
+        memory_close(work->batches[0].rooms[i]);
+        memory_close(work->batches[1].rooms[i]);
+    }
     prover_close(work->main);
     free(work);
 }
 
+static status pack_one(const pipeline *work, size_t i, reason *why) {
+    const netlist *shape = work->options.proving.circuit;
+    memory_block *room = &work->next->rooms[i];
+    if (!room->start) {
+        room->used = packed_witness_bytes(shape);
+        if (memory_open(room, "a witness", why) != STATUS_OK)
+            return STATUS_NO_MEMORY;
+    }
+    work->next->packed[i] =
+        packed_witness_compute(room->start, shape, work->circuits[work->next->first + i].witness,
+                               max_size(work->building.threads, 1));
+    return STATUS_OK;
+}
+
 static status synthesize_one(void *opaque, size_t i, reason *why) {
     const pipeline *work = opaque;
+    if (work->options.proving.circuit)
+        return pack_one(work, i, why);
     return work->options.container->synthesize(work->compiled, &work->next->reports[i],
                                                &work->circuits[work->next->first + i],
                                                &work->building, why);
@@ -89,24 +112,35 @@ static void free_batch(batch *done) {
     done->count = 0;
 }
 
+static status sum_with(pipeline *work, prover *summer, size_t i, readings *phases, reason *why) {
+    return work->options.proving.circuit
+               ? prover_sum_packed(summer, &work->sums[i], &work->proving->packed[i], phases, why)
+               : prover_sum_synthesis(summer, &work->sums[i], &work->proving->reports[i].made,
+                                      phases, why);
+}
+
 static status sum_one(pipeline *work, size_t i, reason *why) {
     const synthesis *made = &work->proving->reports[i].made;
+    const memory_block *room = &work->proving->rooms[i];
+    const void *const sent[SIDES] = {room->start ? (void *)room->start : made->sides[SIDE_A],
+                                     made->sides[SIDE_B], made->sides[SIDE_C]};
+    const size_t arrays = room->start ? 1 : SIDES,
+                 bytes = room->start ? room->bytes : made->rows * sizeof(scalar);
     readings *phases = &work->proving_phases;
     status outcome = STATUS_OK;
     size_t pinned = 0;
     uint64_t mark = clock_wall_ns();
-    while (work->options.pin && made->rows > 0 && pinned < SIDES && outcome == STATUS_OK) {
-        outcome = work->stages->pin(made->sides[pinned], made->rows * sizeof(scalar), why);
+    while (work->options.pin && bytes > 0 && pinned < arrays && outcome == STATUS_OK) {
+        outcome = work->stages->pin(sent[pinned], bytes, why);
         pinned += outcome == STATUS_OK;
         readings_lap(phases, "pin", &mark);
     }
     if (outcome == STATUS_OK)
-        outcome = prover_sum_synthesis(work->main, &work->sums[i], made, phases, why);
+        outcome = sum_with(work, work->main, i, phases, why);
     work->busy_ns += (double)(clock_wall_ns() - mark);
     for (mark = clock_wall_ns(); pinned-- > 0; readings_lap(phases, "unpin", &mark)) {
         reason later;
-        status released =
-            work->stages->unpin(made->sides[pinned], outcome == STATUS_OK ? why : &later);
+        status released = work->stages->unpin(sent[pinned], outcome == STATUS_OK ? why : &later);
         outcome = outcome == STATUS_OK ? released : outcome;
     }
     return outcome;
@@ -122,8 +156,7 @@ static status sum_task(void *opaque, size_t task, reason *why) {
         return outcome;
     }
     readings steps = {0};
-    outcome = prover_sum_synthesis(work->g2[task - 1], &work->sums[task - 1],
-                                   &work->proving->reports[task - 1].made, &steps, why);
+    outcome = sum_with(work, work->g2[task - 1], task - 1, &steps, why);
     work->g2_ns[task - 1] = readings_total(&steps);
     return outcome;
 }

@@ -14,6 +14,7 @@ typedef struct {
     bool parallel_g2; // a batch's sums in G2 run side by side on the CPU, beside the rest
     bool pin;         // page-lock a, b and c for each proof; needs a device
     bool overlap;     // synthesise the next batch, and no more, while proving this one
+    // With `proving.circuit` set there is no container: only packed witnesses are made, and pinned.
     prover_options proving;
 } pipeline_options;
 

@@ -19,8 +19,9 @@ struct prover {
     const proving_key *key;
     const stage_tables *stages;
     prover_options options;
-    void *witness_plan, *quotient_plan, *sum_plans[QUERIES];
-    card_plan card; // zero on the CPU
+    void *witness_plan, *netlist_plan, *quotient_plan, *sum_plans[QUERIES];
+    scalar *unpacked; // for a packed witness on the CPU
+    card_plan card;   // zero on the CPU
     void *shared_holder;
     char *front, *scratch; // the shared block, or NULL
 
@@ -93,6 +94,26 @@ static status open_card(prover *work, const key_size *size, reason *why) {
     return outcome;
 }
 
+static status open_witness(prover *work, reason *why) {
+    const netlist *shape = work->options.circuit;
+    const size_t variables = work->key->variables;
+    if (!shape)
+        return work->stages->witness->open(&work->witness_plan, variables, work->front, why);
+    CHECK(netlist_size_of(shape)->variables == variables && work->key->rows.size.rows == 0);
+    if (!work->stages->device) {
+        CHECK(!prover_has(&work->options, QUERY_H));
+        return memory_allocate((void **)&work->unpacked, variables * sizeof(scalar), "the witness",
+                               why);
+    }
+    card_netlist steps;
+    status outcome = card_netlist_open(&steps, shape, why);
+    if (outcome == STATUS_OK)
+        outcome = work->stages->device->netlist->open(&work->netlist_plan, &steps, work->front,
+                                                      work->scratch, why);
+    card_netlist_close(&steps);
+    return outcome;
+}
+
 status prover_open(prover **opened, const proving_key *key, const stage_tables *stages,
                    const prover_options *options, reason *why) {
     prover *work;
@@ -102,10 +123,13 @@ status prover_open(prover **opened, const proving_key *key, const stage_tables *
     const key_size size = key_size_of(key);
     status outcome = stages->device ? open_card(work, &size, why) : STATUS_OK;
     if (outcome == STATUS_OK)
-        outcome = stages->witness->open(&work->witness_plan, key->variables, work->front, why);
+        outcome = open_witness(work, why);
     const quotient_options quotient = {size.rows.rows > 0 ? &key->rows : NULL,
-                                       work->card.streams_rows, work->front, work->scratch,
-                                       key->form};
+                                       work->card.streams_rows,
+                                       work->front,
+                                       work->scratch,
+                                       key->form,
+                                       work->netlist_plan};
     if (outcome == STATUS_OK && prover_has(options, QUERY_H))
         outcome = stages->quotient->open(&work->quotient_plan, key->log_n, &quotient, why);
     for (query_id query = QUERIES; outcome == STATUS_OK && query-- > 0;)
@@ -128,6 +152,9 @@ void prover_close(prover *work) {
         work->stages->quotient->close(work->quotient_plan);
     if (work->witness_plan)
         work->stages->witness->close(work->witness_plan);
+    if (work->netlist_plan)
+        work->stages->device->netlist->close(work->netlist_plan);
+    free(work->unpacked);
     if (work->shared_holder)
         work->stages->device->close(work->shared_holder);
     free(work);
@@ -174,32 +201,52 @@ static status sum_query(void *opaque, size_t turn, reason *why) {
     return outcome;
 }
 
-static status sum_all(prover *work, proof_sums *sums, const scalar *witness, const synthesis *made,
-                      readings *phases, reason *why) {
+// Once the witness is resident.
+static status sum_all(prover *work, proof_sums *sums, const synthesis *made, readings *phases,
+                      reason *why) {
     work->sums = sums;
     work->made = made;
-    uint64_t mark = clock_wall_ns();
-    status outcome =
-        work->stages->witness->load(work->witness_plan, &work->witness, witness, made != NULL, why);
-    readings_lap(phases, "witness", &mark);
-    if (outcome != STATUS_OK)
-        return outcome;
     bool side_by_side = work->options.streams && !work->front;
-    outcome = threads_try(side_by_side ? QUERIES : 1, sum_query, work, QUERIES, why);
+    status outcome = threads_try(side_by_side ? QUERIES : 1, sum_query, work, QUERIES, why);
     for (query_id query = 0; query < QUERIES; query++)
         readings_merge(phases, &work->phases[query]);
     return outcome;
 }
 
+static status load_and_sum(prover *work, proof_sums *sums, const scalar *witness,
+                           const synthesis *made, readings *phases, reason *why) {
+    uint64_t mark = clock_wall_ns();
+    status outcome =
+        work->stages->witness->load(work->witness_plan, &work->witness, witness, made != NULL, why);
+    readings_lap(phases, "witness", &mark);
+    return outcome == STATUS_OK ? sum_all(work, sums, made, phases, why) : outcome;
+}
+
 status prover_sum_witness(prover *work, proof_sums *sums, const scalar *witness, readings *phases,
                           reason *why) {
-    return sum_all(work, sums, witness, NULL, phases, why);
+    return load_and_sum(work, sums, witness, NULL, phases, why);
 }
 
 status prover_sum_synthesis(prover *work, proof_sums *sums, const synthesis *made, readings *phases,
                             reason *why) {
     CHECK(made->variables == work->key->variables && "the circuit is not the key's");
-    return sum_all(work, sums, made->assignment, made, phases, why);
+    return load_and_sum(work, sums, made->assignment, made, phases, why);
+}
+
+status prover_sum_packed(prover *work, proof_sums *sums, const packed_witness *witness,
+                         readings *phases, reason *why) {
+    uint64_t mark = clock_wall_ns();
+    status outcome = STATUS_OK;
+    if (work->unpacked) {
+        packed_witness_expand(work->unpacked, work->options.circuit, witness,
+                              work->options.threads ? work->options.threads : threads_available());
+        work->witness = work->unpacked;
+    } else {
+        outcome = work->stages->device->netlist->load(work->netlist_plan, &work->witness,
+                                                      witness->scalars, why);
+    }
+    readings_lap(phases, "witness", &mark);
+    return outcome == STATUS_OK ? sum_all(work, sums, NULL, phases, why) : outcome;
 }
 
 void prover_describe(const prover *work, readings *facts) {

@@ -1,6 +1,7 @@
 // A proof's five sums on one processor, and the proof that they make. Nothing is constant-time.
 #pragma once
 
+#include "circuit/netlist/netlist.h"
 #include "groth16/key.h"
 
 typedef struct prover prover;
@@ -13,6 +14,9 @@ typedef struct {
     bool one_window;   // for every sum, from their mean size
     size_t threads;    // CPU: for each sum, or 0 for all cores
     size_t card_bytes; // GPU: use no more memory than this, or 0 for all that is free
+    // If set, witnesses come packed, and by no other way. The key has no rows, and on the CPU H is
+    // skipped. It must outlive the prover.
+    const netlist *circuit;
 } prover_options;
 
 static inline bool prover_has(const prover_options *options, query_id query) {
@@ -38,12 +42,15 @@ status prover_open(prover **opened, const proving_key *key, const stage_tables *
 // NULL is ignored.
 void prover_close(prover *work);
 
-// Both write the sums that are not skipped, and add nanoseconds to `phases`. The first takes a
-// plain witness and needs the key's rows. The second takes a, b and c from the synthesis.
+// These write the sums that are not skipped, and add nanoseconds to `phases`. The first takes a
+// plain witness and needs the key's rows. The second takes a, b and c from the synthesis. With the
+// third a GPU gets only the packed witness, and evaluates the circuit's rows itself.
 status prover_sum_witness(prover *work, proof_sums *sums, const scalar *witness, readings *phases,
                           reason *why);
 status prover_sum_synthesis(prover *work, proof_sums *sums, const synthesis *made, readings *phases,
                             reason *why);
+status prover_sum_packed(prover *work, proof_sums *sums, const packed_witness *witness,
+                         readings *phases, reason *why);
 
 // What the sum for H chose and holds, and on a GPU the plan for its memory.
 void prover_describe(const prover *work, readings *facts);

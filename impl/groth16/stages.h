@@ -5,6 +5,7 @@
 #include "msm/msm.h"
 #include "msm/multiples.h"
 #include "msm/rates.h"
+#include "ntt/card_netlist.h"
 #include "ntt/transform.h"
 
 BEGIN_C
@@ -27,6 +28,7 @@ typedef struct {
     void (*close)(void *holder);
     // As multiples_write.
     status (*multiples[GROUP_COUNT])(void *points, const factor_list *factors, reason *why);
+    const netlist_table *netlist;
 } device_table;
 
 // One curve's stages on one kind of processor.

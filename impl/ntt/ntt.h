@@ -66,6 +66,7 @@ typedef struct {
     // `evaluate`. `front` is one vector. It may hold the witness, and then holds c and h.
     void *front, *scratch;
     quotient_form form;
+    const void *netlist_plan; // on a GPU, in place of `rows`: see card_netlist.h
 } quotient_options;
 
 // From a, b and c to a plain h. "Resident" memory is the processor's own. Each call is done on

@@ -43,6 +43,11 @@ status ref_prover_check_bellman(const cpu_curve *curve, const stage_tables *stag
                                 const prover_options *options, const circuit *system, uint8_t room,
                                 uint64_t seed, reason *why);
 
-// All three, for small circuits that are full of special cases.
+// The same from the packed witness of a random netlist, which only a device can prove.
+status ref_prover_check_netlist(const cpu_curve *curve, const stage_tables *stages,
+                                const prover_options *options, size_t steps, uint8_t room,
+                                uint64_t seed, reason *why);
+
+// All of them, for small circuits that are full of special cases.
 status ref_prover_check_edges(const cpu_curve *curve, const stage_tables *stages,
                               const prover_options *options, uint64_t seed, reason *why);

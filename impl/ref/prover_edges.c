@@ -5,6 +5,7 @@
 #include "groth16/key_image.h"
 #include "ref/groth16.h"
 #include "ref/lc/random_circuit.h"
+#include "ref/lc/random_netlist.h"
 #include "ref/lc/script.h"
 
 static status check_both_ways(prover *work, const proving_key *key, const trapdoor *secret,
@@ -67,38 +68,106 @@ static size_t squeezed_bytes(const key_size *size, prover_options options, uint8
     return least + (most - min_size(least, most)) * room / 256;
 }
 
+// Closes the system's rows. Close the image, whatever this gives.
+static status write_image(memory_block *image, constraint_system *system, const trapdoor *secret,
+                          const device_table *device, reason *why) {
+    key_exponents exponents = {0};
+    status outcome = exponents_open(&exponents, system, secret, why);
+    if (outcome == STATUS_OK) {
+        const key_size size = key_image_size(system, &exponents);
+        image->used = key_image_bytes(&size);
+        outcome = memory_open(image, "the key", why);
+        if (outcome == STATUS_OK)
+            outcome = key_image_write(image->start, &size, system, &exponents, secret, device, why);
+    }
+    memory_close(exponents.memory);
+    matrices_close(&system->rows);
+    return outcome;
+}
+
+static status open_squeezed(prover **work, const proving_key *key, const stage_tables *stages,
+                            prover_options options, uint8_t room, reason *why) {
+    const key_size size = key_size_of(key);
+    options.card_bytes = squeezed_bytes(&size, options, room);
+    return prover_open(work, key, stages, &options, why);
+}
+
 status ref_prover_check_image(const cpu_curve *curve, const stage_tables *stages,
                               const prover_options *options, const circuit *system, uint8_t room,
                               uint64_t seed, reason *why) {
     trapdoor secret = trapdoor_of(&curve->scalars, seed);
     constraint_system rows;
-    key_exponents exponents = {0};
     memory_block image = {0};
-    key_size size = {0};
     status outcome = system_of_rows(&rows, curve, system, why);
     if (outcome == STATUS_OK)
-        outcome = exponents_open(&exponents, &rows, &secret, why);
-    if (outcome == STATUS_OK) {
-        size = key_image_size(&rows, &exponents);
-        image.used = key_image_bytes(&size);
-        outcome = memory_open(&image, "the key", why);
-    }
-    if (outcome == STATUS_OK)
-        outcome =
-            key_image_write(image.start, &size, &rows, &exponents, &secret, stages->device, why);
+        outcome = write_image(&image, &rows, &secret, stages->device, why);
     if (outcome == STATUS_OK) {
         const proving_key key = key_image_view(image.start, cpu_curves);
-        prover_options squeezed = *options;
-        squeezed.card_bytes = squeezed_bytes(&size, *options, room);
         prover *work = NULL;
-        outcome = prover_open(&work, &key, stages, &squeezed, why);
+        outcome = open_squeezed(&work, &key, stages, *options, room, why);
         if (outcome == STATUS_OK)
             outcome = check_both_ways(work, &key, &secret, system, seed, why);
         prover_close(work);
     }
     memory_close(image);
-    memory_close(exponents.memory);
-    matrices_close(&rows.rows);
+    return outcome;
+}
+
+// Twice, since the stages share their scratch space with the packed witness.
+static status check_packed(prover *work, const proving_key *key, const trapdoor *secret,
+                           const circuit *wanted, uint64_t seed, reason *why) {
+    synthesis model = ref_lc_synthesize(wanted);
+    const blinding hiding = blinding_of(wanted->field, seed);
+    const proof expected = ref_proof_expect(key, secret, &model, &hiding);
+    synthesis_free(&model, &system_allocator);
+    void *room = malloc(packed_witness_bytes(wanted->net));
+    CHECK(room);
+    const packed_witness witness = packed_witness_compute(room, wanted->net, wanted->witness, 1);
+    status outcome = STATUS_OK;
+    for (int turn = 0; turn < 2 && outcome == STATUS_OK; turn++) {
+        proof_sums sums;
+        outcome = prover_sum_packed(work, &sums, &witness, &(readings){0}, why);
+        if (outcome != STATUS_OK)
+            break;
+        const proof made = proof_assemble(key, &sums, &hiding);
+        reason cause;
+        if (ref_proof_compare(&made, &expected, &cause) != STATUS_OK)
+            outcome = FAIL(why, STATUS_FAULT, "from a packed witness of %zu wires, %s",
+                           wanted->variables, cause.text);
+    }
+    free(room);
+    return outcome;
+}
+
+status ref_prover_check_netlist(const cpu_curve *curve, const stage_tables *stages,
+                                const prover_options *options, size_t steps, uint8_t room,
+                                uint64_t seed, reason *why) {
+    const trapdoor secret = trapdoor_of(&curve->scalars, seed);
+    rng generator = rng_stream(seed, 3);
+    scalar values[RANDOM_VALUES_MAX];
+    netlist *shape = NULL;
+    constraint_system rows;
+    memory_block image = {0};
+    status outcome =
+        ref_random_netlist(&shape, values, &curve->scalars, steps, false, &generator, why);
+    if (outcome == STATUS_OK)
+        outcome = system_of_netlist(&rows, curve, shape, why);
+    if (outcome == STATUS_OK)
+        outcome = write_image(&image, &rows, &secret, NULL, why);
+    if (outcome == STATUS_OK) {
+        proving_key key = key_image_view(image.start, cpu_curves);
+        key.rows = (matrices){0};
+        prover_options packed = *options;
+        packed.circuit = shape;
+        const circuit wanted = netlist_circuit(shape, values);
+        prover *work = NULL;
+        outcome = open_squeezed(&work, &key, stages, packed, room, why);
+        if (outcome == STATUS_OK)
+            outcome = check_packed(work, &key, &secret, &wanted, seed, why);
+        prover_close(work);
+    }
+    memory_close(image);
+    netlist_close(shape);
     return outcome;
 }
 
@@ -148,12 +217,8 @@ status ref_prover_check_bellman(const cpu_curve *curve, const stage_tables *stag
         outcome = bellman_open_params(&opened, "the key", file, curve, why);
     if (outcome == STATUS_OK)
         outcome = bellman_load(&key, &opened, &shape, why);
-    if (outcome == STATUS_OK) {
-        const key_size size = key_size_of(&key);
-        prover_options squeezed = *options;
-        squeezed.card_bytes = squeezed_bytes(&size, *options, room);
-        outcome = prover_open(&work, &key, stages, &squeezed, why);
-    }
+    if (outcome == STATUS_OK)
+        outcome = open_squeezed(&work, &key, stages, *options, room, why);
     if (outcome == STATUS_OK)
         outcome = check_both_ways(work, &key, &secret, system, seed, why);
     prover_close(work);
@@ -180,5 +245,7 @@ status ref_prover_check_edges(const cpu_curve *curve, const stage_tables *stages
             outcome = ref_prover_check_bellman(curve, stages, options, &system, 32, seed, why);
         ref_random_circuit_free(&system);
     }
+    if (outcome == STATUS_OK && stages->device)
+        outcome = ref_prover_check_netlist(curve, stages, options, 8, 32, seed, why);
     return outcome;
 }

@@ -48,3 +48,10 @@ void block_close(net_block *made, const allocator *memory);
 // block_open's first half, which is compiled with the gadgets: fills all above `bit_rows`.
 bool block_record(net_block *made, const gadget *applied, const scalar_field *field,
                   const allocator *memory);
+
+// For a row with these cells in B. Where a gadget computed its variables to make A * 1 = C hold, C
+// gives A too. That skips the long sums: the operands of SHA-256's additions, and Poseidon's state.
+static inline bool row_a_is_c(const gadget *applied, const cell *b, size_t length) {
+    return applied->kind < GADGET_EQUAL && length == 1 && b->which == VARIABLE_ONE &&
+           b->code == CODE_ONE;
+}

@@ -60,17 +60,15 @@ static scalar evaluate_side(const builder *local, const flat_rows *rows, const c
     return sum;
 }
 
-// Where a gadget computed its variables to make A * 1 = C hold, C gives A too. That skips the long
-// sums: the operands of SHA-256's additions, and Poseidon's state.
 static NOINLINE void evaluate_general_row(const builder *local, const flat_rows *rows,
-                                          const cell *a, size_t row, bool holds,
+                                          const cell *a, size_t row, const gadget *applied,
                                           scalar *const sides[SIDES]) {
     const uint32_t *lengths = &rows->lengths[SIDES * row];
     const cell *b = a + lengths[SIDE_A], *c = b + lengths[SIDE_B];
     const scalar product = evaluate_side(local, rows, c, lengths[SIDE_C]);
-    const bool a_is_c =
-        holds && lengths[SIDE_B] == 1 && b->which == VARIABLE_ONE && b->code == CODE_ONE;
-    sides[SIDE_A][row] = a_is_c ? product : evaluate_side(local, rows, a, lengths[SIDE_A]);
+    sides[SIDE_A][row] = row_a_is_c(applied, b, lengths[SIDE_B])
+                             ? product
+                             : evaluate_side(local, rows, a, lengths[SIDE_A]);
     sides[SIDE_B][row] = evaluate_side(local, rows, b, lengths[SIDE_B]);
     sides[SIDE_C][row] = product;
 }
@@ -84,7 +82,6 @@ void step_evaluate(const netlist *shape, const netlist_step *step, const packed_
     local.out.assignment = (scalar *)((char *)scratch + hints_bytes(rows));
     load_step(&local, shape, step, witness, variables);
 
-    const bool holds = shape->gadgets[step->gadget].kind < GADGET_EQUAL;
     const variable_hint *hints = local.hints;
     const scalar *small = rows->rows.constants.small;
     const uint32_t *general = rows->general_rows;
@@ -93,8 +90,8 @@ void step_evaluate(const netlist *shape, const netlist_step *step, const packed_
     scalar *a = sides[SIDE_A], *b = sides[SIDE_B], *c = sides[SIDE_C];
     for (size_t i = 0, count = rows->row_count; i < count; i++, row++) {
         if (row->table == GENERAL_ROW) {
-            evaluate_general_row(&local, &rows->rows, rows->rows.cells + *general++, i, holds,
-                                 sides);
+            evaluate_general_row(&local, &rows->rows, rows->rows.cells + *general++, i,
+                                 &shape->gadgets[step->gadget], sides);
             continue;
         }
         unsigned bits = 0;

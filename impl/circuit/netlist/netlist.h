@@ -20,5 +20,22 @@ circuit netlist_circuit(const netlist *shape, const scalar *values);
 // Sets the bits that a synthesis has in `density`, for A or B. The bitmap starts zeroed.
 void netlist_density(const netlist *shape, row_side side, uint64_t *density);
 
+// A netlist's variables, with one bit for each that is a bit. A wire's `place` points into these.
+// Scalars are in Montgomery form.
+typedef struct {
+    uint64_t *bits;
+    scalar *scalars;
+} packed_witness;
+
+size_t packed_witness_bytes(const netlist *shape);
+
+// `room` has that many bytes, and is aligned for a scalar. The scalars are at its start.
+packed_witness packed_witness_compute(void *room, const netlist *shape, const scalar *values,
+                                      size_t threads);
+
+// Every variable, as a plain value.
+void packed_witness_expand(scalar *plain, const netlist *shape, const packed_witness *witness,
+                           size_t threads);
+
 // NULL is ignored.
 void netlist_close(netlist *shape);

@@ -7,6 +7,7 @@
 #include "circuit/netlist/hash_circuits.h"
 #include "circuit/netlist/writer.h"
 #include "ref/curve.h"
+#include "ref/lc/random_netlist.h"
 #include "ref/lc/script.h"
 
 enum { VALUES_MAX = 64, PLACE = 5 };
@@ -90,6 +91,21 @@ Test(netlist, every_container_gives_the_models_synthesis_of_every_gadget) {
     ASSERT_OK(ref_lc_starve(&compiled_table, &wanted, 0, 1, &why));
     ASSERT_OK(ref_lc_starve(&arena_table, &wanted, 0, 1, &why));
     netlist_close(shape);
+}
+
+Test(netlist, random_ones_hold_and_compile_to_the_models_synthesis) {
+    for (uint64_t seed = 0; seed < 40; seed++) {
+        rng generator = rng_stream(seed, 0);
+        scalar values[RANDOM_VALUES_MAX];
+        netlist *shape;
+        reason why;
+        ASSERT_OK(
+            ref_random_netlist(&shape, values, field, RANDOM_STEPS_MAX, true, &generator, &why));
+        const circuit wanted = netlist_circuit(shape, values);
+        ASSERT_OK(ref_lc_compare(&compiled_table, &wanted, &wanted, &why));
+        survey(shape, values, STATUS_OK);
+        netlist_close(shape);
+    }
 }
 
 static size_t allocations_left;

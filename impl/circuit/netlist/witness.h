@@ -1,19 +1,7 @@
-// A netlist's variables, with a bit for each that is one, and from them its a, b and c.
+// Reads a packed witness, and evaluates a, b and c from it.
 #pragma once
 
 #include "circuit/netlist/parts.h"
-
-// A wire's `place` points into these. Scalars are in Montgomery form.
-typedef struct {
-    uint64_t *bits;
-    scalar *scalars;
-} packed_witness;
-
-size_t packed_witness_bytes(const netlist *shape);
-
-// `room` has that many bytes, and is aligned for a scalar.
-packed_witness packed_witness_compute(void *room, const netlist *shape, const scalar *values,
-                                      size_t threads);
 
 static inline bool packed_bit(const packed_witness *witness, net_wire of) {
     return witness->bits[of.place / 128] >> of.place / 2 % 64 & 1;
@@ -25,10 +13,6 @@ static inline scalar packed_scalar(const packed_witness *witness, const scalar_f
            : packed_bit(witness, of) ? field->one
                                      : (scalar){{0}};
 }
-
-// Every variable, as a plain value.
-void packed_witness_expand(scalar *plain, const netlist *shape, const packed_witness *witness,
-                           size_t threads);
 
 // Scratch space for one thread, to evaluate steps with.
 size_t step_scratch_bytes(const netlist *shape);

@@ -28,8 +28,8 @@ static void prepare(assay_job *job) {
     proof_job_prepare(job, job_proofs(job));
 }
 
-static pipeline_options job_options(assay_job *job) {
-    return (pipeline_options){
+static pipeline_options job_options(assay_job *job, const netlist *shape) {
+    pipeline_options options = {
         .container = containers[assay_word(job, "container")],
         .batch = min_size((size_t)assay_number(job, "batch"), job_proofs(job)),
         .presize = assay_number(job, "presize"),
@@ -38,15 +38,23 @@ static pipeline_options job_options(assay_job *job) {
         .overlap = assay_number(job, "overlap"),
         .proving = proof_job_options(job),
     };
+    if (options.container == &compiled_table && assay_number_or(job, "packed", 0))
+        options.proving.circuit = shape;
+    return options;
 }
 
 static const void *planned(assay_job *job, const stage_tables *stages) {
-    pipeline_options options = job_options(job);
+    netlist *shape = proof_job_shape(job);
+    pipeline_options options = job_options(job, shape);
     options.proving.skipped = (unsigned)options.parallel_g2 << QUERY_B2;
-    size_t alive = min_size(options.batch << options.overlap, job_proofs(job));
-    size_t row_bytes =
-        alive * SYNTHESIS_ROW_BYTES + (options.parallel_g2 ? options.batch * CPU_G2_ROW_BYTES : 0);
-    proof_job_plan(job, &stages[job_curve(job)], &options.proving, false, row_bytes);
+    const size_t rows = netlist_size_of(shape)->rows,
+                 alive = min_size(options.batch << options.overlap, job_proofs(job));
+    const size_t each =
+        options.proving.circuit ? packed_witness_bytes(shape) : rows * SYNTHESIS_ROW_BYTES;
+    proof_job_plan(job, shape, &stages[job_curve(job)], &options.proving, false,
+                   alive * each +
+                       (options.parallel_g2 ? options.batch * rows * CPU_G2_ROW_BYTES : 0));
+    netlist_close(shape);
     return stages;
 }
 
@@ -72,7 +80,7 @@ static void *setup(assay_job *job) {
     size_t rows = state->key.rows.size.rows - state->key.verifier.inputs;
     // Synthesis brings a, b and c, so the matrices need no room on a GPU.
     state->key.rows = (matrices){0};
-    pipeline_options options = job_options(job);
+    pipeline_options options = job_options(job, shape);
     const circuit blank = netlist_circuit(shape, NULL);
     reason why;
     require(job,
@@ -142,7 +150,11 @@ static void check(assay_job *job, void *opaque) {
 
 static const assay_option cuda_switches[] = {
     PIPELINE_SWITCHES,
-    {.name = "pin", .fallback = "0", .help = "page-lock a, b and c for each proof", .max = 1},
+    {.name = "packed",
+     .fallback = "1",
+     .help = "with compiled, send only a packed witness, and evaluate the rows on the card",
+     .max = 1},
+    {.name = "pin", .fallback = "0", .help = "page-lock what is sent, for each proof", .max = 1},
     CUDA_PROVER_SWITCHES,
     {0},
 };

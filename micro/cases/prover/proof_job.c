@@ -2,7 +2,6 @@
 
 #include "base/digest.h"
 #include "base/threads.h"
-#include "circuit/netlist/witness.h"
 #include "groth16/card_plan.h"
 #include "groth16/key_image.h"
 #include "ref/groth16.h"
@@ -32,7 +31,8 @@ static scalar *values_in(const proof_input *input) {
 }
 
 circuit proof_job_circuit(assay_job *job, const netlist *shape, size_t index) {
-    return netlist_circuit(shape, values_in(assay_input(job)) + index * shape->size.values);
+    return netlist_circuit(shape,
+                           values_in(assay_input(job)) + index * netlist_size_of(shape)->values);
 }
 
 blinding proof_job_blinding(assay_job *job, curve_id curve, size_t index) {
@@ -51,12 +51,9 @@ static key_size foreseen_size(assay_job *job, const netlist *shape) {
     return size;
 }
 
-void proof_job_plan(assay_job *job, const stage_tables *stages, const prover_options *options,
-                    bool with_rows, size_t row_bytes) {
-    netlist *shape = proof_job_shape(job);
+void proof_job_plan(assay_job *job, const netlist *shape, const stage_tables *stages,
+                    const prover_options *options, bool with_rows, size_t host_bytes) {
     key_size size = foreseen_size(job, shape);
-    netlist_close(shape);
-    size_t host_bytes = row_bytes * size.rows.rows;
     if (!with_rows)
         size.rows = (matrices_size){0};
     reason why;
@@ -114,7 +111,7 @@ void proof_job_prepare(assay_job *job, size_t count) {
     const trapdoor secret = trapdoor_of(&cpu_curve_of(curve)->scalars, assay_seed(job));
     const netlist *shape = proof_job_shape(job);
     // Before the key, so that a bad input is refused at once.
-    const size_t values_bytes = count * shape->size.values * sizeof(scalar);
+    const size_t values_bytes = count * netlist_size_of(shape)->values * sizeof(scalar);
     scalar *values = assay_memory(job, values_bytes);
     job_circuit(job)->values(job, job_circuit(job), shape, values, count);
     proof_input *input = make_key(job, shape, values_bytes, &secret);
@@ -127,7 +124,7 @@ void proof_job_prepare(assay_job *job, size_t count) {
         assay_progress(job);
         blinding hiding = proof_job_blinding(job, curve, i);
         const packed_witness witness = packed_witness_compute(
-            packed, shape, values + i * shape->size.values, threads_available());
+            packed, shape, values + i * netlist_size_of(shape)->values, threads_available());
         packed_witness_expand(input->witness, shape, &witness, threads_available());
         input->expected[i] =
             ref_proof_expect_of_witness(&key, &secret, input->witness, &hiding, room);

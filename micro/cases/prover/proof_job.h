@@ -43,9 +43,9 @@ typedef struct {
 curve_id proof_job_curve(assay_job *job);
 
 // For a variant's `open`, so before any input is built: skips the job unless the circuit's
-// prover fits these stages' processor, and `row_bytes` for each of its rows fit the host.
-void proof_job_plan(assay_job *job, const stage_tables *stages, const prover_options *options,
-                    bool with_rows, size_t row_bytes);
+// prover fits these stages' processor, and `host_bytes` more fit the host.
+void proof_job_plan(assay_job *job, const netlist *shape, const stage_tables *stages,
+                    const prover_options *options, bool with_rows, size_t host_bytes);
 
 // Makes the input for `count` proofs of the circuit, with a key from a known trapdoor.
 void proof_job_prepare(assay_job *job, size_t count);

@@ -77,8 +77,12 @@ static bool has_users_key(assay_job *job) {
 
 static const void *planned(assay_job *job, const stage_tables *stages) {
     prover_options options = proof_job_options(job);
-    if (!has_users_key(job))
-        proof_job_plan(job, &stages[proof_job_curve(job)], &options, true, sizeof(scalar));
+    if (has_users_key(job))
+        return stages;
+    netlist *shape = proof_job_shape(job);
+    proof_job_plan(job, shape, &stages[proof_job_curve(job)], &options, true,
+                   netlist_size_of(shape)->variables * sizeof(scalar));
+    netlist_close(shape);
     return stages;
 }
 
