@@ -186,23 +186,9 @@ const assay_clause container_clauses[] = {
     {0},
 };
 
-void lc_report_counts(assay_job *job, const synthesis_report *report,
-                      const list_histogram *histogram, bool with_lengths, size_t units) {
+void lc_report_memory(assay_job *job, const void *plan, const circuit *wanted, size_t units) {
     static const char *const lengths[HISTOGRAM_BINS] = {"1_term_%", "2_terms_%", "3-4_terms_%",
                                                         "5-8_terms_%", "9+_terms_%"};
-    assay_fact(job, "allocations", (double)report->allocations / (double)units);
-    assay_fact(job, "bytes", (double)report->allocated_bytes / (double)units);
-    if (histogram->lists == 0)
-        return;
-    assay_fact(job, "spilled_%", 100 * (double)histogram->spilled / (double)histogram->lists);
-    // The lengths are the same for every baseline, so only the first of them gives them.
-    bool is_vec = assay_table(job) == &vec_by_value || assay_table(job) == &vec_in_place;
-    for (size_t bin = 0; bin < HISTOGRAM_BINS && is_vec && with_lengths; bin++)
-        assay_fact(job, lengths[bin],
-                   100 * (double)histogram->by_length[bin] / (double)histogram->lists);
-}
-
-void lc_report_memory(assay_job *job, const void *plan, const circuit *wanted, size_t units) {
     const lc_table *table = assay_table(job);
     list_histogram histogram = {0};
     synthesis_report report;
@@ -211,5 +197,14 @@ void lc_report_memory(assay_job *job, const void *plan, const circuit *wanted, s
     options.histogram = &histogram;
     lc_require(job, table->synthesize(plan, &report, wanted, &options, &why), &why);
     synthesis_free(&report.made, &system_allocator);
-    lc_report_counts(job, &report, &histogram, wanted->kind != CIRCUIT_SCRIPT, units);
+    assay_fact(job, "allocations", (double)report.allocations / (double)units);
+    assay_fact(job, "bytes", (double)report.allocated_bytes / (double)units);
+    if (histogram.lists == 0)
+        return;
+    assay_fact(job, "spilled_%", 100 * (double)histogram.spilled / (double)histogram.lists);
+    // The lengths are the same for every baseline, so only the first of them gives them.
+    bool is_vec = table == &vec_by_value || table == &vec_in_place;
+    for (size_t bin = 0; bin < HISTOGRAM_BINS && is_vec && wanted->kind != CIRCUIT_SCRIPT; bin++)
+        assay_fact(job, lengths[bin],
+                   100 * (double)histogram.by_length[bin] / (double)histogram.lists);
 }

@@ -15,8 +15,5 @@ builder_options lc_options(assay_job *job, size_t variables, size_t rows);
 // As `require`, and names the limit if memory ran out under one.
 void lc_require(assay_job *job, status outcome, const reason *why);
 
-// Gives a synthesis's figures for each of `units`.
-void lc_report_counts(assay_job *job, const synthesis_report *report,
-                      const list_histogram *histogram, bool with_lengths, size_t units);
-// The same from one more synthesis.
+// Synthesises once more, counting, and gives the figures for each of `units`.
 void lc_report_memory(assay_job *job, const void *plan, const circuit *wanted, size_t units);

@@ -88,9 +88,9 @@ Test(lc_cases, a_netlist_has_one_digest_in_every_container_and_as_a_packed_witne
 
 #if !HAVE_ASAN
 Test(lc_cases, a_partition_that_cannot_fit_is_skipped_with_its_size) {
-    outcome ran = run_shell("ulimit -v 4000000; \"$ASSAY\" check lc/snap --set sector_size=32GiB "
+    outcome ran = run_shell("ulimit -v 1000000; \"$ASSAY\" check lc/snap --set sector_size=8MiB "
                             "--variants vec --json r.json");
     cr_assert_str_eq(text_at(variant_at(ran, 0, 0), "gate"), "skipped");
-    ASSERT_HAS(text_at(variant_at(ran, 0, 0), "reason"), "this case needs 10.");
+    ASSERT_HAS(text_at(variant_at(ran, 0, 0), "reason"), "this case needs 1");
 }
 #endif

@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "base/digest.h"
+#include "base/memory.h"
 #include "base/threads.h"
 #include "cases/circuits/circuits.h"
 #include "cases/lc/containers.h"
@@ -17,6 +18,7 @@ static const double SECONDS_A_ROW = 1e-4;
 typedef struct {
     fingerprint expected;
     uint64_t packed_digest;
+    size_t free_bytes; // before any worker had taken its share
     scalar values[];
 } netlist_input;
 
@@ -27,7 +29,6 @@ typedef struct {
     void *plan;
     double compile_ns;
     builder_options options;
-    list_histogram histogram;
     synthesis_report report;
     // In place of the report, for the witness alone.
     bool witness_only;
@@ -56,6 +57,7 @@ static void prepare(assay_job *job, const case_circuit *source) {
     reason why;
     require(job, ref_netlist_survey(&input->expected, oracle_field(), shape, &witness, &why), &why);
     require(job, ref_netlist_sample(shape, input->values, &witness, assay_seed(job), &why), &why);
+    input->free_bytes = memory_free_bytes();
     input->packed_digest = ref_packed_digest(shape, &witness);
 }
 
@@ -70,9 +72,10 @@ static size_t worker_bytes(const netlist_state *state) {
 
 static void *setup(assay_job *job, const case_circuit *source) {
     netlist_state *state = assay_memory(job, sizeof *state);
+    const netlist_input *input = assay_input(job);
     const uint64_t start = clock_wall_ns();
     const netlist *shape = state->shape = open_shape(job, source);
-    state->wanted = netlist_circuit(shape, ((const netlist_input *)assay_input(job))->values);
+    state->wanted = netlist_circuit(shape, input->values);
     state->table = assay_table(job);
     reason why;
     if (state->table->compile)
@@ -84,10 +87,8 @@ static void *setup(assay_job *job, const case_circuit *source) {
     state->options = lc_options(job, shape->size.variables, shape->size.rows);
     state->options.threads =
         (uint16_t)assay_number_or(job, "threads", (int64_t)threads_available());
-    if (assay_gating(job)) {
+    if (assay_workers(job) * worker_bytes(state) > input->free_bytes)
         require_memory(job, 0, worker_bytes(state));
-        state->options.histogram = &state->histogram;
-    }
     return state;
 }
 
@@ -137,10 +138,12 @@ static void check(assay_job *job, void *opaque) {
         return;
     assay_digest(job, digest_bytes(DIGEST_START, &input->expected, sizeof input->expected));
     assay_fact(job, "rows", (double)size->rows);
-    if (!state->witness_only)
-        lc_report_counts(job, &state->report, &state->histogram, true, size->rows);
-    if (state->table->compile)
+    if (state->table->compile) {
         assay_fact(job, "compile_ms", state->compile_ns / 1e6);
+    } else {
+        reset(job, opaque);
+        lc_report_memory(job, NULL, &state->wanted, size->rows);
+    }
 }
 
 #define NETLIST_CASE(circuit_name, about, own_params, own_flags)                                   \
