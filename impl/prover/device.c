@@ -7,6 +7,7 @@
 status proving_device_open(proving_device *device, device_choice choice, const char *module_path,
                            reason *why) {
     reason absent = {""};
+    device->card_bytes = 0;
     if (choice != DEVICE_CPU) {
         char card[128];
         status outcome = cuda_module_load(&device->gpu, module_path, CUDA_SOURCES, why);

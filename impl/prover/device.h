@@ -11,6 +11,7 @@ typedef enum { DEVICE_AUTO, DEVICE_CPU, DEVICE_CUDA } device_choice;
 typedef struct {
     const cuda_module *gpu; // NULL on the CPU
     reason description;     // for the user, with why a GPU was passed over
+    size_t card_bytes;      // the most that a prover takes on the GPU, or 0 for all that is free
 } proving_device;
 
 // `module_path` is the CUDA module's, which need not exist unless the GPU is required.

@@ -13,33 +13,44 @@ struct filecoin_prover {
     filecoin_shape shape;
     mapped_key mapped;
     keyed_circuit circuit;
-    void *compiled;
+    bool on_gpu;    // which takes a packed witness, where the CPU takes a synthesis
+    void *compiled; // for the CPU
     proving_key key;
     prover *sums; // whose scratch space serves one proof at a time
     pthread_mutex_t turn;
 };
 
+// While a GPU sums one partition, the host finishes the one before and starts the next.
+static size_t partitions_at_once(const filecoin_prover *work) {
+    return work->on_gpu ? 2 : 1;
+}
+
 // The key's own pages are not counted: the kernel can drop them and read them again.
-static status check_memory(const filecoin_prover *work, const proving_device *device,
-                           const prover_options *options, reason *why) {
+static status check_memory(const filecoin_prover *work, const prover_options *options,
+                           reason *why) {
     const keyed_circuit *own = &work->circuit;
-    const size_t synthesis_bytes =
-        (own->counts.variables + SIDES * own->counts.rows) * sizeof(scalar);
+    const size_t each = packed_witness_bytes(own->net) +
+                        netlist_size_of(own->net)->values * sizeof(scalar),
+                 on_cpu = (own->counts.variables + SIDES * own->counts.rows) * sizeof(scalar) +
+                          prover_synthesis_bytes(&own->size, options);
     reason purpose;
     reason_set(&purpose, "proving %s at %s", proof_kind_names[work->shape.kind],
                sector_size_names[work->shape.size]);
-    return memory_check(synthesis_bytes + bellman_loaded_bytes(&own->size) +
-                            (device->gpu ? 0 : prover_synthesis_bytes(&own->size, options)),
+    return memory_check(bellman_loaded_bytes(&own->size) + partitions_at_once(work) * each +
+                            (work->on_gpu ? 0 : on_cpu),
                         purpose.text, why);
 }
 
 static status load(filecoin_prover *work, const proving_device *device, reason *why) {
-    const prover_options options = {.streams = device->gpu != NULL};
+    work->on_gpu = device->gpu != NULL;
+    const prover_options options = {.streams = work->on_gpu,
+                                    .card_bytes = device->card_bytes,
+                                    .circuit = work->on_gpu ? work->circuit.net : NULL};
     const circuit shape = netlist_circuit(work->circuit.net, NULL);
-    status outcome = check_memory(work, device, &options, why);
+    status outcome = check_memory(work, &options, why);
     if (outcome == STATUS_OK)
         outcome = bellman_load(&work->key, &work->mapped.file, &work->circuit.counts, why);
-    if (outcome == STATUS_OK)
+    if (outcome == STATUS_OK && !work->on_gpu)
         outcome = compiled_table.compile(&work->compiled, &shape, &system_allocator, why);
     if (outcome != STATUS_OK)
         return outcome;
@@ -85,7 +96,25 @@ const verifying_key *filecoin_prover_key(const filecoin_prover *work) {
     return &work->key.verifier;
 }
 
-static status sum_partition(filecoin_prover *work, proof_sums *sums, const scalar *values,
+static status sum_packed(filecoin_prover *work, proof_sums *sums, const scalar *values,
+                         readings *phases, reason *why) {
+    memory_block room = {.used = packed_witness_bytes(work->circuit.net)};
+    uint64_t mark = clock_wall_ns();
+    if (memory_open(&room, "a partition's witness", why) != STATUS_OK)
+        return STATUS_NO_MEMORY;
+    const packed_witness witness =
+        packed_witness_compute(room.start, work->circuit.net, values, threads_available());
+    readings_lap(phases, "synthesis", &mark);
+    pthread_mutex_lock(&work->turn);
+    mark = clock_wall_ns();
+    status outcome = prover_sum_packed(work->sums, sums, &witness, phases, why);
+    readings_lap(phases, "card_busy", &mark);
+    pthread_mutex_unlock(&work->turn);
+    memory_close(room);
+    return outcome;
+}
+
+static status sum_synthesis(filecoin_prover *work, proof_sums *sums, const scalar *values,
                             readings *phases, reason *why) {
     const circuit wanted = netlist_circuit(work->circuit.net, values);
     const builder_options options = {.memory = &system_allocator,
@@ -127,7 +156,7 @@ status filecoin_prove(filecoin_prover *work, uint8_t *bytes, const vanilla *inpu
     vanilla_values(input, partition, values);
     status outcome = blinding_draw(&hiding, &verifier->curve->scalars, why);
     if (outcome == STATUS_OK)
-        outcome = sum_partition(work, &sums, values, phases, why);
+        outcome = (work->on_gpu ? sum_packed : sum_synthesis)(work, &sums, values, phases, why);
     if (outcome == STATUS_OK) {
         const proof made = proof_assemble(&work->key, &sums, &hiding);
         bellman_write_proof(bytes, &made, verifier->curve);
@@ -135,4 +164,39 @@ status filecoin_prove(filecoin_prover *work, uint8_t *bytes, const vanilla *inpu
     }
     free(values);
     return outcome == STATUS_INVALID ? blame_key(work, partition, why) : outcome;
+}
+
+typedef struct {
+    filecoin_prover *work;
+    uint8_t *bytes;
+    const vanilla *input;
+    proving_progress *progress;
+    pthread_mutex_t lock; // over the rest
+    readings *phases;
+    size_t done;
+    bool failed;
+} whole_proof;
+
+static status prove_one(void *opaque, size_t partition, reason *why) {
+    whole_proof *job = opaque;
+    pthread_mutex_lock(&job->lock);
+    const bool pointless = job->failed;
+    pthread_mutex_unlock(&job->lock);
+    if (pointless)
+        return STATUS_OK;
+    readings phases = {0};
+    status outcome = filecoin_prove(job->work, job->bytes + partition * BELLMAN_PROOF_BYTES,
+                                    job->input, partition, &phases, why);
+    pthread_mutex_lock(&job->lock);
+    job->failed |= outcome != STATUS_OK;
+    readings_merge(job->phases, &phases);
+    job->progress(++job->done, vanilla_partitions(job->input));
+    pthread_mutex_unlock(&job->lock);
+    return outcome;
+}
+
+status filecoin_prove_all(filecoin_prover *work, uint8_t *bytes, const vanilla *input,
+                          proving_progress *progress, readings *phases, reason *why) {
+    whole_proof job = {work, bytes, input, progress, PTHREAD_MUTEX_INITIALIZER, phases};
+    return threads_try(partitions_at_once(work), prove_one, &job, vanilla_partitions(input), why);
 }

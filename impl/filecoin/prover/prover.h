@@ -8,8 +8,8 @@
 
 typedef struct filecoin_prover filecoin_prover;
 
-// Maps the shape's .params from the folder, and makes sure of the memory for one partition at a
-// time. Whatever it gives, filecoin_prover_close must follow.
+// Maps the shape's .params from the folder, and makes sure of the memory for filecoin_prove_all.
+// Whatever it gives, filecoin_prover_close must follow.
 status filecoin_prover_open(filecoin_prover **opened, const filecoin_shape *shape,
                             const char *folder, const proving_device *device, reason *why);
 // NULL is ignored.
@@ -21,3 +21,9 @@ const verifying_key *filecoin_prover_key(const filecoin_prover *work);
 // each in memory of its own, and take turns at the device. Adds nanoseconds to `phases`.
 status filecoin_prove(filecoin_prover *work, uint8_t *bytes, const vanilla *input, size_t partition,
                       readings *phases, reason *why);
+
+typedef void proving_progress(size_t done, size_t partitions);
+
+// The same for every partition, one after another in `bytes`. On a GPU they overlap.
+status filecoin_prove_all(filecoin_prover *work, uint8_t *bytes, const vanilla *input,
+                          proving_progress *progress, readings *phases, reason *why);

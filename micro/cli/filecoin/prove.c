@@ -8,6 +8,7 @@
 #include "os/output_file.h"
 
 static const char *folder, *output, *device_name = "auto";
+static int64_t card_mib;
 
 enum { KIND, INPUT };
 
@@ -35,11 +36,10 @@ static status prove_all(output_file *file, filecoin_prover *work, const vanilla 
     uint8_t *bytes = arena_alloc(partitions, BELLMAN_PROOF_BYTES);
     file->bytes = bytes;
     file->size = partitions * BELLMAN_PROOF_BYTES;
-    status outcome = STATUS_OK;
-    for (size_t i = 0; i < partitions && outcome == STATUS_OK; i++) {
-        activity_begin(text_format("proving partition %zu of %zu", i + 1, partitions));
-        outcome = filecoin_prove(work, bytes + i * BELLMAN_PROOF_BYTES, input, i, phases, why);
-    }
+    activity_begin(partitions == 1 ? "proving" : "proving the partitions");
+    uint64_t mark = clock_wall_ns();
+    status outcome = filecoin_prove_all(work, bytes, input, activity_count, phases, why);
+    readings_lap(phases, "proving", &mark);
     return outcome;
 }
 
@@ -50,6 +50,7 @@ static int run(const text_list *operands) {
     if (!output)
         return complain("give the file to write: -o PROOF");
     const uint64_t start = clock_wall_ns();
+    uint64_t mark = start;
     output_file file = {output, &proofs_kind};
     device_choice choice;
     proving_device device;
@@ -68,12 +69,14 @@ static int run(const text_list *operands) {
         outcome = vanilla_check(input, &why);
     }
     if (outcome == STATUS_OK) {
+        readings_lap(&phases, "input", &mark);
         activity_begin(text_format("loading %s", key_title(vanilla_shape(input))));
         outcome = proving_device_open(&device, choice, beside_executable(CUDA_MODULE_FILE), &why);
+        device.card_bytes = (size_t)card_mib << 20;
     }
     if (outcome == STATUS_OK)
         outcome = filecoin_prover_open(&work, vanilla_shape(input), folder, &device, &why);
-    readings_lap(&phases, "start", &(uint64_t){start});
+    readings_lap(&phases, "key", &mark);
     if (outcome == STATUS_OK)
         outcome = prove_all(&file, work, input, &phases, &why);
     activity_end();
@@ -106,6 +109,8 @@ const command filecoin_prove_command = {
             PARAMS_OPTION("the folder that holds the .params", &folder),
             {"-o", "PROOF", "the file to write; - for stdout", OPTION_TEXT, &output},
             DEVICE_OPTION(&device_name),
+            {"--card-memory", "MIB", "the most to take on the GPU (all that is free)", OPTION_WHOLE,
+             &card_mib, 1, 1 << 30},
             CONTEXT_OPTIONS,
             {"--verbose", NULL, "show the time of each phase", OPTION_FLAG, &given.verbose},
             STALE_OPTION,
