@@ -17,7 +17,7 @@ typedef struct {
     size_t sectors; // of a WindowPoSt that is made, or 0 for one full partition
 } vanilla_context;
 
-enum { DEFAULT_MINER_ID = 1000, DEFAULT_SECTOR_ID = 1, POST_SECTORS_MAX = 1000000 };
+enum { DEFAULT_MINER_ID = 1000, DEFAULT_SECTOR_ID = 1 };
 
 static inline uint64_t vanilla_sector_id(const vanilla_context *context) {
     return context->sector_given ? context->sector_id : DEFAULT_SECTOR_ID;

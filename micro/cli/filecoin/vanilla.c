@@ -2,10 +2,14 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "base/memory.h"
 #include "cli/filecoin/shared.h"
 #include "filecoin/vanilla/spelling.h"
 #include "os/activity.h"
 #include "os/output_file.h"
+
+// A sector's paths, its share of the trees and its text take at most that many bytes.
+enum { POST_SECTORS_MAX = 100000, POST_SECTOR_BYTES = 64 << 10 };
 
 static const char *output, *sealed, *cache, *comm_r;
 static int64_t sectors;
@@ -20,6 +24,11 @@ static status from_sparse(vanilla **made, const char *kind_word, const vanilla_c
         return STATUS_BAD_INPUT;
     if (sectors && shape.kind != KIND_WINDOW_POST)
         return FAIL(why, STATUS_BAD_INPUT, "--sectors is only for window-post");
+    const size_t count = sectors ? (size_t)sectors : shape.sectors;
+    if (shape.kind == KIND_WINDOW_POST &&
+        memory_check(count * POST_SECTOR_BYTES, text_format("a WindowPoSt of %zu sectors", count),
+                     why) != STATUS_OK)
+        return STATUS_NO_MEMORY;
     activity_begin("making a sparse sector");
     return vanilla_make(made, &shape, context, given.asked.options.seed, why);
 }

@@ -77,3 +77,11 @@ Test(filecoin_vanilla, refusals_name_the_cause_and_write_nothing) {
     }
     cr_assert_str_eq(run_shell("cat f notes").out, "[\"mine\"]");
 }
+
+// A sanitizer cannot start under such a limit.
+Test(filecoin_vanilla, too_many_sectors_for_the_memory_are_refused_at_once, .disabled = HAVE_ASAN) {
+    outcome ran = run_shell("ulimit -v 3000000; \"$ASSAY\" filecoin vanilla window-post "
+                            "--sector-size 32GiB --sectors 100000 -o f");
+    ASSERT_STATUS(ran, 2);
+    ASSERT_HAS(ran.err, "a WindowPoSt of 100000 sectors needs 6250 MiB");
+}
