@@ -3,6 +3,7 @@
 #include <endian.h>
 #include <string.h>
 
+#include "base/check.h"
 #include "base/numbers.h"
 #include "filecoin/vanilla/protocol/hashes.h"
 
@@ -44,9 +45,11 @@ static void base_parents(const sector_graph *graph, uint32_t *parents, uint32_t 
     memcpy(draws, blocks, sizeof draws);
 
     const uint64_t place = (uint64_t)node * SAMPLED;
+    const unsigned powers = bit_length(place - 1);
+    CHECK(powers > 0);
     parents[graph->first_version ? SAMPLED : 0] = node - 1;
     for (unsigned i = 0; i < SAMPLED; i++) {
-        const uint64_t farthest = min_size(place, (size_t)2 << draws[i][0] % bit_length(place - 1));
+        const uint64_t farthest = min_size(place, (size_t)2 << draws[i][0] % powers);
         const uint64_t nearest = max_size(2, farthest / 2);
         const uint64_t distance = nearest + draws[i][1] % (farthest - nearest + 1);
         parents[i + !graph->first_version] = (uint32_t)((place - distance) / SAMPLED);
