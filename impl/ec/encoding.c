@@ -7,6 +7,7 @@
 
 // Few enough to stay in the first-level cache between their two passes.
 enum { AT_ONCE = 128 };
+enum { AHEAD = 8, LINE = 64 };
 
 // Reversing a whole coordinate also swaps the halves of one in G2. `to` may be `from`.
 static void reverse_coordinates(uint64_t *to, const char *from, size_t point_bytes) {
@@ -41,6 +42,8 @@ size_t points_decode_each(const group_math *group, void *points, const char *con
     size_t malformed = 0;
     for (size_t i = 0; i < count; i++) {
         uint64_t *point = (uint64_t *)points + i * limbs;
+        for (size_t byte = 0; byte < bytes + LINE && i + AHEAD < count; byte += LINE)
+            __builtin_prefetch(from[i + AHEAD] + min_size(byte, bytes - 1));
         reverse_coordinates(point, from[i], bytes);
         // A flag puts x out of range. Zeros without the flag are no point either.
         bool finite = !point_is_infinite(point, bytes);

@@ -126,6 +126,10 @@ static void FE(add_pairs)(const point_pair *pairs, size_t count, void *scratch) 
         state->before = product;
         FE(loose_mul)(&product, &product, &state->run);
     }
+    // The way back undoes every factor k of loose_mul's but the slope's own, and this undoes that.
+    FIELD one;
+    FE(set_one)(&one);
+    FE(loose_mul)(&product, &product, &one);
     FE(invert)(&product, &product);
     for (size_t step = steps; step-- > 0;) {
         if (step >= STEPS_AHEAD)

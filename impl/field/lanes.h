@@ -10,7 +10,7 @@
 // and the factors of these verbs may be so:
 //
 //   matches(a, b)                 the lanes that are equal
-//   loose_mul(out, a, b)          a loose product
+//   loose_mul(out, a, b)          a loose a b k, where k is a constant of the type
 //   loose_sub(out, a, lanes, b)   a loose a - b, with a negated in those lanes
 //   mul_less(out, a, b, c)        a b - c, reduced
 //   sqr_less(out, a, b, c)        a^2 - b - c, reduced

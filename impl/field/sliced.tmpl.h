@@ -77,18 +77,21 @@ static inline bool FE(equal)(const FIELD *a, const FIELD *b) {
 
 static NOINLINE void FE(loose_mul)(FIELD *out, const FIELD *a, const FIELD *b) {
     FIELD product;
-    sliced_shift(product.digits, b->digits, SPARE_BITS(LIMBS), PRIME);
-    if (PRODUCTS_ARE_CARRIED) {
-        sliced_product(out->digits, a->digits, product.digits, PRIME);
-    } else {
-        sliced_product(product.digits, a->digits, product.digits, PRIME);
+    sliced_product(PRODUCTS_ARE_CARRIED ? out->digits : product.digits, a->digits, b->digits,
+                   PRIME);
+    if (!PRODUCTS_ARE_CARRIED)
         sliced_carry(out->digits, product.digits, 0, PRIME);
-    }
 }
 
-static inline void FE(mul)(FIELD *out, const FIELD *a, const FIELD *b) {
+// Cancels loose_mul's factor, which is 2^-SPARE_BITS.
+static inline void FE(as_factor)(FIELD *out, const FIELD *a) {
+    sliced_shift(out->digits, a->digits, SPARE_BITS(LIMBS), PRIME);
+}
+
+static NOINLINE void FE(mul)(FIELD *out, const FIELD *a, const FIELD *b) {
     FIELD loose;
-    FE(loose_mul)(&loose, a, b);
+    FE(as_factor)(&loose, b);
+    FE(loose_mul)(&loose, a, &loose);
     sliced_settle(out->digits, loose.digits, -1, PRIME);
 }
 
@@ -112,7 +115,8 @@ static inline void FE(loose_sub)(FIELD *out, const FIELD *a, lane_mask negated, 
 
 static inline void FE(mul_less)(FIELD *out, const FIELD *a, const FIELD *b, const FIELD *c) {
     FIELD rest;
-    FE(loose_mul)(&rest, a, b);
+    FE(as_factor)(&rest, b);
+    FE(loose_mul)(&rest, a, &rest);
     EACH_DIGIT(i) rest.digits[i] -= c->digits[i];
     sliced_centre(rest.digits, false, PRIME);
     sliced_settle(out->digits, rest.digits, 0, PRIME);
@@ -125,7 +129,8 @@ static NOINLINE __attribute__((unused)) void FE(sqr_less)(FIELD *out, const FIEL
         sliced_shift(rest.digits, a->digits, SPARE_BITS(LIMBS) / 2, PRIME);
         sliced_square(rest.digits, rest.digits, PRIME);
     } else {
-        FE(loose_mul)(&rest, a, a);
+        FE(as_factor)(&rest, a);
+        FE(loose_mul)(&rest, a, &rest);
     }
     EACH_DIGIT(i) rest.digits[i] -= b->digits[i] + c->digits[i];
     sliced_centre(rest.digits, true, PRIME);
@@ -136,7 +141,7 @@ static NOINLINE __attribute__((unused)) void FE(sqr_less)(FIELD *out, const FIEL
 // to less than x / 2 + p, and the digits hold 35p.
 
 static inline void FE(as_twiddle)(FIELD *twiddle) {
-    sliced_shift(twiddle->digits, twiddle->digits, SPARE_BITS(LIMBS), PRIME);
+    FE(as_factor)(twiddle, twiddle);
 }
 
 static ALWAYS_INLINE void FE(turn)(FIELD *a, const FIELD *twiddle) {

@@ -62,16 +62,18 @@ static inline void buckets_offer(buckets *work, size_t bucket, point_ref point) 
     if (!other)
         return;
     unsigned left = ref_flags(other), right = ref_flags(point);
-    point_pair pair = {ref_address(other),
-                       ref_address(point),
-                       NULL,
-                       (left ^ right) & REF_NEGATED,
-                       {left & REF_NEGATED, left & right & REF_OWNED, (uint32_t)bucket}};
-    if ((left | right) & REF_OWNED)
-        pair.sum = (char *)(left & REF_OWNED ? pair.left : pair.right);
-    else
-        pair.sum = buckets_take_slot(work);
-    work->batch[work->waiting++] = pair;
+    const char *owned = ref_address(left & REF_OWNED ? other : point);
+    char *sum = (left | right) & REF_OWNED ? (char *)owned : buckets_take_slot(work);
+    __builtin_prefetch(other, 0, 2);
+    // A field at a time: GCC would build a whole one on the stack, and stall on copying it.
+    point_pair *pair = &work->batch[work->waiting++];
+    pair->left = ref_address(other);
+    pair->right = ref_address(point);
+    pair->sum = sum;
+    pair->subtracts = (left ^ right) & REF_NEGATED;
+    pair->note.negated = left & REF_NEGATED;
+    pair->note.spends_right = left & right & REF_OWNED;
+    pair->note.bucket = (uint32_t)bucket;
 }
 
 // The point must stay as it is for as long as the sums are needed.

@@ -140,13 +140,14 @@ static void subtract_range(void *opaque, size_t first, size_t end) {
     products(h, h, &plan->factors.plain_scale, 0, count, 1);
 }
 
+// Each 64 turns take 8 runs of 8 neighbours, which come from 8 such runs too.
 static void reverse_range(void *opaque, size_t first, size_t end) {
     const quotient_plan *plan = opaque;
-    enum { AHEAD = 32 };
-    const scalar *from = plan->sides[SIDE_B];
-    for (uint32_t i = (uint32_t)first; i < end; i++) {
-        __builtin_prefetch(&from[index_reversed(i + AHEAD, plan->work.log_n)]);
-        plan->sides[SIDE_A][i] = from[index_reversed(i, plan->work.log_n)];
+    const unsigned log_n = plan->work.log_n;
+    for (uint32_t turn = (uint32_t)first; turn < end; turn++) {
+        const uint32_t i =
+            log_n < 6 ? turn : (turn >> 3 & 7) << (log_n - 3) | turn >> 6 << 3 | (turn & 7);
+        plan->sides[SIDE_A][i] = plan->sides[SIDE_B][index_reversed(i, log_n)];
     }
 }
 

@@ -54,9 +54,6 @@ static void FE(pass)(const ntt_pass *pass, size_t first_column, size_t end_colum
             FE(load)(&column[row], (const char *const *)tops, row * stride);
         FE(column_stages)(pass, column, blocks);
         for (size_t row = 0; row < rows; row++) {
-            // The next columns, whose rows are too many for the processor to follow by itself.
-            for (size_t lane = 0; lane < LANES && pass->low_bit > 0; lane += 2)
-                __builtin_prefetch(tops[lane] + row * stride + LANES * sizeof(scalar), 0, 2);
             FE(reduce)(&column[row]);
             FE(store)(tops, row * stride, &column[row]);
         }

@@ -74,7 +74,7 @@ static status prove_partition(void *opaque, size_t partition, reason *why) {
 Test(filecoin_prover, threads_share_one_key_that_may_have_been_removed) {
     const filecoin_shape shape = filecoin_shape_of(KIND_WINDOW_POST, SECTOR_2KIB);
     const proving_device cpu = {0};
-    char folder[] = "/tmp/assay-keys-5294475dXX";
+    char folder[] = "/tmp/assay-keys-XXXXXX";
     key_path params, vk;
     keyed_circuit own;
     reason why;
