@@ -66,15 +66,15 @@ static status write_proof(char *const *paths, const verifying_key *verifier, con
 
 // Everything that can be refused is, before the key is loaded.
 static int run(const text_list *operands) {
-    static const assay_option devices = {.name = "--device", .words = DEVICE_WORDS};
     char *const *paths = operands->items;
     uint64_t start = clock_wall_ns();
+    device_choice choice;
     proving_device device;
     loaded_key *key = NULL;
     scalar *witness = NULL;
     proof made;
     reason why;
-    status outcome = option_validate(&devices, device_name, &why);
+    status outcome = device_named(&choice, device_name, &why);
     if (outcome == STATUS_OK)
         outcome = check_outputs(operands, &why);
     if (outcome == STATUS_OK)
@@ -82,8 +82,7 @@ static int run(const text_list *operands) {
     if (outcome == STATUS_OK)
         outcome = loaded_key_read_witness(key, &witness, paths[WITNESS], &why);
     if (outcome == STATUS_OK)
-        outcome = proving_device_open(&device, (device_choice)option_word(&devices, device_name),
-                                      beside_executable(CUDA_MODULE_FILE), &why);
+        outcome = proving_device_open(&device, choice, beside_executable(CUDA_MODULE_FILE), &why);
     if (outcome == STATUS_OK)
         outcome = loaded_key_load(key, &device, &why);
     if (outcome == STATUS_OK)
@@ -109,9 +108,5 @@ const command prove_command = {
     .operands_min = 4,
     .operands_max = 4,
     .flags = NEEDS_FRESH,
-    .options = (const option[]){{"--device", "NAME",
-                                 "cpu, cuda, or auto for the GPU if there is one (auto)",
-                                 OPTION_TEXT, &device_name},
-                                STALE_OPTION,
-                                {0}},
+    .options = (const option[]){DEVICE_OPTION(&device_name), STALE_OPTION, {0}},
 };
