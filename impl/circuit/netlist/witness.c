@@ -57,7 +57,7 @@ static void insert(const computation *job, uint64_t *bits, scalar *picked, const
                    const net_wire *operands) {
     uint64_t conditions = gather(&job->witness, operands + plan->arity, plan->bits);
     if (plan->bits > 1) {
-        *bits = (conditions % 4 == 0) | (conditions % 4 == 3) << 1;
+        *bits = (uint64_t)((conditions % 4 == 0) | (conditions % 4 == 3) << 1);
         conditions |= *bits << IF_NEITHER_LOW;
     }
     for (unsigned i = 0; i < plan->count; i++) {
