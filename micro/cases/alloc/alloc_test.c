@@ -80,8 +80,8 @@ Test(alloc_cases, each_deadlock_in_fork_is_caught_and_named) {
 Test(alloc_cases, slab_and_the_recorder_survive_any_fork) {
     outcome ran = run_shell(
         "set -e; LD_PRELOAD=\"$BIN/libslab.so\" \"$FIXTURES/forking_program\"; "
-        "for scene in handler stdio; do \"$ASSAY\" record -o $scene.rec -- \"$ASSAY\" --fork-scene "
-        "$scene; done; "
+        "for scene in handler stdio; do \"$ASSAY\" record -o $scene.rec -- \"$ASSAY-worker\" "
+        "--fork-scene $scene; done; "
         "\"$ASSAY\" record -o it.rec -- \"$FIXTURES/forking_program\"; "
         "\"$ASSAY\" check alloc/replay --set file=it.rec --variants slab --clause sequence");
     ASSERT_STATUS(ran, 0);
