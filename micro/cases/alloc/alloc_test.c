@@ -1,4 +1,3 @@
-#include "base/check.h"
 #include "cases/alloc/contract.h"
 #include "testing/run.h"
 
@@ -34,6 +33,16 @@ Test(alloc_cases, every_workload_runs_on_slab) {
     ASSERT_HAS(ran.out, "11 passed, 0 failed, 1 skipped");
 }
 
+#define CHECKED_SLAB "\"$BIN/checked/libslab.so\""
+
+Test(alloc_cases, no_assertion_of_slab_fails_in_any_clause_or_workload) {
+    outcome ran = run_assay("check alloc/fixed --timeout 100 --variants " CHECKED_SLAB
+                            "," CHECKED_SLAB ":SLAB_CACHE=0:SLAB_DIRECT_REFILL=0:SLAB_DRAIN=1");
+    ASSERT_HAS(ran.out, "2 passed");
+    ran = run_assay("check alloc --clause sequence --timeout 100 --variants " CHECKED_SLAB);
+    ASSERT_HAS(ran.out, "11 passed, 0 failed");
+}
+
 #define CLAUSE_NAME(title, clause, needed) title,
 
 Test(alloc_cases, each_clause_catches_its_fault) {
@@ -51,7 +60,6 @@ Test(alloc_cases, each_clause_catches_its_fault) {
     }
 }
 
-#if !CHECKED
 Test(alloc_cases, an_unrelated_fault_only_warns_when_timing) {
     outcome ran = run_assay("run 'alloc/re*[ce]' --time 0.01 --timeout 100 --variants "
                             "\"$FIXTURES/faulty_malloc.so:FAULT=realloc\"");
@@ -61,7 +69,6 @@ Test(alloc_cases, an_unrelated_fault_only_warns_when_timing) {
     cr_assert(json_object_get(variant_at(ran, 1, 0), "ns_per_unit"));
     ASSERT_HAS(ran.out, "warning: in clause 'realloc'");
 }
-#endif
 
 #define FAULTY(fault) "\"$FIXTURES/faulty_malloc.so:FAULT=" fault "\""
 
@@ -80,6 +87,7 @@ Test(alloc_cases, each_deadlock_in_fork_is_caught_and_named) {
 Test(alloc_cases, slab_and_the_recorder_survive_any_fork) {
     outcome ran = run_shell(
         "set -e; LD_PRELOAD=\"$BIN/libslab.so\" \"$FIXTURES/forking_program\"; "
+        "LD_PRELOAD=" CHECKED_SLAB " \"$FIXTURES/forking_program\"; "
         "for scene in handler stdio; do \"$ASSAY\" record -o $scene.rec -- \"$ASSAY-worker\" "
         "--fork-scene $scene; done; "
         "\"$ASSAY\" record -o it.rec -- \"$FIXTURES/forking_program\"; "
@@ -188,14 +196,14 @@ Test(alloc_cases, twin_libraries_get_a_warning_and_a_space_is_no_obstacle) {
 }
 
 Test(alloc_cases, real_programs_give_the_same_output_over_slab) {
-    outcome ran = run_shell("work='seq 200000 | sort -r --parallel=4 | (sha256sum; echo \"int "
-                            "f(int x) { return x; }\" | g++ -x c++ -O2 -S -o - -)'; "
-                            "sh -c \"$work\" >plain && LD_PRELOAD=\"$BIN/libslab.so\" sh -c "
-                            "\"ulimit -v 1000000; $work\" | cmp - plain");
+    outcome ran = run_shell(
+        "work='seq 200000 | sort -r --parallel=4 | (sha256sum; echo \"int "
+        "f(int x) { return x; }\" | g++ -x c++ -O2 -S -o - -)'; "
+        "sh -c \"$work\" >plain && for slab in \"$BIN/libslab.so\" " CHECKED_SLAB "; do "
+        "LD_PRELOAD=$slab sh -c \"ulimit -v 1000000; $work\" | cmp - plain || exit; done");
     ASSERT_STATUS(ran, 0);
 }
 
-#if !CHECKED
 Test(alloc_cases, the_counting_build_shows_which_classes_refill_directly) {
     outcome ran = run_shell(
         "SLAB_DIRECT_CLASSES=0x1 LD_PRELOAD=\"$BIN/libslab-stats.so\" "
@@ -204,7 +212,6 @@ Test(alloc_cases, the_counting_build_shows_which_classes_refill_directly) {
         "/drains/ { mapped = $4 > 0 } END { print all, none, mapped }'");
     cr_assert_str_eq(ran.out, "1 1 1\n");
 }
-#endif
 
 Test(alloc_cases, operator_new_still_throws_over_slab) {
     outcome ran = run_shell("echo '#include <new>\nint main(int n, char **) { delete[] new int[n]; "
