@@ -25,7 +25,7 @@ __attribute__((constructor(101))) static void replace_allocators(void) {
     json_set_alloc_funcs(allocate, free);
 }
 
-// NOLINTBEGIN(bugprone-reserved-identifier): the linker's names
+// NOLINTBEGIN(*-reserved-*): the linker's names
 
 char *__real___gmpz_get_str(char *text, int base, mpz_srcptr value);
 
@@ -36,4 +36,4 @@ char *__wrap___gmpz_get_str(char *text, int base, mpz_srcptr value) {
     return text;
 }
 
-// NOLINTEND(bugprone-reserved-identifier)
+// NOLINTEND(*-reserved-*)

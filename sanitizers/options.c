@@ -1,7 +1,7 @@
 // The sanitizers' settings, compiled in so that they hold however a program is started.
 #include "base/compiler.h"
 
-// NOLINTBEGIN(bugprone-reserved-identifier): the runtime looks for these names
+// NOLINTBEGIN(*-reserved-*): the runtime looks for these names
 
 // Without abort_on_error, a Criterion test that leaks would pass.
 EXPORTED const char *__asan_default_options(void) {
@@ -16,4 +16,4 @@ EXPORTED const char *__tsan_default_options(void) {
     return "halt_on_error=1:allocator_may_return_null=1";
 }
 
-// NOLINTEND(bugprone-reserved-identifier)
+// NOLINTEND(*-reserved-*)

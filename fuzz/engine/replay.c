@@ -28,14 +28,14 @@ static size_t replayed;
 static unsigned hang_seconds;
 
 // For a library that was instrumented for AFL++.
-// NOLINTBEGIN(bugprone-reserved-identifier)
+// NOLINTBEGIN(*-reserved-*)
 static uint8_t unread_coverage[1 << 16];
 EXPORTED uint8_t *__afl_area_ptr = unread_coverage;
 EXPORTED _Thread_local uint32_t __afl_prev_loc;
 EXPORTED void __sanitizer_cov_trace_pc_guard_init(const uint32_t *start, const uint32_t *end) {
     (void)start, (void)end;
 }
-// NOLINTEND(bugprone-reserved-identifier)
+// NOLINTEND(*-reserved-*)
 
 static void report_hang(int number) {
     static const char text[] = "fault: it does not end\n";

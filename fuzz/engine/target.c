@@ -14,8 +14,8 @@
 #include <sanitizer/allocator_interface.h>
 #include <sanitizer/lsan_interface.h>
 #else
-#define __sanitizer_get_current_allocated_bytes() 0 // NOLINT(bugprone-reserved-identifier)
-#define __lsan_do_recoverable_leak_check() (void)0  // NOLINT(bugprone-reserved-identifier)
+#define __sanitizer_get_current_allocated_bytes() 0 // NOLINT(*-reserved-*)
+#define __lsan_do_recoverable_leak_check() (void)0  // NOLINT(*-reserved-*)
 #endif
 
 spelling *spelt_input;

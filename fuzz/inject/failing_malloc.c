@@ -31,7 +31,7 @@ bool failure_strikes(void) {
     return counting && ++calls == failing_call;
 }
 
-// NOLINTBEGIN(bugprone-reserved-identifier): the linker's names
+// NOLINTBEGIN(*-reserved-*): the linker's names
 
 void *__real_malloc(size_t size);
 void *__real_calloc(size_t count, size_t size);
@@ -55,4 +55,4 @@ void *__wrap_mmap(void *start, size_t bytes, int protection, int flags, int file
                              : __real_mmap(start, bytes, protection, flags, file, offset);
 }
 
-// NOLINTEND(bugprone-reserved-identifier)
+// NOLINTEND(*-reserved-*)

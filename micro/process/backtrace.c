@@ -9,7 +9,7 @@
 
 enum { FRAMES_SHOWN = 16 };
 
-// NOLINTNEXTLINE(bugprone-reserved-identifier): the C++ runtime's, which has no header for C
+// NOLINTNEXTLINE(*-reserved-*): the C++ runtime's, which has no header for C
 char *__cxa_demangle(const char *name, char *buffer, size_t *length, int *status);
 
 static const char *demangled(const char *name) {
