@@ -178,6 +178,18 @@ Test(alloc_cases, a_replays_peak_is_one_processs_heap_without_the_replays_tables
     cr_assert_float_eq(number_at(variant_at(ran, 0, 0), "peak_bytes") / (1 << 20), 52, 4);
 }
 
+// This allocator would fail its first clause.
+Test(alloc_cases, bad_parameters_are_refused_before_any_clause) {
+    static const char *const mistakes[][2] = {
+        {"alloc/sweep --set min=9 --set max=8", "min (9) is above max (8)"},
+        {"alloc/handoff --set threads=3", "needs an even number"}};
+    for (size_t i = 0; i < COUNT_OF(mistakes); i++) {
+        outcome ran = run_assay(text_format("run %s --variants " FAULTY("sizes"), mistakes[i][0]));
+        ASSERT_STATUS(ran, 2);
+        ASSERT_HAS(ran.err, mistakes[i][1]);
+    }
+}
+
 Test(alloc_cases, a_library_without_malloc_is_refused) {
     outcome ran =
         run_shell("cp \"$FIXTURES/emulated-cuda.so\" none.so; echo text >text.so; "

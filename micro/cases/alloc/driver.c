@@ -10,8 +10,6 @@
 
 driver *driver_open(assay_job *job, driver_mode mode, size_t slot_count) {
     int64_t least = assay_number_or(job, "min", 1), most = assay_number_or(job, "max", least);
-    if (least > most)
-        assay_refuse(job, "min (%" PRId64 ") is above max (%" PRId64 ")", least, most);
     driver *at = assay_memory(job, sizeof *at);
     *at = (driver){.slots = assay_memory(job, slot_count * sizeof *at->slots),
                    .slot_count = (uint32_t)slot_count,
@@ -46,6 +44,9 @@ size_t driver_mean_size(assay_job *job) {
 }
 
 void driver_require_memory(assay_job *job, size_t blocks, size_t size, bool written) {
+    int64_t least = assay_number_or(job, "min", 1), most = assay_number_or(job, "max", least);
+    if (least > most)
+        assay_refuse(job, "min (%" PRId64 ") is above max (%" PRId64 ")", least, most);
     // One byte can make a whole huge page resident. Size classes and headers add about a quarter.
     size_t held = max_size(written ? size : min_size(size, HUGE_PAGE_BYTES), 32) * 5 / 4;
     require_memory(job, blocks * (sizeof(ledger_block) + sizeof(range_node)),

@@ -48,7 +48,8 @@ void driver_stop_judging(driver *at);
 __attribute__((noreturn, cold)) void driver_refused(assay_job *job, call_kind kind, size_t size,
                                                     size_t extra);
 // For `prepare`: skips the case unless every worker can hold so many blocks, of that mean size.
-// Only their first pages are counted, unless they are `written` in full.
+// Only their first pages are counted, unless they are `written` in full. It also refuses a `min`
+// above `max`, so that no clause runs first.
 void driver_require_memory(assay_job *job, size_t blocks, size_t size, bool written);
 // Of SIZE_PARAMS.
 size_t driver_mean_size(assay_job *job);

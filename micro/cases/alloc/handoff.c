@@ -51,9 +51,6 @@ static void run_thread(void *state, size_t thread) {
 
 static ALWAYS_INLINE driver *begin(assay_job *job, driver_mode mode) {
     size_t threads = (size_t)assay_number(job, "threads");
-    if (threads % 2 != 0)
-        assay_refuse(job, "alloc/handoff pairs its threads, so it needs an even number, not %zu",
-                     threads);
     driver *at = driver_open(job, mode, threads / 2 * RING);
     handoff_state *state = at->own =
         assay_memory(job, sizeof *state + threads / 2 * sizeof(channel));
@@ -73,8 +70,11 @@ static ALWAYS_INLINE uint64_t work(driver *at, driver_mode mode, uint64_t iterat
 }
 
 static void prepare(assay_job *job) {
-    driver_require_memory(job, (size_t)assay_number(job, "threads") / 2 * RING,
-                          driver_mean_size(job), false);
+    size_t threads = (size_t)assay_number(job, "threads");
+    if (threads % 2 != 0)
+        assay_refuse(job, "alloc/handoff pairs its threads, so it needs an even number, not %zu",
+                     threads);
+    driver_require_memory(job, threads / 2 * RING, driver_mean_size(job), false);
 }
 
 #include "cases/alloc/workload.tmpl.h"
