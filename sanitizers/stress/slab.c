@@ -28,6 +28,10 @@ static void give_back(void *block) {
     slab_free(own_heap(), block);
 }
 
+static void ignore_progress(void *context) {
+    (void)context;
+}
+
 int main(void) {
     static contract_clause *const clauses[] = {contract_contention, contract_remote_free,
                                                contract_orphans, contract_steady_handoff};
@@ -36,7 +40,8 @@ int main(void) {
     CHECK(pthread_key_create(&heap_key, release) == 0);
     char activity[CALL_TEXT_SIZE];
     for (size_t i = 0; i < COUNT_OF(clauses); i++) {
-        contract_run run = {&(allocator){allocate, give_back}, 1, activity};
+        contract_run run = {&(allocator){allocate, give_back}, 1, activity,
+                            .progress = ignore_progress};
         if (clauses[i](&run) != STATUS_OK) {
             fprintf(stderr, "fault: %s\n", run.why.text);
             return 1;
