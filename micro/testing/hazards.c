@@ -41,8 +41,9 @@ static void *setup(assay_job *job) {
         usleep(100000);
         assay_progress(job);
     }
-    char *block = is(job, "greedy") ? malloc((size_t)1 << 40) : NULL;
-    if (is(job, "greedy"))
+    bool greedy = is(job, "greedy");
+    char *block = greedy ? malloc((size_t)1 << 40) : NULL;
+    if (greedy)
         *(volatile char *)block = 1;
     if (is(job, "huge"))
         assay_memory(job, (size_t)1 << 46);
