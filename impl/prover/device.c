@@ -28,3 +28,11 @@ status proving_device_open(proving_device *device, device_choice choice, const c
 const stage_tables *proving_device_stages(const proving_device *device, const cpu_curve *curve) {
     return device->gpu ? &device->gpu->curves[curve->id] : &curve->stages;
 }
+
+status proving_isa_choose(int word, reason *why) {
+    const cpu_isa wanted = word < ISA_COUNT ? (cpu_isa)word : isa_best();
+    if (wanted > isa_best())
+        return FAIL(why, STATUS_UNAVAILABLE, "this processor does not have %s", isa_name(wanted));
+    isa_in_use = wanted;
+    return STATUS_OK;
+}

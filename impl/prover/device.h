@@ -18,3 +18,8 @@ typedef struct {
 status proving_device_open(proving_device *device, device_choice choice, const char *module_path,
                            reason *why);
 const stage_tables *proving_device_stages(const proving_device *device, const cpu_curve *curve);
+
+// In the order of cpu_isa.
+#define ISA_WORDS "portable|adx|avx2|ifma|best"
+// For the whole process, while no arithmetic runs. `word` is a place among those.
+status proving_isa_choose(int word, reason *why);

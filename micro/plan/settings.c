@@ -27,7 +27,7 @@ status option_validate(const assay_option *option, const char *text, reason *why
     int64_t number;
     if (option->kind == ASSAY_FILE && *text && access(text, R_OK) != 0)
         return FAIL(why, STATUS_BAD_INPUT, "cannot read %s: %s", text, strerror(errno));
-    if (option_is_verbatim(option) || (!*text && !*option->fallback) ||
+    if (option_is_verbatim(option) || (!*text && option->fallback && !*option->fallback) ||
         (option->kind == ASSAY_MALLOC && strchr(text, '/')))
         return STATUS_OK;
     if (option_word(option, text) >= 0 || (takes_numbers(option) && option_number(&number, text) &&

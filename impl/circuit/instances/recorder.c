@@ -78,7 +78,7 @@ bool block_record(net_block *made, const gadget *applied, const scalar_field *fi
     recording state = {.rows = &made->rows, .layout = &made->layout};
     builder *work = &state.work;
     begin(&state, &(circuit){CIRCUIT_NETLIST, field, .inputs = 1}, memory);
-    net_wire operands[COMPRESS_OPERANDS];
+    net_wire operands[COMPRESS_OPERANDS] = {0};
     for (size_t i = 0; i < applied->operands; i++) {
         const operand_kind kind = made->operand_kinds[i];
         operands[i] = (net_wire){new_bit(work, false)};

@@ -20,11 +20,8 @@ static stage_tables *copy_cpu_stages(assay_job *job) {
 }
 
 const void *open_cpu_stages(assay_job *job) {
-    int wanted = assay_word(job, "isa");
-    if (wanted < ISA_COUNT && (cpu_isa)wanted > isa_best())
-        assay_skip(job, "this processor does not have %s", isa_name((cpu_isa)wanted));
-    if (wanted < ISA_COUNT)
-        isa_in_use = (cpu_isa)wanted;
+    reason why;
+    require(job, proving_isa_choose(assay_word(job, "isa"), &why), &why);
     assay_context(job, "best_isa", isa_name(isa_best()));
     return copy_cpu_stages(job);
 }

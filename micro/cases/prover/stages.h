@@ -2,8 +2,8 @@
 #pragma once
 
 #include "cases/require.h"
-#include "cuda/module.h"
 #include "library/library.h"
+#include "prover/device.h"
 #include "ref/curve.h"
 
 // In the order of curve_id and of group_id.
@@ -13,11 +13,11 @@
 #define GROUP_PARAM                                                                                \
     { .name = "group", .fallback = "g1", .help = "the group", .words = "g1|g2" }
 
-// In the order of cpu_isa. Every `cpu` variant has it.
+// Every `cpu` variant has it.
 #define ISA_SWITCH                                                                                 \
     {                                                                                              \
         .name = "isa", .fallback = "best", .help = "the instructions for field arithmetic",        \
-        .words = "portable|adx|avx2|ifma|best"                                                     \
+        .words = ISA_WORDS                                                                         \
     }
 
 #define MEMORY_MIB_SWITCH                                                                          \

@@ -7,7 +7,7 @@
 #include "os/activity.h"
 #include "os/output_file.h"
 
-static const char *folder, *output, *device_name = "auto";
+static const char *folder, *output, *device_name = "auto", *isa = "best";
 static int64_t card_mib;
 
 enum { KIND, INPUT };
@@ -43,6 +43,12 @@ static status prove_all(output_file *file, filecoin_prover *work, const vanilla 
     return outcome;
 }
 
+static status choose_isa(reason *why) {
+    static const assay_option sets = {.name = "--isa", .words = ISA_WORDS};
+    status outcome = option_validate(&sets, isa, why);
+    return outcome == STATUS_OK ? proving_isa_choose(option_word(&sets, isa), why) : outcome;
+}
+
 // Everything else that can be refused is, before the key is loaded.
 static int run(const text_list *operands) {
     if (!folder)
@@ -60,6 +66,8 @@ static int run(const text_list *operands) {
     reason why;
     text_list_add(&given.inputs, operands->items[INPUT]);
     status outcome = device_named(&choice, device_name, &why);
+    if (outcome == STATUS_OK)
+        outcome = choose_isa(&why);
     if (outcome == STATUS_OK)
         outcome = outputs_check(&file, 1, &given.inputs, &why);
     if (outcome == STATUS_OK)
@@ -109,6 +117,8 @@ const command filecoin_prove_command = {
             PARAMS_OPTION("the folder that holds the .params", &folder),
             {"-o", "PROOF", "the file to write; - for stdout", OPTION_TEXT, &output},
             DEVICE_OPTION(&device_name),
+            {"--isa", "NAME", "the CPU's instructions: portable, adx, avx2 or ifma (best)",
+             OPTION_TEXT, &isa, .words = ISA_WORDS},
             {"--card-memory", "MIB", "the most to take on the GPU (all that is free)", OPTION_WHOLE,
              &card_mib, 1, 1 << 30},
             CONTEXT_OPTIONS,

@@ -47,7 +47,7 @@ static void assert_refused(const char *command, int exit_status, const char *wor
 
 Test(filecoin_prove, proofs_are_fresh_and_verify_under_the_vk_alone_until_they_are_altered) {
     assert_says(PROVE " && cp made first && echo ceremony >> " PARAMS " && " PROVE
-                      " --device cpu && ! cmp made first && test $(wc -c < made) = 192",
+                      " --device cpu --isa best && ! cmp made first && test $(wc -c < made) = 192",
                 0, "is UNSAFE");
     outcome ran = run_shell("rm keys/*.params && " VERIFY);
     ASSERT_STATUS(ran, 0);
@@ -66,6 +66,8 @@ Test(filecoin_prove, proofs_are_fresh_and_verify_under_the_vk_alone_until_they_a
 Test(filecoin_prove, a_wrong_input_or_output_is_refused) {
     assert_refused(PROVE " --randomness $(printf '01%.0s' $(seq 32))", 1, "challenge");
     assert_refused(PROVE " --registered-proof Stacked", 2, "Stacked");
+    assert_refused(PROVE " --isa neon", 2, "portable or adx");
+    assert_refused(PROVE " --isa ''", 2, "portable or adx");
     assert_refused(PROVE " --device tpu", 2, "auto");
     assert_refused(FILECOIN "prove window-post \"$CIRCOM/chain.wtns\" --params keys -o made", 2,
                    "wtns");
