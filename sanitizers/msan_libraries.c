@@ -1,7 +1,8 @@
-// MemorySanitizer does not see what GMP and Jansson write, so all the memory that they
-// allocate counts as initialised.
+// MemorySanitizer does not see what GMP, Jansson and libcrypto write, so all the memory that they
+// allocate, and what a few of their calls give, counts as initialised.
 #include <gmp.h>
 #include <jansson.h>
+#include <openssl/sha.h>
 #include <sanitizer/msan_interface.h>
 #include <stdlib.h>
 
@@ -34,6 +35,22 @@ char *__wrap___gmpz_get_str(char *text, int base, mpz_srcptr value) {
     text = __real___gmpz_get_str(text, base, value);
     __msan_unpoison_string(text);
     return text;
+}
+
+int __real_EVP_EncodeBlock(unsigned char *text, const unsigned char *bytes, int size);
+
+int __wrap_EVP_EncodeBlock(unsigned char *text, const unsigned char *bytes, int size) {
+    __msan_check_mem_is_initialized(bytes, (size_t)size);
+    const int length = __real_EVP_EncodeBlock(text, bytes, size);
+    __msan_unpoison(text, (size_t)length + 1);
+    return length;
+}
+
+int __real_SHA256_Final(unsigned char *digest, SHA256_CTX *state);
+
+int __wrap_SHA256_Final(unsigned char *digest, SHA256_CTX *state) {
+    __msan_unpoison(digest, SHA256_DIGEST_LENGTH);
+    return __real_SHA256_Final(digest, state);
 }
 
 // NOLINTEND(*-reserved-*)
