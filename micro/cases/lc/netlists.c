@@ -166,10 +166,12 @@ static void check(assay_job *job, void *opaque) {
         .check = check,                                                                            \
         .clauses = container_clauses,                                                              \
         .flags = (own_flags),                                                                      \
+        .worker_seconds = (own_flags) ? LARGE_WORKER_SECONDS : 0,                                  \
     };                                                                                             \
     ASSAY_REGISTER(circuit_name##_case)
 
-enum { LARGE = ASSAY_ALL_CORES | ASSAY_ON_REQUEST };
+// Every worker builds the netlist and warms up, which takes longer than a timed synthesis.
+enum { LARGE = ASSAY_ALL_CORES | ASSAY_ON_REQUEST, LARGE_WORKER_SECONDS = 4 };
 NETLIST_CASE(poseidon, "a chain of Poseidon hashes", POSEIDON_PARAMS, 0)
 NETLIST_CASE(porep, "one partition of Filecoin's PoRep", FILECOIN_PARAMS, LARGE)
 NETLIST_CASE(window_post, "one partition of Filecoin's WindowPoSt", FILECOIN_PARAMS, LARGE)
