@@ -67,7 +67,7 @@ Test(filecoin_prove, a_wrong_input_or_output_is_refused) {
     assert_refused(PROVE " --randomness $(printf '01%.0s' $(seq 32))", 1, "challenge");
     assert_refused(PROVE " --registered-proof Stacked", 2, "Stacked");
     assert_refused(PROVE " --isa neon", 2, "portable or adx");
-    assert_refused(PROVE " --isa ''", 2, "portable or adx");
+    assert_refused(FILECOIN "prove '' post.json --params keys -o made", 2, "porep or window-post");
     assert_refused(PROVE " --device tpu", 2, "auto");
     assert_refused(FILECOIN "prove window-post \"$CIRCOM/chain.wtns\" --params keys -o made", 2,
                    "wtns");
