@@ -43,7 +43,7 @@ static const cuda_module *real_module(void) {
     if (!module) {
         require_to_start(cuda_module_load(&module, module_path, assay_cuda_module()->sources, &why),
                          &why);
-        require_to_start(module->start(device, sizeof device, &why), &why);
+        require_to_start(module->start(0, device, sizeof device, &why), &why);
     }
     return module;
 }

@@ -23,19 +23,31 @@ struct Nothing {
 
 } // namespace
 
-status Device::start(char *name, size_t name_size, reason *why) {
+status Device::use(unsigned card, reason *why) {
+    int count = 0;
+    status outcome = explain(cudaGetDeviceCount(&count), "looking for a card", why);
+    if (outcome == STATUS_OK)
+        outcome = cuda_card_check(card, static_cast<unsigned>(count), why);
+    return outcome == STATUS_OK
+               ? explain(cudaSetDevice(static_cast<int>(card)), "choosing the card", why)
+               : outcome;
+}
+
+status Device::start(unsigned card, char *name, size_t name_size, reason *why) {
     int driver = 0;
     if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0)
         return FAIL(why, STATUS_UNAVAILABLE, "no GPU: no NVIDIA driver is installed");
     // If a kernel that does nothing cannot run, the machine is at fault, whatever the error.
-    cudaDeviceProp card;
-    if (explain(cudaGetDeviceProperties(&card, 0), "looking for a card", why) != STATUS_OK)
+    cudaDeviceProp model;
+    if (use(card, why) != STATUS_OK ||
+        explain(cudaGetDeviceProperties(&model, static_cast<int>(card)), "reading the card", why) !=
+            STATUS_OK)
         return STATUS_UNAVAILABLE;
     Device trial;
     trial.run(1, Nothing{});
     if (trial.finish(nullptr, why) != STATUS_OK)
         return STATUS_UNAVAILABLE;
-    snprintf(name, name_size, "%s (driver for CUDA %d.%d)", card.name, driver / 1000,
+    snprintf(name, name_size, "%s (driver for CUDA %d.%d)", model.name, driver / 1000,
              driver % 1000 / 10);
     return STATUS_OK;
 }
@@ -55,9 +67,15 @@ bool Device::check(int error, const char *action) {
     return status_ == STATUS_OK;
 }
 
+bool Device::enter() {
+    return status_ == STATUS_OK && check(cudaSetDevice(card_), "choosing the card");
+}
+
 Device::Device() : queue_(new Queue) {
     int count = 1;
-    check(cudaDeviceGetAttribute(&count, cudaDevAttrMultiProcessorCount, 0), "reading the card");
+    check(cudaGetDevice(&card_), "choosing the card");
+    check(cudaDeviceGetAttribute(&count, cudaDevAttrMultiProcessorCount, card_),
+          "reading the card");
     multiprocessors_ = static_cast<size_t>(count);
     check(cudaStreamCreateWithFlags(&queue_->stream, cudaStreamNonBlocking), "starting");
     for (cudaEvent_t &event : queue_->events)
@@ -65,6 +83,7 @@ Device::Device() : queue_(new Queue) {
 }
 
 Device::~Device() {
+    check(cudaSetDevice(card_), "choosing the card");
     release_ring();
     for (void *allocation : allocations_)
         check(cudaFree(allocation), "freeing memory");
@@ -82,12 +101,13 @@ void *Device::stream() const {
 
 size_t Device::free_bytes() {
     size_t free = 0, total = 0;
-    check(cudaMemGetInfo(&free, &total), "asking for free memory");
+    if (enter())
+        check(cudaMemGetInfo(&free, &total), "asking for free memory");
     return free;
 }
 
 void *Device::allocate_bytes(size_t bytes) {
-    if (status_ != STATUS_OK)
+    if (!enter())
         return nullptr;
     void *start = nullptr;
     if (check(cudaMalloc(&start, bytes), "allocating"))
@@ -98,24 +118,24 @@ void *Device::allocate_bytes(size_t bytes) {
 }
 
 void Device::fill(void *start, uint8_t byte, size_t bytes) {
-    if (status_ == STATUS_OK)
+    if (enter())
         check(cudaMemsetAsync(start, byte, bytes, queue_->stream), "clearing memory");
 }
 
 void Device::copy(void *to, const void *from, size_t bytes) {
-    if (status_ == STATUS_OK && bytes > 0)
+    if (bytes > 0 && enter())
         check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, queue_->stream), "copying");
 }
 
 void Device::exclusive_sum(uint32_t *values, size_t count, void *scratch, size_t scratch_bytes) {
-    if (status_ == STATUS_OK)
+    if (enter())
         check(cub::DeviceScan::ExclusiveSum(scratch, scratch_bytes, values, values,
                                             static_cast<int>(count), queue_->stream),
               "summing counts");
 }
 
 void Device::begin_phase(const char *name) {
-    if (status_ != STATUS_OK)
+    if (!enter())
         return;
     CHECK(queue_->phase_count < PHASES_MAX);
     check(cudaEventRecord(queue_->events[queue_->phase_count], queue_->stream), "marking a phase");
@@ -125,8 +145,7 @@ void Device::begin_phase(const char *name) {
 status Device::finish(readings *phases, reason *why) {
     size_t count = queue_->phase_count;
     queue_->phase_count = 0;
-    if (status_ == STATUS_OK &&
-        check(cudaEventRecord(queue_->events[count], queue_->stream), "marking a phase"))
+    if (enter() && check(cudaEventRecord(queue_->events[count], queue_->stream), "marking a phase"))
         check(cudaStreamSynchronize(queue_->stream), "running kernels");
     for (size_t i = 0; phases && i < count && status_ == STATUS_OK; i++) {
         float ms = 0;

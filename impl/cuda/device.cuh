@@ -57,7 +57,9 @@ inline memory_block reused(void *start, size_t bytes) {
 // so a caller checks once, with `finish`.
 class Device {
   public:
-    static status start(char *name, size_t name_size, reason *why);
+    static status start(unsigned card, char *name, size_t name_size, reason *why);
+    // A Device is on the card that the thread which made it last chose.
+    static status use(unsigned card, reason *why);
     // Page-locks host memory, so that the device can read it directly.
     static status pin(const void *start, size_t bytes, reason *why);
     static status unpin(const void *start, reason *why);
@@ -115,6 +117,8 @@ class Device {
     void *allocate_bytes(size_t bytes);
     static status explain(int error, const char *action, reason *why);
     bool check(int error, const char *action);
+    // Moves this thread to the Device's card, unless something has failed.
+    bool enter();
     void refuse(size_t bytes) {
         status_ = FAIL(&why_, STATUS_NO_MEMORY,
                        "another %zu MiB are needed on the GPU, and %zu MiB are free",
@@ -125,6 +129,7 @@ class Device {
     Queue *queue_ = nullptr;
     Ring *ring_ = nullptr;
     std::vector<void *> allocations_;
+    [[maybe_unused]] int card_ = 0;
     size_t multiprocessors_ = 1;
     status status_ = STATUS_OK;
     reason why_ = {};

@@ -1,13 +1,20 @@
-// The Device as host memory: a small card that exists only in tests.
+// The Device as host memory: four small cards that exist only in tests.
 #include <cstdio>
 #include <cstdlib>
 #include <numeric>
 
 #include "cuda/device.cuh"
+#include "cuda/errors.h"
 
-status Device::start(char *name, size_t name_size, reason * /*why*/) {
+constexpr unsigned CARDS = 4;
+
+status Device::use(unsigned card, reason *why) {
+    return cuda_card_check(card, CARDS, why);
+}
+
+status Device::start(unsigned card, char *name, size_t name_size, reason *why) {
     snprintf(name, name_size, "emulator");
-    return STATUS_OK;
+    return use(card, why);
 }
 
 Device::Device() = default;

@@ -55,3 +55,10 @@ status cuda_error_explain(const char *name, const char *text, const char *action
                         of_the_machine[i].cause, action, text);
     return FAIL(why, STATUS_FAULT, "CUDA failed while %s: %s", action, text);
 }
+
+status cuda_card_check(unsigned card, unsigned visible, reason *why) {
+    return card < visible
+               ? STATUS_OK
+               : FAIL(why, STATUS_UNAVAILABLE, "there is no card %u: CUDA sees %u, numbered from 0",
+                      card, visible);
+}

@@ -10,4 +10,6 @@ BEGIN_C
 // and STATUS_FAULT for the rest. `name` and `text` are CUDA's own.
 status cuda_error_explain(const char *name, const char *text, const char *action, reason *why);
 
+status cuda_card_check(unsigned card, unsigned visible, reason *why);
+
 END_C

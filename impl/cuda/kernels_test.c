@@ -1,21 +1,11 @@
 // The CUDA module's own source, over the emulator. A GPU runs it under `assay check prover`.
 #include "circuit/netlist/hash_circuits.h"
+#include "cuda/emulator_testing.h"
 #include "cuda/errors.h"
-#include "cuda/module.h"
 #include "msm/gpu_shape.h"
 #include "ref/groth16.h"
 #include "ref/lc/random_circuit.h"
 #include "ref/stages_testing.h"
-#include "stamp/cuda_sources.h"
-
-#define EMULATED FLAVOUR_DIR "/testing/emulated-cuda.so"
-
-static const stage_tables *emulated(curve_id curve) {
-    const cuda_module *module = NULL;
-    reason why;
-    ASSERT_OK(cuda_module_load(&module, EMULATED, CUDA_SOURCES, &why));
-    return &module->curves[curve];
-}
 
 Test(cuda_module, other_sources_are_refused_and_absence_is_a_skip) {
     const cuda_module *module;

@@ -26,7 +26,7 @@ __global__ void __launch_bounds__(Step::THREADS, Step::BLOCKS)
 
 template <class Step>
 void Device::run(size_t threads, const Step &step) {
-    if (status_ != STATUS_OK || threads == 0)
+    if (threads == 0 || !enter())
         return;
     auto blocks = static_cast<unsigned>(divide_up(threads, Step::THREADS));
     flat_kernel<<<blocks, Step::THREADS, 0, static_cast<cudaStream_t>(stream())>>>(threads, step);
@@ -36,7 +36,7 @@ void Device::run(size_t threads, const Step &step) {
 template <class Step>
 void Device::run_blocks(size_t blocks, size_t shared_bytes, const Step &step) {
     CHECK(shared_bytes <= SHARED_BYTES_MAX);
-    if (status_ != STATUS_OK || blocks == 0)
+    if (blocks == 0 || !enter())
         return;
     // The limit is the kernel's, and other threads launch it too, so it only ever has one value.
     if (shared_bytes > SHARED_BYTES_BY_DEFAULT &&

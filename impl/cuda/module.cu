@@ -29,7 +29,8 @@ struct SharedBlock {
 
 static device_table device_of(const ScalarTables &fr, const GroupTables &g1,
                               const GroupTables &g2) {
-    return {free_bytes,
+    return {Device::use,
+            free_bytes,
             open_plan<SharedBlock>,
             close_plan<SharedBlock>,
             {g1.multiples, g2.multiples},

@@ -30,8 +30,9 @@ typedef struct {
     // everything below it, so it comes first in every build.
     const char *sources;
     const char *compiler; // with its flags
-    // Runs a kernel, and names the card and its driver, or gives STATUS_UNAVAILABLE.
-    status (*start)(char *device, size_t device_size, reason *why);
+    // Makes the card this thread's, runs a kernel on it, and names it and its driver, or gives
+    // STATUS_UNAVAILABLE.
+    status (*start)(unsigned card, char *device, size_t device_size, reason *why);
     stage_tables curves[CURVE_COUNT];
     const transfer_table *transfer;
 } cuda_module;

@@ -32,6 +32,7 @@ struct Upload {
     size_t bytes, slot_bytes;
     char *ring;
     Slot *slots;
+    int card;
     cudaStream_t stream;
     std::atomic<cudaError_t> error{cudaSuccess};
 
@@ -53,6 +54,7 @@ void stage_piece(void *shared, size_t first, size_t end) {
     size_t turn_bytes = min_size(job.slot_bytes, job.bytes - turn_start);
     Slot &slot = job.slots[turn % SLOTS];
     char *staged = job.ring + turn % SLOTS * job.slot_bytes;
+    job.check(cudaSetDevice(job.card));
     if (first == turn_start) {
         wait_for(slot.next_turn, turn);
         job.check(cudaEventSynchronize(slot.sent));
@@ -99,7 +101,7 @@ status Device::unpin(const void *start, reason *why) {
 }
 
 void Device::reserve_ring(size_t upload_bytes) {
-    if (ring_ || upload_bytes < RING_FROM_BYTES || status_ != STATUS_OK)
+    if (ring_ || upload_bytes < RING_FROM_BYTES || !enter())
         return;
     size_t slot_bytes =
         min_size(align_up(upload_bytes / TURNS_AN_UPLOAD, SLOT_BYTES_MIN), SLOT_BYTES_MAX);
@@ -118,6 +120,7 @@ void Device::reserve_ring(size_t upload_bytes) {
 void Device::release_ring() {
     if (!ring_)
         return;
+    check(cudaSetDevice(card_), "choosing the card");
     for (Slot &slot : ring_->slots) {
         if (slot.sent) {
             check(cudaEventSynchronize(slot.sent), "uploading");
@@ -133,7 +136,7 @@ void Device::release_ring() {
 
 void Device::upload(void *to, const void *from, size_t bytes) {
     cudaPointerAttributes source = {};
-    bool staged = bytes >= RING_FROM_BYTES &&
+    bool staged = bytes >= RING_FROM_BYTES && enter() &&
                   check(cudaPointerGetAttributes(&source, from), "asking about host memory") &&
                   source.type == cudaMemoryTypeUnregistered;
     if (staged && bytes >= RING_FOR_ONE_FROM_BYTES)
@@ -152,6 +155,7 @@ void Device::upload(void *to, const void *from, size_t bytes) {
                ring_->slot_bytes,
                ring_->start,
                ring_->slots,
+               card_,
                static_cast<cudaStream_t>(stream())};
     threads_share(threads_for(bytes), stage_piece, &job, bytes, PIECE_BYTES);
     check(job.error, "uploading");

@@ -14,21 +14,30 @@ typedef struct {
     memory_block rooms[PIPELINE_BATCH_MAX];
 } batch;
 
+// One circuit of the batch that is being proved.
+typedef struct {
+    pipeline *work;
+    size_t place;
+    proof_sums sums;
+    readings phases;
+    double busy_ns, g2_ns;
+} pending_proof;
+
 struct pipeline {
     const proving_key *key;
     const stage_tables *stages;
     pipeline_options options;
     builder_options building;
     void *compiled;
-    prover *main, *g2[PIPELINE_BATCH_MAX];
+    prover_pool *main;
+    prover *g2[PIPELINE_BATCH_MAX];
 
     // Of the run in hand.
     proof *proofs;
     const circuit *circuits;
     const blinding *hiding;
     batch batches[2], *proving, *next;
-    proof_sums sums[PIPELINE_BATCH_MAX];
-    double g2_ns[PIPELINE_BATCH_MAX];
+    pending_proof pending[PIPELINE_BATCH_MAX];
     readings proving_phases, synthesis_phases;
     double busy_ns, latency_ns;
 };
@@ -52,7 +61,7 @@ status pipeline_open(pipeline **opened, const proving_key *key, const stage_tabl
     main.skipped = (unsigned)options->parallel_g2 << QUERY_B2;
     g2.skipped = ~main.skipped;
     g2.threads = max_size(threads_available() / options->batch, 1);
-    status outcome = prover_open(&work->main, key, stages, &main, why);
+    status outcome = prover_pool_open(&work->main, key, stages, &main, &options->cards, why);
     for (size_t i = 0; i < options->batch && options->parallel_g2 && outcome == STATUS_OK; i++)
         outcome = prover_open(&work->g2[i], key, &key->verifier.curve->stages, &g2, why);
     if (outcome == STATUS_OK && !main.circuit && options->container->compile)
@@ -72,7 +81,7 @@ void pipeline_close(pipeline *work) {
         memory_close(work->batches[0].rooms[i]);
         memory_close(work->batches[1].rooms[i]);
     }
-    prover_close(work->main);
+    prover_pool_close(work->main);
     free(work);
 }
 
@@ -112,33 +121,36 @@ static void free_batch(batch *done) {
     done->count = 0;
 }
 
-static status sum_with(pipeline *work, prover *summer, size_t i, readings *phases, reason *why) {
-    return work->options.proving.circuit
-               ? prover_sum_packed(summer, &work->sums[i], &work->proving->packed[i], phases, why)
-               : prover_sum_synthesis(summer, &work->sums[i], &work->proving->reports[i].made,
-                                      phases, why);
+static status sum_with(pending_proof *own, prover *summer, readings *phases, reason *why) {
+    const batch *ready = own->work->proving;
+    return own->work->options.proving.circuit
+               ? prover_sum_packed(summer, &own->sums, &ready->packed[own->place], phases, why)
+               : prover_sum_synthesis(summer, &own->sums, &ready->reports[own->place].made, phases,
+                                      why);
 }
 
-static status sum_one(pipeline *work, size_t i, reason *why) {
-    const synthesis *made = &work->proving->reports[i].made;
-    const memory_block *room = &work->proving->rooms[i];
-    const void *const sent[SIDES] = {room->start ? (void *)room->start : made->sides[SIDE_A],
+static status pin_and_sum(void *opaque, prover *summer, reason *why) {
+    pending_proof *own = opaque;
+    const pipeline *work = own->work;
+    const synthesis *made = &work->proving->reports[own->place].made;
+    const memory_block *room = &work->proving->rooms[own->place];
+    const bool packed = work->options.proving.circuit;
+    const void *const sent[SIDES] = {packed ? (void *)room->start : made->sides[SIDE_A],
                                      made->sides[SIDE_B], made->sides[SIDE_C]};
-    const size_t arrays = room->start ? 1 : SIDES,
-                 bytes = room->start ? room->bytes : made->rows * sizeof(scalar);
-    readings *phases = &work->proving_phases;
+    const size_t arrays = packed ? 1 : SIDES,
+                 bytes = packed ? room->bytes : made->rows * sizeof(scalar);
+    uint64_t mark = clock_wall_ns();
     status outcome = STATUS_OK;
     size_t pinned = 0;
-    uint64_t mark = clock_wall_ns();
     while (work->options.pin && bytes > 0 && pinned < arrays && outcome == STATUS_OK) {
         outcome = work->stages->pin(sent[pinned], bytes, why);
         pinned += outcome == STATUS_OK;
-        readings_lap(phases, "pin", &mark);
+        readings_lap(&own->phases, "pin", &mark);
     }
     if (outcome == STATUS_OK)
-        outcome = sum_with(work, work->main, i, phases, why);
-    work->busy_ns += (double)(clock_wall_ns() - mark);
-    for (mark = clock_wall_ns(); pinned-- > 0; readings_lap(phases, "unpin", &mark)) {
+        outcome = sum_with(own, summer, &own->phases, why);
+    own->busy_ns = (double)(clock_wall_ns() - mark);
+    for (mark = clock_wall_ns(); pinned-- > 0; readings_lap(&own->phases, "unpin", &mark)) {
         reason later;
         status released = work->stages->unpin(sent[pinned], outcome == STATUS_OK ? why : &later);
         outcome = outcome == STATUS_OK ? released : outcome;
@@ -146,31 +158,38 @@ static status sum_one(pipeline *work, size_t i, reason *why) {
     return outcome;
 }
 
-// Task 0 has the main prover, and each other task one sum in G2.
+static status sum_main(void *opaque, size_t place, reason *why) {
+    pipeline *work = opaque;
+    return prover_pool_run(work->main, pin_and_sum, &work->pending[place], why);
+}
+
+// Task 0 has the main provers, and each other task one sum in G2.
 static status sum_task(void *opaque, size_t task, reason *why) {
     pipeline *work = opaque;
-    status outcome = STATUS_OK;
-    if (task == 0) {
-        for (size_t i = 0; i < work->proving->count && outcome == STATUS_OK; i++)
-            outcome = sum_one(work, i, why);
-        return outcome;
-    }
+    if (task == 0)
+        return threads_try(card_list_size(&work->options.cards), sum_main, work,
+                           work->proving->count, why);
     readings steps = {0};
-    outcome = sum_with(work, work->g2[task - 1], task - 1, &steps, why);
-    work->g2_ns[task - 1] = readings_total(&steps);
+    status outcome = sum_with(&work->pending[task - 1], work->g2[task - 1], &steps, why);
+    work->pending[task - 1].g2_ns = readings_total(&steps);
     return outcome;
 }
 
 static status prove_batch(pipeline *work, reason *why) {
     batch *ready = work->proving;
+    for (size_t i = 0; i < ready->count; i++)
+        work->pending[i] = (pending_proof){work, i};
     size_t g2_tasks = work->options.parallel_g2 ? ready->count : 0;
     status outcome = threads_try(1 + g2_tasks, sum_task, work, 1 + g2_tasks, why);
-    for (size_t i = 0; i < g2_tasks; i++)
-        readings_add(&work->proving_phases, "g2_on_cpu", work->g2_ns[i]);
     uint64_t mark = clock_wall_ns();
     for (size_t i = 0; i < ready->count && outcome == STATUS_OK; i++) {
+        const pending_proof *own = &work->pending[i];
+        readings_merge(&work->proving_phases, &own->phases);
+        if (g2_tasks > 0)
+            readings_add(&work->proving_phases, "g2_on_cpu", own->g2_ns);
+        work->busy_ns += own->busy_ns / (double)card_list_size(&work->options.cards);
         work->proofs[ready->first + i] =
-            proof_assemble(work->key, &work->sums[i], &work->hiding[ready->first + i]);
+            proof_assemble(work->key, &own->sums, &work->hiding[ready->first + i]);
         readings_lap(&work->proving_phases, "assemble", &mark);
         work->latency_ns += (double)(mark - ready->started);
     }

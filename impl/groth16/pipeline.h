@@ -2,7 +2,7 @@
 #pragma once
 
 #include "circuit/circuit.h"
-#include "groth16/prover.h"
+#include "groth16/pool.h"
 
 enum { PIPELINE_BATCH_MAX = 64 };
 
@@ -16,6 +16,7 @@ typedef struct {
     bool overlap;     // synthesise the next batch, and no more, while proving this one
     // With `proving.circuit` set there is no container: only packed witnesses are made, and pinned.
     prover_options proving;
+    card_list cards; // which share each batch
 } pipeline_options;
 
 typedef struct pipeline pipeline;
@@ -24,7 +25,7 @@ typedef struct pipeline pipeline;
 typedef struct {
     double wall;
     double latency; // the mean, from the start of a proof's synthesis to its assembly
-    double idle;    // while the prover's processor had no proof to sum
+    double idle;    // while the prover's processor had no proof to sum; the mean of the cards
 } pipeline_times;
 
 // `shape` has `rows` rows, and is compiled here if the container does that.

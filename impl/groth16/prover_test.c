@@ -1,8 +1,5 @@
 #include "groth16/pipeline.h"
-#include "ref/groth16.h"
-#include "ref/lc/random_circuit.h"
-#include "ref/lc/script.h"
-#include "ref/stages_testing.h"
+#include "ref/workload_testing.h"
 
 Test(prover, gives_the_one_right_proof_of_awkward_circuits) {
     reason why;
@@ -20,8 +17,6 @@ Test(prover, blinding_from_the_system_differs_each_time) {
     cr_assert_arr_neq(&first.t, &second.t, sizeof first.t);
     cr_assert_eq(ref_first_unreduced(&ref_curve_of(CURVE_BN254)->scalars, &first.s, 1), 1);
 }
-
-enum { PROOFS = 5 };
 
 static _Atomic size_t pins, unpins, alive, most_alive;
 
@@ -50,32 +45,6 @@ static status count_proof(void *plan, const row_values *values, readings *phases
     return bn254_cpu.stages.quotient->load(plan, values, phases, why);
 }
 
-typedef struct {
-    circuit circuits[PROOFS];
-    proving_key key;
-    blinding hiding[PROOFS];
-    proof expected[PROOFS];
-} workload;
-
-static void workload_open(workload *all) {
-    rng generator = rng_stream(1, 0);
-    circuit system = ref_random_circuit(&ref_curve_of(CURVE_BN254)->scalars, &bn254_cpu.scalars,
-                                        &(circuit_size){6, 5, 2, 50, 0}, &generator);
-    trapdoor secret = trapdoor_of(system.field, 1);
-    cursor file;
-    reason why;
-    ASSERT_OK(setup_file(&file, &bn254_cpu, "circuit", &system, &secret, &why));
-    ASSERT_OK(zkey_read(&all->key, "key", file, cpu_curves, KEY_POINTS, &why));
-    synthesis model = ref_lc_synthesize(&system);
-    for (size_t i = 0; i < PROOFS; i++) {
-        all->circuits[i] = system;
-        all->hiding[i] = blinding_of(system.field, i);
-        all->expected[i] = ref_proof_expect(&all->key, &secret, &model, &all->hiding[i]);
-    }
-    synthesis_free(&model, &system_allocator);
-    free((void *)file.at);
-}
-
 static bool has_phase(const readings *phases, const char *name) {
     for (size_t i = 0; i < phases->count; i++)
         if (strcmp(phases->items[i].name, name) == 0)
@@ -100,21 +69,21 @@ Test(pipeline, every_switch_changes_the_work_and_none_the_proofs) {
                                     a != c,    {.one_window = b != c}};
         pins = unpins = most_alive = 0;
         pipeline *work;
-        proof made[PROOFS];
+        proof made[WORKLOAD_PROOFS];
         pipeline_times times;
         readings phases = {0};
         reason why;
-        ASSERT_OK(pipeline_open(&work, &all.key, &stages, all.circuits, 6, &options, &why));
         ASSERT_OK(
-            pipeline_run(work, made, all.circuits, all.hiding, PROOFS, &times, &phases, &why));
+            pipeline_open(&work, &all.key, &stages, all.circuits, WORKLOAD_ROWS, &options, &why));
+        ASSERT_OK(pipeline_run(work, made, all.circuits, all.hiding, WORKLOAD_PROOFS, &times,
+                               &phases, &why));
         pipeline_close(work);
         cr_assert_arr_eq(made, all.expected, sizeof made, "switches %u", mix);
-        cr_assert(pins == (options.pin ? SIDES * PROOFS : 0) && unpins == pins);
+        cr_assert(pins == (options.pin ? SIDES * WORKLOAD_PROOFS : 0) && unpins == pins);
         cr_assert(most_alive <= options.batch << options.overlap);
         cr_assert(has_phase(&phases, "g2_on_cpu") == options.parallel_g2 &&
                   has_phase(&phases, "msm_b2") != options.parallel_g2);
         cr_assert(times.idle > 0 && times.idle < times.wall && times.latency < times.wall);
     }
-    zkey_free(&all.key);
-    ref_random_circuit_free(all.circuits);
+    workload_close(&all);
 }

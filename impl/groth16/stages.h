@@ -22,6 +22,9 @@ typedef struct {
 
 // What only a GPU has.
 typedef struct {
+    // Chooses the card for what this thread opens from now on; at first it is card 0. A plan stays
+    // on its card, whichever thread calls it.
+    status (*use)(unsigned card, reason *why);
     status (*free_bytes)(size_t *bytes, reason *why);
     // Memory for stages to share. `close` frees it.
     status (*open)(void **holder, char **start, size_t bytes, reason *why);

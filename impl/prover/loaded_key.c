@@ -1,6 +1,5 @@
 #include "prover/loaded_key.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
@@ -15,8 +14,7 @@ struct loaded_key {
     cursor bytes;
     key_file file;
     proving_key key;
-    prover *work; // whose scratch space serves one proof at a time
-    pthread_mutex_t turn;
+    prover_pool *provers;
 };
 
 status loaded_key_open(loaded_key **opened, const char *path, reason *why) {
@@ -24,7 +22,6 @@ status loaded_key_open(loaded_key **opened, const char *path, reason *why) {
         return STATUS_NO_MEMORY;
     loaded_key *key = *opened;
     key->path = path;
-    pthread_mutex_init(&key->turn, NULL);
     return file_map(&key->bytes, path, why) == STATUS_OK
                ? zkey_open(&key->file, path, key->bytes, cpu_curves, why)
                : STATUS_BAD_INPUT;
@@ -38,23 +35,17 @@ status loaded_key_load(loaded_key *key, const proving_device *device, reason *wh
     status outcome = memory_check(zkey_loaded_bytes(shape, KEY_ROWS) + scratch, purpose.text, why);
     if (outcome == STATUS_OK)
         outcome = zkey_load(&key->key, &key->file, KEY_ROWS, why);
-    if (outcome != STATUS_OK)
-        return outcome;
-    outcome = prover_open(&key->work, &key->key, proving_device_stages(device, shape->curve),
-                          &(prover_options){.streams = device->gpu != NULL}, why);
-    if (outcome != STATUS_NO_MEMORY || !device->gpu)
-        return outcome;
-    reason lack = *why;
-    return FAIL(why, outcome, "%s; --device cpu needs none there", lack.text);
+    return outcome == STATUS_OK
+               ? proving_device_pool(&key->provers, device, &key->key, (prover_options){0}, why)
+               : outcome;
 }
 
 void loaded_key_close(loaded_key *key) {
     if (!key)
         return;
-    prover_close(key->work);
+    prover_pool_close(key->provers);
     zkey_free(&key->key);
     file_unmap(key->bytes);
-    pthread_mutex_destroy(&key->turn);
     free(key);
 }
 
@@ -72,20 +63,27 @@ status loaded_key_read_witness(const loaded_key *key, scalar **witness, const ch
     return outcome;
 }
 
+typedef struct {
+    const scalar *witness;
+    proof_sums sums;
+} witness_job;
+
+static status sum_witness(void *opaque, prover *work, reason *why) {
+    witness_job *job = opaque;
+    return prover_sum_witness(work, &job->sums, job->witness, &(readings){0}, why);
+}
+
 status loaded_key_prove(loaded_key *key, proof *made, const scalar *witness, const char *name,
                         reason *why) {
     const verifying_key *verifier = &key->key.verifier;
     blinding hiding;
-    proof_sums sums;
+    witness_job job = {witness};
     status outcome = blinding_draw(&hiding, &verifier->curve->scalars, why);
+    if (outcome == STATUS_OK)
+        outcome = prover_pool_run(key->provers, sum_witness, &job, why);
     if (outcome != STATUS_OK)
         return outcome;
-    pthread_mutex_lock(&key->turn);
-    outcome = prover_sum_witness(key->work, &sums, witness, &(readings){0}, why);
-    pthread_mutex_unlock(&key->turn);
-    if (outcome != STATUS_OK)
-        return outcome;
-    *made = proof_assemble(&key->key, &sums, &hiding);
+    *made = proof_assemble(&key->key, &job.sums, &hiding);
 
     // A key does not hold the matrix C, so this is the only test of the witness.
     outcome = proof_verify(verifier, made, witness + 1, verifier->inputs - 1, why);

@@ -19,7 +19,7 @@ status loaded_key_read_witness(const loaded_key *key, scalar **witness, const ch
                                reason *why);
 
 // The proof has been verified. Gives STATUS_INVALID if the witness, which `name` stands for in the
-// message, does not satisfy the circuit. Proofs under one key take turns at the device.
+// message, does not satisfy the circuit. Proofs under one key take turns at the device's cards.
 status loaded_key_prove(loaded_key *key, proof *made, const scalar *witness, const char *name,
                         reason *why);
 

@@ -40,7 +40,8 @@ Test(loaded_key, serves_several_threads_and_a_bad_witness_fails_alone) {
     proving_device device;
     loaded_key *key = NULL;
     reason why;
-    cr_assert(proving_device_open(&device, DEVICE_AUTO, "/absent.so", &why) == STATUS_OK &&
+    cr_assert(proving_device_open(&device, (device_choice){DEVICE_AUTO}, "/absent.so", &why) ==
+                      STATUS_OK &&
                   loaded_key_open(&key, CHAIN ".zkey", &why) == STATUS_OK &&
                   loaded_key_load(key, &device, &why) == STATUS_OK,
               "%s", why.text);
@@ -55,5 +56,29 @@ Test(loaded_key, serves_several_threads_and_a_bad_witness_fails_alone) {
         cr_assert_eq(callers[i].as_expected, PROOFS_EACH);
     }
     loaded_key_close(key);
-    cr_assert_neq(proving_device_open(&device, DEVICE_CUDA, "/absent.so", &why), STATUS_OK);
+    cr_assert_neq(proving_device_open(&device, (device_choice){DEVICE_CUDA}, "/absent.so", &why),
+                  STATUS_OK);
+}
+
+Test(proving_device, cards_are_read_as_a_list_of_numbers) {
+    device_choice choice;
+    reason why;
+    ASSERT_OK(device_choice_parse(&choice, "cuda:3,0,12", &why));
+    cr_assert(choice.kind == DEVICE_CUDA && choice.cards.count == 3);
+    cr_assert_arr_eq(choice.cards.numbers, ((unsigned[]){3, 0, 12}), 3 * sizeof(unsigned));
+    ASSERT_OK(device_choice_parse(&choice, "cpu", &why));
+    cr_assert(choice.kind == DEVICE_CPU && choice.cards.count == 0);
+    static const char *const wrong[] = {"",
+                                        "cuda:",
+                                        "cuda:0,",
+                                        "cuda:,0",
+                                        "cuda:-1",
+                                        "cuda: 1",
+                                        "cuda:0x1",
+                                        "cpu:0",
+                                        "cuda:4294967296",
+                                        "cuda:0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0"};
+    for (size_t i = 0; i < COUNT_OF(wrong); i++)
+        ASSERT_FAILS(device_choice_parse(&choice, wrong[i], &why), STATUS_BAD_INPUT,
+                     "as in cuda:0,1");
 }

@@ -16,13 +16,13 @@ struct filecoin_prover {
     bool on_gpu;    // which takes a packed witness, where the CPU takes a synthesis
     void *compiled; // for the CPU
     proving_key key;
-    prover *sums; // whose scratch space serves one proof at a time
-    pthread_mutex_t turn;
+    prover_pool *provers;
+    size_t cards;
 };
 
-// While a GPU sums one partition, the host finishes the one before and starts the next.
-static size_t partitions_at_once(const filecoin_prover *work) {
-    return work->on_gpu ? 2 : 1;
+// While a card sums one partition, the host finishes the one before and starts the next.
+size_t filecoin_prover_width(const filecoin_prover *work) {
+    return work->on_gpu ? 2 * work->cards : 1;
 }
 
 // The key's own pages are not counted: the kernel can drop them and read them again.
@@ -36,30 +36,24 @@ static status check_memory(const filecoin_prover *work, const prover_options *op
     reason purpose;
     reason_set(&purpose, "proving %s at %s", proof_kind_names[work->shape.kind],
                sector_size_names[work->shape.size]);
-    return memory_check(bellman_loaded_bytes(&own->size) + partitions_at_once(work) * each +
+    return memory_check(bellman_loaded_bytes(&own->size) + filecoin_prover_width(work) * each +
                             (work->on_gpu ? 0 : on_cpu),
                         purpose.text, why);
 }
 
 static status load(filecoin_prover *work, const proving_device *device, reason *why) {
     work->on_gpu = device->gpu != NULL;
-    const prover_options options = {.streams = work->on_gpu,
-                                    .card_bytes = device->card_bytes,
-                                    .circuit = work->on_gpu ? work->circuit.net : NULL};
+    work->cards = card_list_size(&device->cards);
+    const prover_options options = {.circuit = work->on_gpu ? work->circuit.net : NULL};
     const circuit shape = netlist_circuit(work->circuit.net, NULL);
     status outcome = check_memory(work, &options, why);
     if (outcome == STATUS_OK)
         outcome = bellman_load(&work->key, &work->mapped.file, &work->circuit.counts, why);
     if (outcome == STATUS_OK && !work->on_gpu)
         outcome = compiled_table.compile(&work->compiled, &shape, &system_allocator, why);
-    if (outcome != STATUS_OK)
-        return outcome;
-    outcome = prover_open(&work->sums, &work->key,
-                          proving_device_stages(device, work->key.verifier.curve), &options, why);
-    if (outcome != STATUS_NO_MEMORY || !device->gpu)
-        return outcome;
-    const reason lack = *why;
-    return FAIL(why, outcome, "%s; --device cpu needs none there", lack.text);
+    return outcome == STATUS_OK
+               ? proving_device_pool(&work->provers, device, &work->key, options, why)
+               : outcome;
 }
 
 status filecoin_prover_open(filecoin_prover **opened, const filecoin_shape *shape,
@@ -68,7 +62,6 @@ status filecoin_prover_open(filecoin_prover **opened, const filecoin_shape *shap
         return STATUS_NO_MEMORY;
     filecoin_prover *work = *opened;
     work->shape = *shape;
-    pthread_mutex_init(&work->turn, NULL);
     status outcome = mapped_key_open(&work->mapped, folder, shape, KEY_PARAMS, why);
     if (outcome == STATUS_OK)
         outcome = keyed_circuit_open(&work->circuit, shape, why);
@@ -82,18 +75,35 @@ status filecoin_prover_open(filecoin_prover **opened, const filecoin_shape *shap
 void filecoin_prover_close(filecoin_prover *work) {
     if (!work)
         return;
-    prover_close(work->sums);
+    prover_pool_close(work->provers);
     if (work->compiled)
         compiled_table.discard(work->compiled, &system_allocator);
     memory_close(work->key.memory);
     keyed_circuit_close(&work->circuit);
     file_unmap(work->mapped.bytes);
-    pthread_mutex_destroy(&work->turn);
     free(work);
 }
 
 const verifying_key *filecoin_prover_key(const filecoin_prover *work) {
     return &work->key.verifier;
+}
+
+// Its witness comes in one of the two forms.
+typedef struct {
+    proof_sums *sums;
+    readings *phases;
+    const packed_witness *packed;
+    const synthesis *made;
+} partition_job;
+
+static status sum_partition(void *opaque, prover *work, reason *why) {
+    const partition_job *job = opaque;
+    if (job->made)
+        return prover_sum_synthesis(work, job->sums, job->made, job->phases, why);
+    uint64_t mark = clock_wall_ns();
+    status outcome = prover_sum_packed(work, job->sums, job->packed, job->phases, why);
+    readings_lap(job->phases, "card_busy", &mark);
+    return outcome;
 }
 
 static status sum_packed(filecoin_prover *work, proof_sums *sums, const scalar *values,
@@ -105,11 +115,8 @@ static status sum_packed(filecoin_prover *work, proof_sums *sums, const scalar *
     const packed_witness witness =
         packed_witness_compute(room.start, work->circuit.net, values, threads_available());
     readings_lap(phases, "synthesis", &mark);
-    pthread_mutex_lock(&work->turn);
-    mark = clock_wall_ns();
-    status outcome = prover_sum_packed(work->sums, sums, &witness, phases, why);
-    readings_lap(phases, "card_busy", &mark);
-    pthread_mutex_unlock(&work->turn);
+    status outcome = prover_pool_run(work->provers, sum_partition,
+                                     &(partition_job){sums, phases, &witness}, why);
     memory_close(room);
     return outcome;
 }
@@ -125,9 +132,8 @@ static status sum_synthesis(filecoin_prover *work, proof_sums *sums, const scala
     if (outcome != STATUS_OK)
         return outcome;
     readings_lap(phases, "synthesis", &mark);
-    pthread_mutex_lock(&work->turn);
-    outcome = prover_sum_synthesis(work->sums, sums, &report.made, phases, why);
-    pthread_mutex_unlock(&work->turn);
+    outcome = prover_pool_run(work->provers, sum_partition,
+                              &(partition_job){sums, phases, .made = &report.made}, why);
     synthesis_free(&report.made, &system_allocator);
     return outcome;
 }
@@ -198,5 +204,6 @@ static status prove_one(void *opaque, size_t partition, reason *why) {
 status filecoin_prove_all(filecoin_prover *work, uint8_t *bytes, const vanilla *input,
                           proving_progress *progress, readings *phases, reason *why) {
     whole_proof job = {work, bytes, input, progress, PTHREAD_MUTEX_INITIALIZER, phases};
-    return threads_try(partitions_at_once(work), prove_one, &job, vanilla_partitions(input), why);
+    return threads_try(filecoin_prover_width(work), prove_one, &job, vanilla_partitions(input),
+                       why);
 }

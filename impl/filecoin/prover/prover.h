@@ -15,10 +15,12 @@ status filecoin_prover_open(filecoin_prover **opened, const filecoin_shape *shap
 // NULL is ignored.
 void filecoin_prover_close(filecoin_prover *work);
 const verifying_key *filecoin_prover_key(const filecoin_prover *work);
+// How many calls of filecoin_prove keep the device busy. Opening made sure of their memory.
+size_t filecoin_prover_width(const filecoin_prover *work);
 
 // Writes BELLMAN_PROOF_BYTES that have been verified. The input is of the prover's shape and has
 // passed vanilla_check, so a proof that fails is blamed on the key. Calls synthesise side by side,
-// each in memory of its own, and take turns at the device. Adds nanoseconds to `phases`.
+// each in memory of its own, and take turns at the device's cards. Adds nanoseconds to `phases`.
 status filecoin_prove(filecoin_prover *work, uint8_t *bytes, const vanilla *input, size_t partition,
                       readings *phases, reason *why);
 

@@ -29,15 +29,18 @@ static void prepare(assay_job *job) {
 }
 
 static pipeline_options job_options(assay_job *job, const netlist *shape) {
+    const size_t cards = (size_t)assay_number_or(job, "cards", 1);
     pipeline_options options = {
         .container = containers[assay_word(job, "container")],
-        .batch = min_size((size_t)assay_number(job, "batch"), job_proofs(job)),
+        .batch = min_size(max_size((size_t)assay_number(job, "batch"), cards), job_proofs(job)),
         .presize = assay_number(job, "presize"),
         .parallel_g2 = assay_number(job, "parallel_g2"),
         .pin = assay_number_or(job, "pin", 0),
         .overlap = assay_number(job, "overlap"),
         .proving = proof_job_options(job),
     };
+    for (unsigned card = 0; card < cards; card++)
+        options.cards.numbers[options.cards.count++] = card;
     if (options.container == &compiled_table && assay_number_or(job, "packed", 0))
         options.proving.circuit = shape;
     return options;
@@ -63,7 +66,11 @@ static const void *open_cpu(assay_job *job) {
 }
 
 static const void *open_cuda(assay_job *job) {
-    return planned(job, open_cuda_stages(job));
+    const stage_tables *stages = open_cuda_stages(job);
+    reason why;
+    for (unsigned card = (unsigned)assay_number(job, "cards"); card-- > 0;)
+        require(job, stages->device->use(card, &why), &why);
+    return planned(job, stages);
 }
 
 static void *setup(assay_job *job) {
@@ -155,6 +162,11 @@ static const assay_option cuda_switches[] = {
      .help = "with compiled, send only a packed witness, and evaluate the rows on the card",
      .max = 1},
     {.name = "pin", .fallback = "0", .help = "page-lock what is sent, for each proof", .max = 1},
+    {.name = "cards",
+     .fallback = "1",
+     .help = "how many share each batch, which is then at least as large",
+     .min = 1,
+     .max = CARDS_MAX},
     CUDA_PROVER_SWITCHES,
     {0},
 };

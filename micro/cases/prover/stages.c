@@ -32,7 +32,7 @@ const cuda_module *start_cuda(assay_job *job) {
     char device[128];
     reason why;
     require(job, cuda_module_load(&module, assay_module_path(job), CUDA_SOURCES, &why), &why);
-    require(job, module->start(device, sizeof device, &why), &why);
+    require(job, module->start(0, device, sizeof device, &why), &why);
     assay_context(job, "gpu", device);
     assay_context(job, "cuda_compiler", module->compiler);
     return module;
@@ -44,7 +44,7 @@ const device_table *any_device(assay_job *job, curve_id curve) {
     CHECK(readlink("/proc/self/exe", worker, sizeof worker - 1) > 0);
     snprintf(path, sizeof path, "%s/" CUDA_MODULE_FILE, dirname(worker));
     proving_device device;
-    proving_device_open(&device, DEVICE_AUTO, path, &(reason){""});
+    proving_device_open(&device, (device_choice){DEVICE_AUTO}, path, &(reason){""});
     return proving_device_stages(&device, cpu_curve_of(curve))->device;
 }
 

@@ -74,7 +74,7 @@ static int run(const text_list *operands) {
     scalar *witness = NULL;
     proof made;
     reason why;
-    status outcome = device_named(&choice, device_name, &why);
+    status outcome = device_choice_parse(&choice, device_name, &why);
     if (outcome == STATUS_OK)
         outcome = check_outputs(operands, &why);
     if (outcome == STATUS_OK)

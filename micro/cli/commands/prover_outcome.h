@@ -8,17 +8,10 @@
 // NOLINTBEGIN(bugprone-macro-parentheses): an initialiser
 #define DEVICE_OPTION(name)                                                                        \
     {                                                                                              \
-        "--device", "NAME", "cpu, cuda, or auto for the GPU if there is one (auto)", OPTION_TEXT,  \
-            name, .words = DEVICE_WORDS                                                            \
+        "--device", "NAME", "cpu, cuda, cards such as cuda:0,1, or auto for any GPU (auto)",       \
+            OPTION_TEXT, name, .words = DEVICE_WORDS                                               \
     }
 // NOLINTEND(bugprone-macro-parentheses)
-
-static inline status device_named(device_choice *choice, const char *name, reason *why) {
-    static const assay_option devices = {.name = "--device", .words = DEVICE_WORDS};
-    status outcome = option_validate(&devices, name, why);
-    *choice = outcome == STATUS_OK ? (device_choice)option_word(&devices, name) : DEVICE_AUTO;
-    return outcome;
-}
 
 // Only an invalid proof or witness is a failure; a fault of the device is not the input's.
 static inline int prover_exit_status(status outcome, const reason *why) {

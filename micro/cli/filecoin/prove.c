@@ -65,7 +65,7 @@ static int run(const text_list *operands) {
     readings phases = {0};
     reason why;
     text_list_add(&given.inputs, operands->items[INPUT]);
-    status outcome = device_named(&choice, device_name, &why);
+    status outcome = device_choice_parse(&choice, device_name, &why);
     if (outcome == STATUS_OK)
         outcome = choose_isa(&why);
     if (outcome == STATUS_OK)
@@ -119,8 +119,8 @@ const command filecoin_prove_command = {
             DEVICE_OPTION(&device_name),
             {"--isa", "NAME", "the CPU's instructions: portable, adx, avx2 or ifma (best)",
              OPTION_TEXT, &isa, .words = ISA_WORDS},
-            {"--card-memory", "MIB", "the most to take on the GPU (all that is free)", OPTION_WHOLE,
-             &card_mib, 1, 1 << 30},
+            {"--card-memory", "MIB", "the most to take on each card (all that is free)",
+             OPTION_WHOLE, &card_mib, 1, 1 << 30},
             CONTEXT_OPTIONS,
             {"--verbose", NULL, "show the time of each phase", OPTION_FLAG, &given.verbose},
             STALE_OPTION,

@@ -150,7 +150,7 @@ static int run(const text_list *operands) {
     reason why;
     status outcome = filecoin_asked_shape(&shape, operands->items[0], &why);
     if (outcome == STATUS_OK)
-        outcome = device_named(&choice, device_name, &why);
+        outcome = device_choice_parse(&choice, device_name, &why);
     if (outcome == STATUS_OK)
         outcome = name_files(&shape, &why);
     if (outcome == STATUS_OK)

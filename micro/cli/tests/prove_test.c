@@ -49,9 +49,13 @@ Test(prove, uses_a_gpu_when_there_is_one) {
     outcome ran = run_shell(
         "cp \"$ASSAY\" \"$ASSAY-worker\" . && ! ./assay prove chain.zkey chain.wtns p.json i.json "
         "--device cuda && cp \"$FIXTURES/emulated-cuda.so\" libassay-cuda.so && "
-        "./assay prove chain.zkey chain.wtns p.json i.json && " VERIFY "key.json i.json p.json");
+        "./assay prove chain.zkey chain.wtns p.json i.json && " VERIFY "key.json i.json p.json && "
+        "./assay prove chain.zkey chain.wtns p.json i.json --device cuda:3,1 && "
+        "! ./assay prove chain.zkey chain.wtns p.json i.json --device cuda:0,4");
     ASSERT_STATUS(ran, 0);
     ASSERT_HAS(ran.err, "the CUDA module is not built");
+    ASSERT_HAS(ran.err, "on 2 GPUs");
+    ASSERT_HAS(ran.err, "there is no card 4");
     ASSERT_HAS(ran.err, "on the GPU, emulator");
 }
 
