@@ -8,7 +8,7 @@ use std::{
 
 use anyhow::{bail, ensure, Context, Error, Result};
 use base64::prelude::{Engine, BASE64_STANDARD};
-use bellperson::Circuit;
+use bellperson::{groth16::create_random_proof_batch, Circuit};
 use blstrs::Scalar;
 use filecoin_proofs::{PoStType, ProverId};
 use rand::rngs::OsRng;
@@ -21,7 +21,7 @@ use storage_proofs_core::{
     util::NODE_SIZE,
 };
 
-use crate::{digest, peer, porep, post, snap};
+use crate::{digest, porep, post, snap};
 
 /// Calls a function with the tree of a sector size. Upstream's `with_shape` would also compile it
 /// for trees that the network does not use.
@@ -44,18 +44,11 @@ pub struct Prover {
     pub registered_proof: Option<String>,
 }
 
+/// What to do with one partition's circuit.
 pub enum Job {
     Digest { dump: Option<PathBuf> },
+    Prove { output: PathBuf },
     Time,
-}
-
-impl Job {
-    pub fn run(self, circuit: impl Circuit<Scalar> + Send, inputs: &[Scalar]) -> Result<bool> {
-        match self {
-            Job::Digest { dump } => digest::print(circuit, inputs, dump),
-            Job::Time => peer::time_once(circuit).map(|()| true),
-        }
-    }
 }
 
 pub trait Input {
@@ -177,7 +170,19 @@ where
         let vanilla = partitions.get(k).context("there is no such partition")?;
         let circuit = Self::circuit(public, Default::default(), vanilla, shape, Some(k))?;
         let inputs = Self::generate_public_inputs(public, shape, Some(k))?;
-        job.run(circuit, &inputs)
+        match job {
+            Job::Digest { dump } => digest::print(circuit, &inputs, dump),
+            Job::Prove { output } => {
+                let key = Self::groth_params::<OsRng>(None, shape)?;
+                let proofs = create_random_proof_batch(vec![circuit], &key, &mut OsRng)?;
+                proofs[0].write(fs::File::create(output)?)?;
+                Ok(true)
+            }
+            #[cfg(feature = "gpu")]
+            Job::Time => bail!("a build for the GPU cannot time a synthesis"),
+            #[cfg(not(feature = "gpu"))]
+            Job::Time => crate::peer::time_once(circuit).map(|()| true),
+        }
     }
 }
 

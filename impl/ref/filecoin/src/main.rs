@@ -3,6 +3,7 @@
 
 mod digest;
 mod kind;
+#[cfg(not(feature = "gpu"))]
 mod peer;
 mod porep;
 mod post;
@@ -22,7 +23,7 @@ const USAGE: &str = "usage: filecoin-oracle COMMAND
   check KIND INPUT                              the vanilla verifier
   digest KIND INPUT [--partition K] [--dump FILE]
   setup KIND --sector-size SIZE --params DIR
-  prove KIND INPUT --params DIR -o PROOF
+  prove KIND INPUT --params DIR -o PROOF [--partition K]
   verify KIND INPUT PROOF --params DIR
   time KIND INPUT [--partition K]               synthesis by bellperson's prover
   time-sha256 BLOCKS [--time SECONDS]           the same, of lc/sha256's circuit
@@ -115,9 +116,13 @@ fn run(mut arguments: Arguments) -> Result<bool> {
         }
         "prove" => {
             let output: PathBuf = arguments.value_from_str("-o")?;
+            let partition = arguments.opt_value_from_str("--partition")?;
             let input = input(&mut arguments)?;
             finish(arguments)?;
-            fs::write(output, input.prove()?)?;
+            match partition {
+                Some(k) => return input.synthesize(k, Job::Prove { output }),
+                None => fs::write(output, input.prove()?)?,
+            }
         }
         "verify" => {
             let input = input(&mut arguments)?;
@@ -125,6 +130,7 @@ fn run(mut arguments: Arguments) -> Result<bool> {
             finish(arguments)?;
             return input.verify(&fs::read(proof).context("cannot read the proof")?);
         }
+        #[cfg(not(feature = "gpu"))]
         "time-sha256" => {
             let seconds = arguments.opt_value_from_str("--time")?.unwrap_or(2.0);
             let blocks = arguments.free_from_str()?;
