@@ -35,9 +35,26 @@ SHARED auto &top_word(Element &x) {
 #define FIELD part
 #define PRODUCT CALLED
 #include "cuda/arithmetic/fp.tmpl.cuh"
+
+#include "cuda/arithmetic/complex.tmpl.cuh"
 #define FIELD fe
 #define BASE part
+#define OWN_MUL complex_mul
 #include "field/fp2.tmpl.h"
+
+// Its elements are never loose, and half of one may be zero.
+SHARED void fe_loose_mul(fe *out, const fe *a, const fe *b) {
+    fe_mul(out, a, b);
+}
+
+SHARED fe fe_reduced(const fe &a) {
+    return a;
+}
+
+SHARED void fe_negate_if(fe *a, uint32_t mask) {
+    if (mask)
+        fe_neg(a, a);
+}
 
 template <class Element>
 SHARED auto &top_word(Element &x) {

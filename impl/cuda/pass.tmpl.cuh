@@ -1,9 +1,9 @@
 // The transform of ntt/pass.h on the GPU. Part of scalars.tmpl.cuh.
 //
-// A pass does up to 10 stages on tiles of 1024 elements in shared memory, two stages between
+// A pass does up to 9 stages on tiles of 512 elements in shared memory, two stages between
 // barriers, so 2^24 elements cross device memory three times and the multiplier sets the pace.
 
-constexpr int TILE_BITS = 10;
+constexpr int TILE_BITS = 9;
 
 SHARED void butterfly(fe *low, fe *high) {
     fe turned = *high;
@@ -13,11 +13,11 @@ SHARED void butterfly(fe *low, fe *high) {
 
 // Does the stages that pair indices by bits [low_bit, low_bit + stages). A tile's
 // index has those bits above `column_bits` more, which count neighbouring elements.
-template <bool TRANSPOSED>
+template <bool TRANSPOSED, class Twiddle>
 struct Pass {
-    static constexpr int THREADS = 256, BLOCKS = 4;
+    static constexpr int THREADS = 1 << (TILE_BITS - 2), BLOCKS = 1024 / THREADS;
     fe *values;
-    const fe *twiddles;
+    const Twiddle *twiddles;
     uint32_t first_block; // of the topmost of these stages
     int low_bit, stages, column_bits;
 
@@ -64,7 +64,7 @@ struct Pass {
             butterfly(&x[1], &x[3]);
         }
         if (block != 0) {
-            fe twiddle = twiddles[block];
+            Twiddle twiddle = twiddles[block];
             fe_mul(&x[2], &x[2], &twiddle);
             fe_mul(&x[3], &x[3], &twiddle);
         }
@@ -75,8 +75,8 @@ struct Pass {
     }
 
     SHARED void lower_stage(fe *x, uint32_t block) const {
-        const fe *pair = twiddles + size_t{2} * block;
-        fe lower = pair[0];
+        const Twiddle *pair = twiddles + size_t{2} * block;
+        Twiddle lower = pair[0];
         if (TRANSPOSED) {
             butterfly(&x[0], &x[1]);
             butterfly(&x[2], &x[3]);

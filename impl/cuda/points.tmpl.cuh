@@ -12,6 +12,22 @@ SHARED fe absent() {
     return x;
 }
 
+SHARED bool is_present(uint32_t entry, const fe &x) {
+    return entry != ENTRY_PADDING && !is_absent(x);
+}
+
+// Memory is read in bursts of 64 bytes. A prepared point that starts in the middle of one has y
+// first, so that its x, which is read twice, takes only one.
+SHARED size_t offset_of(bool y, const void *point) {
+    bool turned = sizeof(point_affine) % 64 != 0 && reinterpret_cast<uintptr_t>(point) & 32;
+    return y != turned ? sizeof(fe) : 0;
+}
+
+SHARED const fe &prepared_coordinate(bool y, const point_affine *point) {
+    return *reinterpret_cast<const fe *>(reinterpret_cast<const char *>(point) +
+                                         offset_of(y, point));
+}
+
 // Coordinates in arrays of their own, since the first half of an affine round reads only `xs`.
 struct PointList {
     fe *xs, *ys;
@@ -21,21 +37,17 @@ struct alignas(8) Pair {
     uint32_t left, right;
 };
 
-// A list as it stands, or the points that sorted entries name. One type serves both, since every
-// kernel that is compiled twice costs a quarter of a minute for each kind of card.
+// A list as it stands, or the prepared points that sorted entries name. One type serves both, since
+// every kernel that is compiled twice costs a quarter of a minute for each kind of card.
 struct Source {
-    const char *xs, *ys;
+    PointList list;
+    const point_affine *points;
     const uint32_t *entries; // NULL for a list
-    uint32_t stride;
 
-    static Source listed(PointList list) {
-        return {reinterpret_cast<char *>(list.xs), reinterpret_cast<char *>(list.ys), nullptr,
-                sizeof(fe)};
-    }
+    static Source listed(PointList list) { return {list}; }
 
     static Source gathered(const point_affine *points, const uint32_t *entries) {
-        const auto *bytes = reinterpret_cast<const char *>(points);
-        return {bytes, bytes + offsetof(point_affine, y), entries, sizeof(point_affine)};
+        return {{}, points, entries};
     }
 
     SHARED uint32_t entry(size_t i) const {
@@ -46,30 +58,33 @@ struct Source {
         return entries ? reinterpret_cast<const Pair *>(entries)[i] : Pair{2 * i, 2 * i + 1};
     }
 
-    SHARED fe read(const char *coordinates, uint32_t entry) const {
-        return *reinterpret_cast<const fe *>(coordinates + size_t{entry & ~ENTRY_NEGATED} * stride);
+    // Padding reads the first point, which is quicker than a branch.
+    SHARED fe read(bool y, uint32_t entry) const {
+        uint32_t index = entry == ENTRY_PADDING ? 0 : entry & ~ENTRY_NEGATED;
+        const fe *at =
+            entries ? &prepared_coordinate(y, points + index) : (y ? list.ys : list.xs) + index;
+        return *at;
     }
 
-    SHARED fe x(uint32_t entry) const {
-        return entry == ENTRY_PADDING ? absent() : read(xs, entry);
-    }
+    // These mean nothing unless the entry is_present.
+    SHARED fe x(uint32_t entry) const { return read(false, entry); }
+    SHARED fe unsigned_y(uint32_t entry) const { return read(true, entry); }
 
+    // In a group of odd order, no point's y is zero.
     SHARED fe y(uint32_t entry) const {
-        fe y = {};
-        if (entry != ENTRY_PADDING)
-            y = read(ys, entry);
-        if (entry & ENTRY_NEGATED)
-            fe_neg(&y, &y);
+        fe y = unsigned_y(entry);
+        fe_negate_if(&y, entry & ENTRY_NEGATED);
         return y;
     }
 };
 
-// Marks infinite points. With tables it also writes 2^(window w) times point i at w count + i.
+// Marks infinite points, and orders the coordinates. With tables it also writes 2^(window w) times
+// point i at w count + i.
 struct PreparePoints {
     static constexpr int THREADS = 128, BLOCKS = 2;
     point_affine *points;
-    size_t count; // in each table
-    unsigned window, tables;
+    size_t count = 0; // in each table
+    unsigned window = 0, tables = 1;
 
     SHARED void operator()(size_t i) const {
         point_affine point = points[i];
@@ -83,8 +98,9 @@ struct PreparePoints {
                     point_double(&multiple);
                 point_to_affine(&point, &multiple);
             }
-            points[table * count + i] = {point_affine_is_infinite(&point) ? absent() : point.x,
-                                         point.y};
+            point_affine *to = &points[table * count + i];
+            fe x = point_affine_is_infinite(&point) ? absent() : point.x;
+            *to = offset_of(false, to) == 0 ? point_affine{x, point.y} : point_affine{point.y, x};
         }
     }
 };

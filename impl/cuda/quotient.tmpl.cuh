@@ -134,7 +134,7 @@ class QuotientPlan {
         if (borrows())
             roots_[false].fill(device_, twiddles(false));
         for (size_t i = 0; i < (coefficients ? SIDE_C : SIDES); i++) {
-            device_.run(half, Shift{side(i), side(i) + half, twiddles(false), shift_});
+            device_.run(half, Shift{side(i), side(i) + half, twiddles(false).values, shift_});
             transform(device_, side(i), twiddles(false), log_n_, TO_NATURAL);
         }
         device_.begin_phase("combine");
@@ -164,7 +164,7 @@ class QuotientPlan {
         if (borrows())
             roots_[true].fill(device_, twiddles(true));
         transform(device_, product, twiddles(true), log_n_, TO_REVERSED);
-        device_.run(size_, Subtract{product, c_, twiddles(true), divide_up(size_, 2),
+        device_.run(size_, Subtract{product, c_, twiddles(true).values, divide_up(size_, 2),
                                     fe_of(factors_.undo[0]), fe_of(factors_.undo[1]),
                                     fe_of(factors_.plain_scale)});
         device_.run(size_, Reverse{c_, product, log_n_});
@@ -188,8 +188,9 @@ class QuotientPlan {
         return which == SIDE_C ? c_ : elements(which == SIDE_A ? arrays_.a : arrays_.b);
     }
 
-    fe *twiddles(bool inverted) const {
-        return elements(inverted ? arrays_.inverse_twiddles : arrays_.twiddles);
+    Twiddles twiddles(bool inverted) const {
+        return {elements(inverted ? arrays_.inverse_twiddles : arrays_.twiddles),
+                divide_up(size_, 2)};
     }
 
     Device device_;

@@ -30,6 +30,7 @@ fe *elements(scalar *values) {
     return reinterpret_cast<fe *>(values);
 }
 
+#include "cuda/arithmetic/factor.tmpl.cuh"
 #include "cuda/pass.tmpl.cuh"
 
 #include "cuda/arithmetic/products.tmpl.cuh"

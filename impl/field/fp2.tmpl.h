@@ -1,7 +1,8 @@
 // The extension c0 + c1 u with u^2 = -1, for the host and the device. It has the verbs of
 // fp.tmpl.h. Define before including:
-//   FIELD  the type's name, which prefixes every function
-//   BASE   the field below it
+//   FIELD    the type's name, which prefixes every function
+//   BASE     the field below it
+//   OWN_MUL  optional: a function to stand for `mul`
 
 #include "base/compiler.h"
 
@@ -45,6 +46,11 @@ static SHARED void FE(neg)(FIELD *out, const FIELD *a) {
     PART(neg)(&out->c1, &a->c1);
 }
 
+#ifdef OWN_MUL
+static SHARED void FE(mul)(FIELD *out, const FIELD *a, const FIELD *b) {
+    OWN_MUL(out, a, b);
+}
+#else
 // Karatsuba: three base products.
 static SHARED void FE(mul)(FIELD *out, const FIELD *a, const FIELD *b) {
     BASE real, imaginary, a_sum, b_sum;
@@ -57,6 +63,7 @@ static SHARED void FE(mul)(FIELD *out, const FIELD *a, const FIELD *b) {
     PART(sub)(&a_sum, &a_sum, &real);
     PART(sub)(&out->c1, &a_sum, &imaginary);
 }
+#endif
 
 // (c0 + c1)(c0 - c1) + 2 c0 c1 u: two base products.
 static SHARED void FE(sqr)(FIELD *out, const FIELD *a) {
@@ -82,5 +89,6 @@ static SHARED void FE(invert)(FIELD *out, const FIELD *a) {
 
 #undef PART
 #undef FE
+#undef OWN_MUL
 #undef BASE
 #undef FIELD

@@ -9,6 +9,13 @@ BEGIN_C
 // row is summed beforehand by a thread of its own.
 enum { RUN_TERMS = 32 };
 
+// A table of twiddles is followed by its first few in a form that takes two scalars.
+enum { TWIDDLES_A_FACTOR = 256 };
+
+static inline size_t twiddle_room(size_t count) {
+    return count + count / TWIDDLES_A_FACTOR * 2;
+}
+
 // All but c, which takes the front vector.
 typedef struct {
     scalar *a, *b;

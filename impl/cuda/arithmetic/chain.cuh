@@ -53,6 +53,18 @@ class Chain {
 #endif
     }
 
+    // word + the low half of a * b. It ends the chain.
+    SHARED uint32_t add_low_product(uint32_t word, uint32_t a, uint32_t b) {
+#ifdef __CUDA_ARCH__
+        if (!started_)
+            return word + a * b;
+        asm volatile("madc.lo.u32 %0, %1, %2, %0;" : "+r"(word) : "r"(a), "r"(b));
+        return word;
+#else
+        return add(word, a * b);
+#endif
+    }
+
     // Adds only if `mask` is not zero, which must hold for a whole chain alike.
     SHARED uint32_t add_if(uint32_t mask, uint32_t a, uint32_t b) {
 #ifdef __CUDA_ARCH__
@@ -68,6 +80,24 @@ class Chain {
         return a;
 #else
         return mask ? add(a, b) : a;
+#endif
+    }
+
+    // Gives b - a if `mask` is not zero, and otherwise a; likewise.
+    SHARED uint32_t take_from_if(uint32_t mask, uint32_t a, uint32_t b) {
+#ifdef __CUDA_ARCH__
+        if (started_)
+            asm volatile("{ .reg .pred p; setp.ne.u32 p, %2, 0; @p subc.cc.u32 %0, %1, %0; }"
+                         : "+r"(a)
+                         : "r"(b), "r"(mask));
+        else
+            asm volatile("{ .reg .pred p; setp.ne.u32 p, %2, 0; @p sub.cc.u32 %0, %1, %0; }"
+                         : "+r"(a)
+                         : "r"(b), "r"(mask));
+        started_ = true;
+        return a;
+#else
+        return mask ? sub(b, a) : a;
 #endif
     }
 

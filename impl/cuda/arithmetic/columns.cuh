@@ -11,6 +11,15 @@
 template <int N>
 class Columns {
   public:
+    Columns() = default;
+
+    // Starts from N words.
+    explicit SHARED Columns(const uint32_t *low) {
+        UNROLLED
+        for (int j = 0; j < N; j++)
+            words_[0][j] = low[j];
+    }
+
     // total += a * b * 2^(32 row), leaving out the words of `a` below `first`.
     SHARED void add_row(int row, const uint32_t *a, uint32_t b, int first = 0) {
         uint32_t *aligned = words_[row & 1] + row, *offset = words_[~row & 1] + row;
@@ -68,6 +77,50 @@ class Columns {
             out[j] = chain.add(words_[0][N + j], words_[1][N + j]);
     }
 
+    // All 2 N words, if none was reduced. Below word `first` one of the arrays must be empty.
+    SHARED void whole(uint32_t *out, int first = 1) const {
+        Chain chain;
+        UNROLLED
+        for (int j = 0; j < first; j++)
+            out[j] = words_[0][j] | words_[1][j];
+        UNROLLED
+        for (int j = first; j < 2 * N; j++)
+            out[j] = chain.add(words_[0][j], words_[1][j]);
+    }
+
   private:
     uint32_t words_[2][2 * N] = {};
+};
+
+// The same for a sum of products modulo 2^(32 N).
+template <int N>
+class LowColumns {
+  public:
+    SHARED void add_row(int row, const uint32_t *a, uint32_t b, int first = 0) {
+        UNROLLED
+        for (int parity = 0; parity < 2; parity++) {
+            Chain chain;
+            UNROLLED
+            for (int word = parity; word < N; word += 2) {
+                if (word < row + first)
+                    continue;
+                if (word + 1 < N)
+                    chain.add_product(words_[parity] + word, a[word - row], b);
+                else
+                    words_[parity][word] =
+                        chain.add_low_product(words_[parity][word], a[word - row], b);
+            }
+        }
+    }
+
+    SHARED void whole(uint32_t *out) const {
+        Chain chain;
+        out[0] = words_[0][0];
+        UNROLLED
+        for (int j = 1; j < N; j++)
+            out[j] = chain.add(words_[0][j], words_[1][j]);
+    }
+
+  private:
+    uint32_t words_[2][N] = {};
 };

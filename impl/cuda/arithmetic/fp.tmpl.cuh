@@ -66,13 +66,17 @@ static SHARED FIELD FE(reduced)(const FIELD &value) {
     return rest;
 }
 
-static SHARED void FE(add)(FIELD *out, const FIELD *a, const FIELD *b) {
+static SHARED FIELD FE(add_words)(const FIELD &a, const FIELD &b) {
     FIELD sum;
     Chain chain;
     UNROLLED
     for (int i = 0; i < WORDS; i++)
-        sum.words[i] = chain.add(a->words[i], b->words[i]);
-    *out = FE(reduced)(sum);
+        sum.words[i] = chain.add(a.words[i], b.words[i]);
+    return sum;
+}
+
+static SHARED void FE(add)(FIELD *out, const FIELD *a, const FIELD *b) {
+    *out = FE(reduced)(FE(add_words)(*a, *b));
 }
 
 static SHARED void FE(sub)(FIELD *out, const FIELD *a, const FIELD *b) {
@@ -90,11 +94,20 @@ static SHARED void FE(neg)(FIELD *out, const FIELD *a) {
     FE(sub)(out, &zero, a);
 }
 
+// Unless `mask` is zero. `a` is not zero.
+static SHARED void FE(negate_if)(FIELD *a, uint32_t mask) {
+    FIELD modulus = FE(modulus)();
+    Chain chain;
+    UNROLLED
+    for (int i = 0; i < WORDS; i++)
+        a->words[i] = chain.take_from_if(mask, a->words[i], modulus.words[i]);
+}
+
 // Whether the modulus is 1 - 2^32 mod 2^64, which this inverse implies.
 constexpr bool FE(has_cheap_complement) = JOIN(CONSTANTS, MINUS_INVERSE) == 0xfffffffeffffffff;
 
 // Montgomery's reduction of the rows that `add_rows(total, i)` brings for each i.
-template <class Rows>
+template <bool LOOSE = false, class Rows>
 static SHARED FIELD FE(montgomery)(const Rows &add_rows) {
     Columns<WORDS> total;
     FIELD out, excess = {}, modulus = FE(modulus)();
@@ -108,7 +121,7 @@ static SHARED FIELD FE(montgomery)(const Rows &add_rows) {
     }
     total.upper_half(out.words);
     if (!FE(has_cheap_complement))
-        return FE(reduced)(out);
+        return LOOSE ? out : FE(reduced)(out);
     FE(sub)(&out, &out, &excess);
     return out;
 }
@@ -139,6 +152,12 @@ static PRODUCT FIELD FE(square)(FIELD a) {
 
 static SHARED void FE(mul)(FIELD *out, const FIELD *a, const FIELD *b) {
     *out = FE(product)(*a, *b);
+}
+
+// With two spare bits, this and `mul` take values below twice the modulus, and this gives one.
+static SHARED void FE(loose_mul)(FIELD *out, const FIELD *a, const FIELD *b) {
+    *out = FE(montgomery)<FE(has_two_spare_bits)>(
+        [&](Columns<WORDS> &total, int i) { total.add_row(i, a->words, b->words[i]); });
 }
 
 static SHARED void FE(sqr)(FIELD *out, const FIELD *a) {

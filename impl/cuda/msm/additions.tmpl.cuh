@@ -22,6 +22,7 @@ class AdditionsPlan {
         CHECK(count <= INT32_MAX / CHAIN_POINTS);
         count_ = static_cast<uint32_t>(count);
         points_ = device_.hold(static_cast<const point_affine *>(inputs), count + CHAIN_ADDITIONS);
+        device_.run(count + CHAIN_ADDITIONS, PreparePoints{points_});
         auto *entries = device_.allocate<uint32_t>(count * CHAIN_POINTS);
         auto *starts = device_.allocate<uint32_t>(count + 1);
         device_.run(count + 1, ListChains{entries, starts, count_});
@@ -50,7 +51,7 @@ class AdditionsPlan {
     Device device_;
     Summer summer_ = {&device_, {}};
     uint32_t count_ = 0;
-    const point_affine *points_ = nullptr;
+    point_affine *points_ = nullptr;
     BucketLists lists_ = {};
     point_xyzz *sums_ = nullptr;
 };

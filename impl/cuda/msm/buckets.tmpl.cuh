@@ -38,7 +38,7 @@ struct Accumulate {
             }
             uint32_t entry = source.entry(i);
             point_affine point = {source.x(entry), source.y(entry)};
-            if (!is_absent(point.x))
+            if (is_present(entry, point.x))
                 point_add_affine(&sum, &point);
         }
         *home = sum;

@@ -23,7 +23,7 @@ struct Split {
     SHARED void operator()(size_t i) const {
         Value value = scalars[wires ? wires[i] : i];
         if (value.limbs[0] >> 1 | value.limbs[1] | value.limbs[2] | value.limbs[3]) {
-            if (is_absent(points[i].x))
+            if (is_absent(prepared_coordinate(false, points + i)))
                 return;
             uint32_t at = atomic_add(&counts->wide, 1);
             wide_points[at] = static_cast<uint32_t>(i);

@@ -37,7 +37,7 @@ struct ExportPoints {
     SHARED void operator()(size_t i) const {
         auto entry = static_cast<uint32_t>(i);
         point_affine point = {source.x(entry), source.y(entry)};
-        points[i] = is_absent(point.x) ? point_affine{} : point;
+        points[i] = is_present(entry, point.x) ? point : point_affine{};
     }
 };
 
@@ -127,6 +127,7 @@ class Multiplier {
             return outcome;
         pinned_ = true;
         table_ = device_.hold(staged_points_[0], table_size());
+        device_.run(table_size(), PreparePoints{table_});
         digits_ = {device_factors_ = device_.allocate<ListDigits::Words>(piece_),
                    {},
                    device_.allocate<uint32_t>(piece_ * windows_),
@@ -162,7 +163,7 @@ class Multiplier {
     point_affine *staged_points_[2] = {}; // one is filled while the other is delivered
 
     Device device_;
-    const point_affine *table_ = nullptr;
+    point_affine *table_ = nullptr;
     ListDigits::Words *device_factors_ = nullptr;
     ListDigits digits_ = {};
     Summer summer_ = {&device_, {}};

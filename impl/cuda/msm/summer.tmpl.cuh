@@ -3,6 +3,9 @@
 
 // An inversion costs about 50 products, so beyond this many pairs a thread it is negligible.
 constexpr size_t PAIRS_A_THREAD_MAX = 400;
+// Staggering costs a wave of inversions, which fewer pairs a thread do not repay. Nor does G2,
+// whose products hide its loads.
+constexpr size_t STAGGERED_PAIRS_MIN = 96;
 // Warps of one wave finish unevenly, so there are several, as long as shares stay worth a tail.
 constexpr size_t SHARE_WAVES_MAX = 4, SHARE_POINTS_MIN = 48;
 
@@ -71,8 +74,14 @@ class Summer {
         size_t wave = resident_threads<Round>(),
                waves = divide_up(pairs, wave * PAIRS_A_THREAD_MAX);
         auto per_thread = static_cast<uint32_t>(divide_up(pairs, waves * wave));
-        device_->run(divide_up(pairs, size_t{Round::WARP} * per_thread) * Round::WARP,
-                     Round{source, sums, pairs, per_thread});
+        auto blocks = static_cast<uint32_t>(divide_up(pairs, size_t{Round::THREADS} * per_thread));
+        auto staggered =
+            static_cast<uint32_t>(GROUP_NUMBER == 1 && per_thread >= STAGGERED_PAIRS_MIN
+                                      ? min_size(blocks, wave / Round::THREADS)
+                                      : 0);
+        device_->run(size_t{blocks + staggered} * Round::THREADS,
+                     Round{source, sums, pairs, per_thread, blocks, staggered,
+                           static_cast<uint32_t>(device_->multiprocessors())});
     }
 
     Device *device_;
