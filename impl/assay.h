@@ -221,8 +221,13 @@ typedef struct {
     size_t count;       // 1 or more
 } assay_msm_shape;
 
-// For prover/msm, which times only `run`, and prover/prove, which times `load` too. A plan may be
-// loaded and run many times. Several may be open, but calls come one at a time.
+// A flag of an MSM or an NTT, beside ASSAY_GPU: `load` and `read` also take memory of the card, as
+// cudaMemcpyDefault does. Without it, a proof on the GPU sends your scalars by way of the host.
+enum { ASSAY_CARD_MEMORY = 64 };
+
+// For prover/msm, which times only `run`, and for prover/prove and prover/pipeline, which time
+// `load` too. A plan may be loaded and run many times. Several may be open, but calls come one at a
+// time, from any thread.
 typedef struct {
     assay_status (*open)(void **plan, const assay_msm_shape *shape);
     // One plain scalar for each point, in host memory. They stay as they are until the next `load`.
@@ -230,7 +235,7 @@ typedef struct {
     // Writes the sum, as one point in host memory.
     assay_status (*run)(void *plan, void *sum);
     void (*close)(void *plan);
-    unsigned flags; // ASSAY_GPU, or 0
+    unsigned flags; // ASSAY_GPU and ASSAY_CARD_MEMORY, or 0
 } assay_msm;
 
 // `reverse` mirrors log_n bits. The transform is linear, so the vector's form does not matter.
@@ -251,14 +256,15 @@ typedef struct {
     assay_scalar scale; // 1 / n for ASSAY_INVERSE, and otherwise 1
 } assay_ntt_shape;
 
-// For prover/ntt. The plan holds one vector. Only `run` is timed, and it must be done on return.
+// For prover/ntt, which times only `run`, and for proofs, which need ASSAY_FORWARD and
+// ASSAY_INVERSE and time all three. The plan holds one vector. Each call must be done on return.
 typedef struct {
     assay_status (*open)(void **plan, const assay_ntt_shape *shape);
     assay_status (*load)(void *plan, const assay_scalar *input);
     assay_status (*run)(void *plan);
     assay_status (*read)(void *plan, assay_scalar *output); // every element below the modulus
     void (*close)(void *plan);
-    unsigned flags; // ASSAY_GPU, or 0
+    unsigned flags; // ASSAY_GPU and ASSAY_CARD_MEMORY, or 0
 } assay_ntt;
 
 typedef struct {

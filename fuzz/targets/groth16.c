@@ -74,8 +74,14 @@ static void prove_from_witness(subject *on, const statement *claim, const scalar
     trace("a proof from the witness");
     prover *work;
     proof_sums sums;
-    if (!SURVIVES(prover_open(&work, &claim->key, on->stages, &(prover_options){0}, &on->why),
-                  &on->why))
+    // The processor's own kernels stand as guests.
+    const uint64_t guests = choose(&on->input, 2U << QUERIES);
+    prover_options options = {.guests.ntt = guests >> QUERIES ? on->stages->ntt : NULL};
+    for (query_id query = 0; query < QUERIES; query++)
+        options.guests.sums[query] =
+            guests >> query & 1 ? on->stages->msm[query_group(query)] : NULL;
+    trace("with the guests %#x", (unsigned)guests);
+    if (!SURVIVES(prover_open(&work, &claim->key, on->stages, &options, &on->why), &on->why))
         return;
     expect(prover_sum_witness(work, &sums, plain, &(readings){0}, &on->why), &on->why);
     readings facts = {0};

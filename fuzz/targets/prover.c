@@ -127,6 +127,10 @@ static void fuzz_proof(subject *on) {
     size.bit_percent = (uint32_t)choose(&on->input, 101);
     size.long_list = choose(&on->input, LONG_LIST_MAX);
     prover_options options = {.one_window = choose(&on->input, 2)};
+    if (given_library()) {
+        options.guests = guest_kernels_of(on->stages, &curve->stages);
+        on->stages = &curve->stages;
+    }
     uint64_t seed = choose(&on->input, 1 << 16);
     uint64_t room =
         choose(&on->input, 256); // if not 0, for a key image on a GPU that is short of memory
@@ -155,26 +159,29 @@ typedef void fuzzer(subject *on);
 // Those for the library's NTT and MSM are where they are for ours.
 static fuzzer *fuzzers[] = {fuzz_products, fuzz_ntt, fuzz_quotient, fuzz_msm};
 static stage_tables their_stages[CURVE_COUNT];
-static bool proves = true; // a proof uses a library's MSM, but not its NTT
+
+static status adopt(export_kind kind, reason *why) {
+    const void *table;
+    status outcome = library_find(&table, given_library(), kind, why);
+    if (outcome == STATUS_OK && library_uses_gpu(table, kind) && !getenv("ASSAY_FUZZ_CUDA"))
+        return FAIL(why, STATUS_BAD_INPUT, "%s runs on a GPU, so it needs --device cuda",
+                    given_library());
+    return outcome == STATUS_OK ? library_stages(their_stages, given_library(), kind, why)
+                                : outcome;
+}
 
 __attribute__((constructor)) static void load_library(void) {
     if (!given_library())
         return;
     for (curve_id curve = 0; curve < CURVE_COUNT; curve++)
         their_stages[curve] = cpu_curve_of(curve)->stages;
-    bool msm_on_gpu = false, ntt_on_gpu = false;
     reason why;
-    status msm = library_stages(their_stages, &msm_on_gpu, given_library(), EXPORT_MSM, &why);
+    status msm = adopt(EXPORT_MSM, &why);
     if (msm != STATUS_UNAVAILABLE)
         require_to_start(msm, &why);
-    status ntt = library_stages(their_stages, &ntt_on_gpu, given_library(), EXPORT_NTT, &why);
+    status ntt = adopt(EXPORT_NTT, &why);
     if (ntt != STATUS_UNAVAILABLE || msm != STATUS_OK)
         require_to_start(ntt, &why);
-    if ((msm_on_gpu || ntt_on_gpu) && !getenv("ASSAY_FUZZ_CUDA"))
-        require_to_start(FAIL(&why, STATUS_BAD_INPUT, "%s runs on a GPU, so it needs --device cuda",
-                              given_library()),
-                         &why);
-    proves = msm == STATUS_OK;
     fuzzers[0] = fuzzers[1] = ntt == STATUS_OK ? fuzz_ntt : fuzz_msm;
     fuzzers[2] = fuzzers[3] = msm == STATUS_OK ? fuzz_msm : fuzz_ntt;
 }
@@ -188,7 +195,7 @@ static void run(choices input) {
     trace("%zu cores", count);
     choose_processor(&on, given_library() ? their_stages : NULL);
     // A proof costs as much as a hundred of the others.
-    (which == 'P' && proves ? fuzz_proof : fuzzers[which % COUNT_OF(fuzzers)])(&on);
+    (which == 'P' ? fuzz_proof : fuzzers[which % COUNT_OF(fuzzers)])(&on);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {

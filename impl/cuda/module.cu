@@ -16,11 +16,35 @@ static status free_bytes(size_t *bytes, reason *why) {
 
 namespace {
 
+struct Gather {
+    [[maybe_unused]] static constexpr int THREADS = 256, BLOCKS = 4;
+    struct alignas(16) Value {
+        scalar value;
+    };
+    Value *to;
+    const Value *from;
+    const uint32_t *places;
+
+    SHARED void operator()(size_t i) const { to[i] = from[places[i]]; }
+};
+
 struct SharedBlock {
     Device device;
 
     status open(char **start, size_t bytes, reason *why) {
         *start = device.allocate<char>(bytes);
+        return device.finish(nullptr, why);
+    }
+
+    status copy(void *to, const void *from, size_t bytes, reason *why) {
+        device.copy(to, from, bytes);
+        return device.finish(nullptr, why);
+    }
+
+    status gather(scalar *to, const scalar *from, const uint32_t *places, size_t count,
+                  reason *why) {
+        device.run(count, Gather{reinterpret_cast<Gather::Value *>(to),
+                                 reinterpret_cast<const Gather::Value *>(from), places});
         return device.finish(nullptr, why);
     }
 };
@@ -32,6 +56,8 @@ static device_table device_of(const ScalarTables &fr, const GroupTables &g1,
     return {Device::use,
             free_bytes,
             open_plan<SharedBlock>,
+            on_plan<&SharedBlock::copy>,
+            on_plan<&SharedBlock::gather>,
             close_plan<SharedBlock>,
             {g1.multiples, g2.multiples},
             &fr.netlist};

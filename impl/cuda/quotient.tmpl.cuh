@@ -16,7 +16,8 @@ struct Shift {
     }
 };
 
-// Each side is still n times too large. The plain factor also takes h out of Montgomery form.
+// The scale undoes what the transforms leave in each side: n, or a guest's -1. The plain one also
+// takes h out of Montgomery form.
 struct Combine {
     static constexpr int THREADS = 256, BLOCKS = 4;
     const fe *a, *b;
@@ -69,8 +70,9 @@ class QuotientPlan {
             options_ = *options;
         log_n_ = log_n;
         size_ = size_t{1} << log_n;
-        scale_ = fe_of(ntt_scale(&host_field, log_n));
-        shift_ = fe_of(quotient_root(&host_field, options_.form, log_n + 1, false));
+        scale_ =
+            fe_of(has_guest() ? ntt_root(&host_field, 1, false) : ntt_scale(&host_field, log_n));
+        shift_ = fe_of(quotient_root(&host_field, options_.form, log_n + 1, has_guest()));
         factors_ = coefficient_factors_of(&host_field, log_n);
         memory_block sizing = {};
         lay_out(&sizing);
@@ -123,22 +125,18 @@ class QuotientPlan {
     }
 
     status run(const scalar **h, readings *phases, reason *why) {
-        size_t half = size_ / 2;
-        bool coefficients = options_.form == QUOTIENT_COEFFICIENTS;
         device_.begin_phase("inverse");
         if (borrows())
             roots_[true].fill(device_, twiddles(true));
-        for (size_t i = 0; i < SIDES; i++)
-            transform(device_, side(i), twiddles(true), log_n_, TO_REVERSED);
-        device_.begin_phase("coset");
-        if (borrows())
-            roots_[false].fill(device_, twiddles(false));
-        for (size_t i = 0; i < (coefficients ? SIDE_C : SIDES); i++) {
-            device_.run(half, Shift{side(i), side(i) + half, twiddles(false).values, shift_});
-            transform(device_, side(i), twiddles(false), log_n_, TO_NATURAL);
-        }
+        status outcome = STATUS_OK;
+        for (size_t i = 0; i < SIDES && has_guest() && outcome == STATUS_OK; i++)
+            outcome = guest_to_coset(side(i), phases, why);
+        if (outcome != STATUS_OK)
+            return outcome;
+        if (!has_guest())
+            to_coset();
         device_.begin_phase("combine");
-        if (coefficients)
+        if (options_.form == QUOTIENT_COEFFICIENTS)
             find_coefficients();
         else
             find_values();
@@ -152,6 +150,43 @@ class QuotientPlan {
     }
 
   private:
+    bool has_guest() const { return options_.guest.table; }
+
+    void shift(fe *values, bool inverted) {
+        device_.run(size_ / 2,
+                    Shift{values, values + size_ / 2, twiddles(inverted).values, shift_});
+    }
+
+    void to_coset() {
+        for (size_t i = 0; i < SIDES; i++)
+            transform(device_, side(i), twiddles(true), log_n_, TO_REVERSED);
+        device_.begin_phase("coset");
+        if (borrows())
+            roots_[false].fill(device_, twiddles(false));
+        for (size_t i = 0; i < (options_.form == QUOTIENT_COEFFICIENTS ? SIDE_C : SIDES); i++) {
+            shift(side(i), false);
+            transform(device_, side(i), twiddles(false), log_n_, TO_NATURAL);
+        }
+    }
+
+    // A guest has streams of its own, so ours is drained first.
+    status guest_run(ntt_kind kind, fe *values, readings *phases, reason *why) {
+        status outcome = device_.finish(phases, why);
+        return outcome == STATUS_OK ? guest_ntt_run(&options_.guest, kind,
+                                                    reinterpret_cast<scalar *>(values), phases, why)
+                                    : outcome;
+    }
+
+    status guest_to_coset(fe *values, readings *phases, reason *why) {
+        status outcome = guest_run(NTT_FORWARD, values, phases, why);
+        if (outcome != STATUS_OK)
+            return outcome;
+        device_.begin_phase("coset");
+        shift(values, true);
+        device_.run(1, Multiply{values, values, nullptr, scale_});
+        return guest_run(NTT_INVERSE, values, phases, why);
+    }
+
     void find_values() {
         fe plain_scale, one = {{1}};
         fe_mul(&plain_scale, &scale_, &one);

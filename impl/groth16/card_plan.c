@@ -14,7 +14,7 @@ typedef struct {
     size_t witness_bytes, vector_bytes;
     size_t netlist_bytes, packed_bytes; // zero unless witnesses come packed
     msm_problem sums[QUERIES];
-    msm_shape best[QUERIES]; // given all that they want; zero if skipped
+    msm_shape best[QUERIES]; // given all that they want; zero if skipped, or a guest's
 } needs;
 
 static size_t quotient_scratch(const needs *all, bool streams_rows, bool borrowed) {
@@ -123,7 +123,7 @@ static needs needs_of(const key_size *size, const prover_options *options) {
         all.sums[query] =
             (msm_problem){size->points[query], size->curve->groups[query_group(query)].point_bytes,
                           size->curve->scalars.bits, prover_sum_options(size, options, query)};
-        if (prover_has(options, query))
+        if (prover_has(options, query) && !options->guests.sums[query])
             CHECK(msm_shape_fit(&all.best[query], &all.sums[query], &unbounded));
     }
     return all;
@@ -142,7 +142,7 @@ status card_plan_make(card_plan *plan, const key_size *size, const prover_option
     needs with_tables = all;
     msm_problem *h = &with_tables.sums[QUERY_H];
     h->options.tables = MSM_AUTO;
-    if (options->tables && all.has_quotient && msm_wants_tables(h)) {
+    if (options->tables && all.best[QUERY_H].window && msm_wants_tables(h)) {
         h->options.tables = 1;
         if (msm_shape_fit(&with_tables.best[QUERY_H], h, &unbounded) &&
             plan_ample(plan, &with_tables, options->streams, budget)) {

@@ -231,3 +231,13 @@ status pipeline_run(pipeline *work, proof *proofs, const circuit *circuits, cons
         (pipeline_times){wall, work->latency_ns / (double)max_size(count, 1), wall - work->busy_ns};
     return outcome;
 }
+
+static status describe(void *facts, prover *first, reason *why) {
+    (void)why;
+    prover_describe(first, facts);
+    return STATUS_OK;
+}
+
+void pipeline_describe(pipeline *work, readings *facts) {
+    prover_pool_run(work->main, describe, facts, &(reason){""});
+}

@@ -38,3 +38,6 @@ void pipeline_close(pipeline *work);
 // the work does.
 status pipeline_run(pipeline *work, proof *proofs, const circuit *circuits, const blinding *hiding,
                     size_t count, pipeline_times *times, readings *phases, reason *why);
+
+// As prover_describe, for the first card.
+void pipeline_describe(pipeline *work, readings *facts);

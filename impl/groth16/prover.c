@@ -20,8 +20,10 @@ struct prover {
     const stage_tables *stages;
     prover_options options;
     void *witness_plan, *netlist_plan, *quotient_plan, *sum_plans[QUERIES];
-    scalar *unpacked; // for a packed witness on the CPU
-    card_plan card;   // zero on the CPU
+    guest_ntt guest;
+    bool g2_is_ours, ntt_is_ours; // though a guest was offered
+    scalar *unpacked;             // for a packed witness on the CPU
+    card_plan card;               // zero on the CPU
     void *shared_holder;
     char *front, *scratch; // the shared block, or NULL
 
@@ -33,7 +35,16 @@ struct prover {
 };
 
 static const msm_table *sum_table(const prover *work, query_id query) {
-    return work->stages->msm[query_group(query)];
+    const msm_table *guest = work->options.guests.sums[query];
+    return guest ? guest : work->stages->msm[query_group(query)];
+}
+
+guest_kernels guest_kernels_of(const stage_tables *theirs, const stage_tables *ours) {
+    guest_kernels guests = {.ntt = theirs->ntt != ours->ntt ? theirs->ntt : NULL};
+    for (query_id query = 0; query < QUERIES; query++)
+        if (theirs->msm[query_group(query)] != ours->msm[query_group(query)])
+            guests.sums[query] = theirs->msm[query_group(query)];
+    return guests;
 }
 
 enum { QUOTIENT_BYTES_A_ROW = 144 }; // 4.5 vectors
@@ -83,6 +94,51 @@ static status open_sum(prover *work, const key_size *size, query_id query, reaso
         ->open(&work->sum_plans[query], given->points, given->count, &options, why);
 }
 
+static void close_guest_ntt(guest_ntt *guest) {
+    for (size_t kind = 0; kind < COUNT_OF(guest->plans); kind++)
+        if (guest->plans[kind])
+            guest->table->close(guest->plans[kind]);
+    *guest = (guest_ntt){0};
+}
+
+static status open_guest_ntt(prover *work, reason *why) {
+    guest_ntt *guest = &work->guest;
+    guest->table = work->options.guests.ntt;
+    status outcome = STATUS_OK;
+    for (ntt_kind kind = 0; kind < COUNT_OF(guest->plans) && outcome == STATUS_OK; kind++)
+        outcome = guest->table->open(&guest->plans[kind], work->key->log_n, kind, why);
+    if (outcome != STATUS_UNAVAILABLE)
+        return outcome;
+    close_guest_ntt(guest);
+    work->ntt_is_ours = work->options.guests.sums[QUERY_H] != NULL;
+    const reason cause = *why;
+    return work->ntt_is_ours
+               ? STATUS_OK
+               : FAIL(why, outcome, "a proof needs forward and inverse NTTs of 2^%u, and %s",
+                      work->key->log_n, cause.text);
+}
+
+// Before the plan is made, so that it sees what they leave free.
+static status open_guests(prover *work, const key_size *size, reason *why) {
+    prover_options *options = &work->options;
+    status outcome = STATUS_OK;
+    for (query_id query = 0; query < QUERIES && outcome == STATUS_OK; query++) {
+        if (!options->guests.sums[query] || !prover_has(options, query))
+            continue;
+        options->streams = false;
+        outcome = open_sum(work, size, query, why);
+        if (outcome == STATUS_UNAVAILABLE && query == QUERY_B2) {
+            options->guests.sums[query] = NULL;
+            work->g2_is_ours = true;
+            outcome = STATUS_OK;
+        }
+    }
+    return outcome == STATUS_OK && options->guests.ntt && prover_has(options, QUERY_H) &&
+                   work->key->form == QUOTIENT_VALUES
+               ? open_guest_ntt(work, why)
+               : outcome;
+}
+
 static status open_card(prover *work, const key_size *size, reason *why) {
     const device_table *device = work->stages->device;
     status outcome = card_plan_for(&work->card, size, &work->options, device, why);
@@ -121,7 +177,9 @@ status prover_open(prover **opened, const proving_key *key, const stage_tables *
         return STATUS_NO_MEMORY;
     *work = (prover){.key = key, .stages = stages, .options = *options};
     const key_size size = key_size_of(key);
-    status outcome = stages->device ? open_card(work, &size, why) : STATUS_OK;
+    status outcome = open_guests(work, &size, why);
+    if (outcome == STATUS_OK && stages->device)
+        outcome = open_card(work, &size, why);
     if (outcome == STATUS_OK)
         outcome = open_witness(work, why);
     const quotient_options quotient = {size.rows.rows > 0 ? &key->rows : NULL,
@@ -129,11 +187,12 @@ status prover_open(prover **opened, const proving_key *key, const stage_tables *
                                        work->front,
                                        work->scratch,
                                        key->form,
-                                       work->netlist_plan};
+                                       work->netlist_plan,
+                                       work->guest};
     if (outcome == STATUS_OK && prover_has(options, QUERY_H))
         outcome = stages->quotient->open(&work->quotient_plan, key->log_n, &quotient, why);
     for (query_id query = QUERIES; outcome == STATUS_OK && query-- > 0;)
-        if (prover_has(options, query))
+        if (prover_has(options, query) && !work->options.guests.sums[query])
             outcome = open_sum(work, &size, query, why);
     if (outcome == STATUS_OK)
         *opened = work;
@@ -150,6 +209,7 @@ void prover_close(prover *work) {
             sum_table(work, query)->close(work->sum_plans[query]);
     if (work->quotient_plan)
         work->stages->quotient->close(work->quotient_plan);
+    close_guest_ntt(&work->guest);
     if (work->witness_plan)
         work->stages->witness->close(work->witness_plan);
     if (work->netlist_plan)
@@ -173,7 +233,11 @@ static status find_quotient(prover *work, const scalar **h, reason *why) {
     }
     if (outcome == STATUS_OK)
         outcome = table->run(work->quotient_plan, h, &steps, why);
-    readings_add(phases, "quotient", readings_total(&steps));
+    for (size_t i = 0; i < steps.count; i++) {
+        const char *name = steps.items[i].name;
+        const bool is_guests = strcmp(name, "ntt") == 0 || strcmp(name, "copies") == 0;
+        readings_add(phases, is_guests ? name : "quotient", steps.items[i].value);
+    }
     return outcome;
 }
 
@@ -192,6 +256,8 @@ static status sum_query(void *opaque, size_t turn, reason *why) {
     uint64_t mark = clock_wall_ns();
     if (outcome == STATUS_OK)
         outcome = table->load(plan, scalars, why);
+    if (work->options.guests.sums[query])
+        readings_lap(&work->phases[query], "copies", &mark);
     if (outcome == STATUS_OK)
         outcome = table->run(plan, &work->sums->of[query], &steps, why);
     // A user's MSM reports no phases.
@@ -251,6 +317,10 @@ status prover_sum_packed(prover *work, proof_sums *sums, const packed_witness *w
 
 void prover_describe(const prover *work, readings *facts) {
     sum_table(work, QUERY_H)->describe(work->sum_plans[QUERY_H], facts);
+    if (work->g2_is_ours)
+        readings_add(facts, "g2_is_ours", 1);
+    if (work->ntt_is_ours)
+        readings_add(facts, "ntt_is_ours", 1);
     if (!work->stages->device)
         return;
     readings_add(facts, "card_mib", (double)divide_up(work->card.bytes, 1 << 20));

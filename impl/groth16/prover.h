@@ -6,6 +6,17 @@
 
 typedef struct prover prover;
 
+// Someone else's kernels, to stand in for the stages' own. They get the stages' resident memory,
+// allocate their own beside the plan, and are called one at a time. Any may be NULL. If they do not
+// support G2, or support only the MSMs, the stages do the rest.
+typedef struct {
+    const msm_table *sums[QUERIES];
+    const ntt_table *ntt; // a key of QUOTIENT_COEFFICIENTS does not use it
+} guest_kernels;
+
+// Those of `theirs` that are not ours.
+guest_kernels guest_kernels_of(const stage_tables *theirs, const stage_tables *ours);
+
 // None of these changes the sums. Zeroed, they are the quickest for one proof on the CPU.
 typedef struct {
     unsigned skipped;  // a bit for each query_id that is left to another prover
@@ -17,6 +28,7 @@ typedef struct {
     // If set, witnesses come packed, and by no other way. The key has no rows, and on the CPU H is
     // skipped. It must outlive the prover.
     const netlist *circuit;
+    guest_kernels guests;
 } prover_options;
 
 static inline bool prover_has(const prover_options *options, query_id query) {
@@ -52,7 +64,8 @@ status prover_sum_synthesis(prover *work, proof_sums *sums, const synthesis *mad
 status prover_sum_packed(prover *work, proof_sums *sums, const packed_witness *witness,
                          readings *phases, reason *why);
 
-// What the sum for H chose and holds, and on a GPU the plan for its memory.
+// What the sum for H chose and holds, what a guest left to us, and on a GPU the plan for its
+// memory.
 void prover_describe(const prover *work, readings *facts);
 
 proof proof_assemble(const proving_key *key, const proof_sums *sums, const blinding *hiding);

@@ -28,6 +28,10 @@ typedef struct {
     status (*free_bytes)(size_t *bytes, reason *why);
     // Memory for stages to share. `close` frees it.
     status (*open)(void **holder, char **start, size_t bytes, reason *why);
+    // These are done on return. The first goes in any direction; the second is on the card alone.
+    status (*copy)(void *holder, void *to, const void *from, size_t bytes, reason *why);
+    status (*gather)(void *holder, scalar *to, const scalar *from, const uint32_t *places,
+                     size_t count, reason *why);
     void (*close)(void *holder);
     // As multiples_write.
     status (*multiples[GROUP_COUNT])(void *points, const factor_list *factors, reason *why);

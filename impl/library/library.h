@@ -19,8 +19,11 @@ status library_find(const void **table, const char *path, export_kind kind, reas
 
 status library_container(const lc_table **table, const char *path, reason *why);
 
-// Replaces the MSMs or the NTT of `stages`, which are by curve_id. An MSM heeds no option but
-// `wires`, and has no `sum_ones`. What the library does not support gives STATUS_UNAVAILABLE when
-// it is opened, except that a prover then gets our G2.
-status library_stages(stage_tables *stages, bool *uses_gpu, const char *path, export_kind kind,
-                      reason *why);
+// Of an MSM or an NTT that library_find gave.
+bool library_uses_gpu(const void *table, export_kind kind);
+
+// Replaces the MSMs or the NTT of `stages`, which are by curve_id. If those are a GPU's, scalars
+// and vectors then come in its memory, as a prover's guests get them. An MSM heeds no option but
+// `wires` and `encoded`, and has no `sum_ones`. What the library does not support gives
+// STATUS_UNAVAILABLE when it is opened.
+status library_stages(stage_tables *stages, const char *path, export_kind kind, reason *why);

@@ -13,7 +13,8 @@ typedef struct {
     memory_block memory;
     transformer work;
     size_t size;
-    scalar scale;
+    scalar scale; // undoes what the transforms leave in each side: n, or a guest's -1
+    guest_ntt guest;
     coefficient_factors factors;
     const matrices *rows;
     scalar *sides[SIDES], *twiddles, *inverse_twiddles;
@@ -39,11 +40,15 @@ status cpu_quotient_open(void **opened, transformer work, const quotient_options
                           .size = (size_t)1 << work.log_n,
                           .scale = ntt_scale(work.field, work.log_n),
                           .rows = options ? options->rows : NULL};
+    if (options && options->guest.table) {
+        plan.guest = options->guest;
+        plan.scale = ntt_root(work.field, 1, false);
+    }
     lay_out(&plan);
     if (memory_open(&plan.memory, "the quotient", why) != STATUS_OK)
         return STATUS_NO_MEMORY;
     *opened = lay_out(&plan);
-    transform_fill_twiddles(&work, plan.twiddles, plan.size, false);
+    transform_fill_twiddles(&work, plan.twiddles, plan.size, plan.guest.table != NULL);
     transform_fill_twiddles(&work, plan.inverse_twiddles, divide_up(plan.size, 2), true);
     return STATUS_OK;
 }
@@ -114,7 +119,7 @@ status cpu_quotient_evaluate(void *opaque, const scalar *witness, readings *phas
     return STATUS_OK;
 }
 
-// Each side is still n times too large. A plain factor also takes h out of Montgomery form.
+// A plain factor also takes h out of Montgomery form.
 static void combine_range(void *opaque, size_t first, size_t end) {
     const quotient_plan *plan = opaque;
     products_function *products = plan->work.kernels->products;
@@ -163,19 +168,42 @@ static void find_coefficients(quotient_plan *plan, readings *phases, uint64_t *m
     threads_share(work->threads, reverse_range, plan, plan->size, SHARE);
 }
 
+static void to_coset(const quotient_plan *plan, row_side side, readings *phases) {
+    scalar *values = plan->sides[side];
+    uint64_t mark = clock_wall_ns();
+    transform(&plan->work, values, plan->inverse_twiddles, TO_REVERSED);
+    readings_lap(phases, "inverse", &mark);
+    if (plan->work.form == QUOTIENT_COEFFICIENTS && side == SIDE_C)
+        return;
+    transform_multiply(&plan->work, values, values, plan->twiddles, 1, plan->size);
+    transform(&plan->work, values, plan->twiddles, TO_NATURAL);
+    readings_lap(phases, "coset", &mark);
+}
+
+static status guest_to_coset(const quotient_plan *plan, row_side side, readings *phases,
+                             reason *why) {
+    scalar *values = plan->sides[side];
+    status outcome = guest_ntt_run(&plan->guest, NTT_FORWARD, values, phases, why);
+    if (outcome != STATUS_OK)
+        return outcome;
+    uint64_t mark = clock_wall_ns();
+    transform_multiply(&plan->work, values, values, plan->twiddles, 1, plan->size);
+    scalar_mul(plan->work.field, values, values, &plan->scale);
+    readings_lap(phases, "coset", &mark);
+    return guest_ntt_run(&plan->guest, NTT_INVERSE, values, phases, why);
+}
+
 status cpu_quotient_run(void *opaque, const scalar **h, readings *phases, reason *why) {
     quotient_plan *plan = opaque;
-    (void)why;
+    status outcome = STATUS_OK;
+    for (row_side side = SIDE_A; side < SIDES && outcome == STATUS_OK; side++)
+        if (plan->guest.table)
+            outcome = guest_to_coset(plan, side, phases, why);
+        else
+            to_coset(plan, side, phases);
+    if (outcome != STATUS_OK)
+        return outcome;
     uint64_t mark = clock_wall_ns();
-    for (scalar **side = plan->sides; side < plan->sides + SIDES; side++) {
-        transform(&plan->work, *side, plan->inverse_twiddles, TO_REVERSED);
-        readings_lap(phases, "inverse", &mark);
-        if (plan->work.form == QUOTIENT_COEFFICIENTS && side == &plan->sides[SIDE_C])
-            break;
-        transform_multiply(&plan->work, *side, *side, plan->twiddles, 1, plan->size);
-        transform(&plan->work, *side, plan->twiddles, TO_NATURAL);
-        readings_lap(phases, "coset", &mark);
-    }
     if (plan->work.form == QUOTIENT_COEFFICIENTS)
         find_coefficients(plan, phases, &mark);
     else

@@ -41,3 +41,18 @@ coefficient_factors coefficient_factors_of(const scalar_field *field, unsigned l
     scalar_to_plain(field, &factors.plain_scale, &factors.plain_scale);
     return factors;
 }
+
+status guest_ntt_run(const guest_ntt *guest, ntt_kind kind, scalar *values, readings *phases,
+                     reason *why) {
+    void *plan = guest->plans[kind];
+    uint64_t mark = clock_wall_ns();
+    status outcome = guest->table->load(plan, values, why);
+    readings_lap(phases, "copies", &mark);
+    if (outcome == STATUS_OK)
+        outcome = guest->table->run(plan, &(readings){0}, why);
+    readings_lap(phases, "ntt", &mark);
+    if (outcome == STATUS_OK)
+        outcome = guest->table->read(plan, values, why);
+    readings_lap(phases, "copies", &mark);
+    return outcome;
+}

@@ -58,6 +58,19 @@ typedef enum {
     QUOTIENT_FORMS,
 } quotient_form;
 
+// Someone else's transforms, whose vectors are in the quotient's own memory. A forward one gives
+// n times coefficient -k at place reverse(k). Since g^n is -1, multiplying that by g^-k, and
+// negating place 0 too, shifts the polynomial and negates it. An inverse one then gives minus its
+// values on the coset, so nothing is permuted, and h is a b + c.
+typedef struct {
+    const ntt_table *table; // or NULL
+    void *plans[NTT_INVERSE + 1];
+} guest_ntt;
+
+// In place. Adds to the phases "ntt" and "copies".
+status guest_ntt_run(const guest_ntt *guest, ntt_kind kind, scalar *values, readings *phases,
+                     reason *why);
+
 typedef struct {
     const matrices *rows; // for `evaluate`, or NULL; they must outlive the plan
     // The rest is for a GPU, and may be zero. ntt/gpu_layout.h has the sizes.
@@ -67,6 +80,7 @@ typedef struct {
     void *front, *scratch;
     quotient_form form;
     const void *netlist_plan; // on a GPU, in place of `rows`: see card_netlist.h
+    guest_ntt guest;          // for QUOTIENT_VALUES, on either processor
 } quotient_options;
 
 // From a, b and c to a plain h. "Resident" memory is the processor's own. Each call is done on

@@ -63,6 +63,8 @@ static size_t squeezed_bytes(const key_size *size, prover_options options, uint8
     card_plan plan;
     reason ignored;
     options.card_bytes = 0;
+    // A guest may turn out to leave its work to us.
+    options.guests = (guest_kernels){0};
     CHECK(card_plan_make(&plan, size, &options, SIZE_MAX, &ignored) == STATUS_OK);
     size_t most = plan.bytes, least = card_plan_least_bytes(size, &options);
     return least + (most - min_size(least, most)) * room / 256;

@@ -73,6 +73,48 @@ Test(libraries, an_msm_serves_in_a_whole_proof) {
     cr_assert_str_eq(gate_of(ran, 4), "skipped");
 }
 
+static bool has_figure(outcome ran, size_t variant, const char *path) {
+    return number_at(variant_at(ran, 0, variant), path) > 0;
+}
+
+Test(libraries, an_ntt_serves_in_a_whole_proof) {
+    outcome ran =
+        run_assay("run prover/prove " SMALL_KEY " --time 0.01 --timeout 100 --variants " STAGES
+                  ":use=ntt," STAGES ":FAULT=forward-only," STAGES ":FAULT=idle," STAGES
+                  ":FAULT=idle:use=msm," STAGES ":FAULT=forward-only:use=ntt");
+    cr_assert(has_figure(ran, 0, "phases/ntt") && has_figure(ran, 1, "facts/ntt_is_ours"));
+    assert_refused_a_time(ran, 2, "pi_c is not");
+    cr_assert_str_eq(gate_of(ran, 3), "pass");
+    ASSERT_HAS(text_at(variant_at(ran, 0, 4), "reason"), "needs forward and inverse NTTs");
+}
+
+// The emulated card's memory is the host's, so the CPU's kernels can stand for a GPU's.
+#define ON_EMULATOR                                                                                \
+    "cp \"$ASSAY\" \"$ASSAY-worker\" . && cp \"$FIXTURES/emulated-cuda.so\" libassay-cuda.so && "  \
+    "./assay "
+
+Test(libraries, kernels_on_a_gpu_have_the_rest_of_the_proof_there) {
+    outcome ran = run_shell(
+        ON_EMULATOR
+        "check prover/pipeline --set circuit=poseidon --set arity=2 --set hashes=1 --set proofs=1 "
+        "--set curve=bn254 --count 1 --timeout 100 --json r.json --variants " STAGES
+        ":FAULT=gpu," STAGES ":FAULT=card," STAGES ":FAULT=gpu:rest=cpu," STAGES
+        ":FAULT=idle:rest=cuda");
+    for (size_t i = 0; i < 3; i++) {
+        cr_assert_str_eq(gate_of(ran, i), "pass");
+        cr_assert_eq(json_at(variant_at(ran, 0, i), "facts/card_mib") != NULL, i < 2);
+    }
+    assert_refused_a_time(ran, 3, "pi_c is not");
+}
+
+Test(libraries, what_a_library_leaves_is_planned_for_on_the_gpu) {
+    outcome ran = run_shell(ON_EMULATOR "check prover/prove " SMALL_KEY
+                                        " --timeout 100 --json r.json --variants " STAGES
+                                        ":FAULT=g1-only:rest=cuda");
+    ASSERT_STATUS(ran, 0);
+    cr_assert(has_figure(ran, 0, "facts/g2_is_ours") && has_figure(ran, 0, "facts/card_mib"));
+}
+
 Test(libraries, an_ntt_races_ours_and_may_ask_to_stay_resident) {
     outcome ran =
         run_assay("run prover/ntt --set log_n=6 --set transform=inverse --time 0.01 --timeout 100 "

@@ -10,8 +10,12 @@ const assay_variant *library_variant(const case_info *declared) {
     return NULL;
 }
 
-static bool is_export(const case_info *declared, const char *path) {
-    return library_variant(declared) && binary_mentions(path, library_variant(declared)->name);
+// The first that stands for this library, or NULL.
+static const assay_variant *exported_variant(const case_info *declared, const char *path) {
+    for (const assay_variant *variant = declared->variants; variant->name; variant++)
+        if (variant->flags & ASSAY_LIBRARY && binary_mentions(path, variant->name))
+            return variant;
+    return NULL;
 }
 
 static bool is_build(const case_info *declared, const char *path) {
@@ -25,7 +29,7 @@ variant_fit variant_fits(const case_info *declared, const char *written) {
         const assay_variant *variant = variant_find(declared->variants, name);
         return variant && !(variant->flags & ASSAY_LIBRARY) ? FITS : FITS_NOT;
     }
-    if (is_export(declared, name) || is_build(declared, name))
+    if (exported_variant(declared, name) || is_build(declared, name))
         return FITS;
     return declared->flags & ASSAY_PRELOADS ? FITS_AS_MALLOC : FITS_NOT;
 }
@@ -94,10 +98,8 @@ static status read_library(variant_plan *read, const case_info *declared, const 
                            reason *why) {
     if (binary_needs_sanitizer(path))
         return FAIL(why, STATUS_BAD_INPUT, "%s " NEEDS_SANITIZER, path);
-    if (is_export(declared, path)) {
-        read->declared = library_variant(declared);
+    if ((read->declared = exported_variant(declared, path)))
         return binary_open(&read->module, path, why);
-    }
     if (!is_build(declared, path))
         return binary_open(&read->preload, path, why);
     const char *wanted = settings_get(&read->switches, BUILD_VARIANT_SWITCH);

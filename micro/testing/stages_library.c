@@ -52,6 +52,8 @@ static assay_status msm_run(void *plan, void *sum) {
 }
 
 static assay_status ntt_open(void **plan, const assay_ntt_shape *shape) {
+    if (has("forward-only") && shape->kind != ASSAY_FORWARD)
+        return ASSAY_UNSUPPORTED;
     wrapper *own = wrap(plan, (wrapper){.ntt = cpu_curves[shape->curve]->stages.ntt,
                                         .count = (size_t)1 << shape->log_n});
     return as_public(own->ntt->open(&own->inner, shape->log_n, (ntt_kind)shape->kind, &why));
@@ -85,6 +87,8 @@ EXPORTED assay_export assay_exported_ntt = {ASSAY_ABI, &ntt};
 
 __attribute__((constructor)) static void choose_fault(void) {
     assay_exported_ntt.abi += has("version");
-    msm.flags = ntt.flags = has("gpu") ? ASSAY_GPU : 0;
+    msm.flags = ntt.flags = has("gpu")    ? ASSAY_GPU
+                            : has("card") ? ASSAY_GPU | ASSAY_CARD_MEMORY
+                                          : 0;
     msm.load = has("incomplete") ? NULL : msm.load;
 }

@@ -28,27 +28,27 @@ static void prepare(assay_job *job) {
     proof_job_prepare(job, job_proofs(job));
 }
 
-static pipeline_options job_options(assay_job *job, const netlist *shape) {
+static pipeline_options job_options(assay_job *job, const netlist *shape, bool on_gpu) {
     const size_t cards = (size_t)assay_number_or(job, "cards", 1);
     pipeline_options options = {
         .container = containers[assay_word(job, "container")],
         .batch = min_size(max_size((size_t)assay_number(job, "batch"), cards), job_proofs(job)),
         .presize = assay_number(job, "presize"),
         .parallel_g2 = assay_number(job, "parallel_g2"),
-        .pin = assay_number_or(job, "pin", 0),
+        .pin = on_gpu && assay_number(job, "pin"),
         .overlap = assay_number(job, "overlap"),
-        .proving = proof_job_options(job),
+        .proving = proof_job_options(job, job_curve(job)),
     };
     for (unsigned card = 0; card < cards; card++)
         options.cards.numbers[options.cards.count++] = card;
-    if (options.container == &compiled_table && assay_number_or(job, "packed", 0))
+    if (options.container == &compiled_table && on_gpu && assay_number(job, "packed"))
         options.proving.circuit = shape;
     return options;
 }
 
 static const void *planned(assay_job *job, const stage_tables *stages) {
     netlist *shape = proof_job_shape(job);
-    pipeline_options options = job_options(job, shape);
+    pipeline_options options = job_options(job, shape, stages->device);
     options.proving.skipped = (unsigned)options.parallel_g2 << QUERY_B2;
     const size_t rows = netlist_size_of(shape)->rows,
                  alive = min_size(options.batch << options.overlap, job_proofs(job));
@@ -73,6 +73,10 @@ static const void *open_cuda(assay_job *job) {
     return planned(job, stages);
 }
 
+static const void *open_library(assay_job *job) {
+    return planned(job, open_library_proof(job));
+}
+
 static void *setup(assay_job *job) {
     const proof_input *input = assay_input(job);
     pipeline_state *state = assay_memory(job, sizeof *state);
@@ -87,7 +91,7 @@ static void *setup(assay_job *job) {
     size_t rows = state->key.rows.size.rows - state->key.verifier.inputs;
     // Synthesis brings a, b and c, so the matrices need no room on a GPU.
     state->key.rows = (matrices){0};
-    pipeline_options options = job_options(job, shape);
+    pipeline_options options = job_options(job, shape, job_stages(job)->device);
     const circuit blank = netlist_circuit(shape, NULL);
     reason why;
     require(job,
@@ -130,6 +134,9 @@ static void check(assay_job *job, void *opaque) {
     assay_fact(job, "latency_ms", state->times.latency / 1e6);
     assay_fact(job, "proofs_a_second", 1e9 * (double)state->count / state->times.wall);
     assay_fact(job, "idle_%", 100 * state->times.idle / state->times.wall);
+    readings facts = {0};
+    pipeline_describe(state->work, &facts);
+    forward_readings(job, assay_fact, &facts);
 }
 
 #define PIPELINE_SWITCHES                                                                          \
@@ -155,19 +162,28 @@ static void check(assay_job *job, void *opaque) {
         .min = 1, .max = PIPELINE_BATCH_MAX                                                        \
     }
 
+#define CUDA_PIPELINE_SWITCHES                                                                     \
+    {.name = "packed",                                                                             \
+     .fallback = "1",                                                                              \
+     .help = "with compiled, send only a packed witness, and evaluate the rows on the card",       \
+     .max = 1},                                                                                    \
+        {.name = "pin",                                                                            \
+         .fallback = "0",                                                                          \
+         .help = "page-lock what is sent, for each proof",                                         \
+         .max = 1},                                                                                \
+        CUDA_PROVER_SWITCHES
+
+static const assay_option library_switches[] = {
+    LIBRARY_PROOF_SWITCHES, PIPELINE_SWITCHES, CUDA_PIPELINE_SWITCHES, {0}};
+
 static const assay_option cuda_switches[] = {
     PIPELINE_SWITCHES,
-    {.name = "packed",
-     .fallback = "1",
-     .help = "with compiled, send only a packed witness, and evaluate the rows on the card",
-     .max = 1},
-    {.name = "pin", .fallback = "0", .help = "page-lock what is sent, for each proof", .max = 1},
+    CUDA_PIPELINE_SWITCHES,
     {.name = "cards",
      .fallback = "1",
      .help = "how many share each batch, which is then at least as large",
      .min = 1,
      .max = CARDS_MAX},
-    CUDA_PROVER_SWITCHES,
     {0},
 };
 
@@ -188,6 +204,7 @@ static const assay_case pipeline_case = {
             CPU_VARIANT_OF(open_cpu, "on all cores", PIPELINE_SWITCHES, ISA_SWITCH),
             CUDA_VARIANT_OF(open_cuda, "synthesis on the CPU, and proving on the device",
                             cuda_switches),
+            LIBRARY_PROOF_VARIANTS(open_library, library_switches),
             {0}},
     .prepare = prepare,
     .setup = setup,

@@ -131,11 +131,12 @@ void proof_job_prepare(assay_job *job, size_t count) {
     }
 }
 
-prover_options proof_job_options(assay_job *job) {
+prover_options proof_job_options(assay_job *job, curve_id curve) {
     return (prover_options){.tables = assay_number_or(job, "tables", 0),
                             .streams = assay_number_or(job, "streams", 0),
                             .one_window = !assay_number_or(job, "window_per_msm", 1),
-                            .card_bytes = (size_t)assay_number_or(job, "memory_mib", 0) << 20};
+                            .card_bytes = (size_t)assay_number_or(job, "memory_mib", 0) << 20,
+                            .guests = job_guests(curve)};
 }
 
 void proof_job_check(assay_job *job, const proof *made, size_t count) {
@@ -148,7 +149,7 @@ void proof_job_check(assay_job *job, const proof *made, size_t count) {
 }
 
 void proof_job_check_circuits(assay_job *job, curve_id curve) {
-    prover_options options = proof_job_options(job);
+    prover_options options = proof_job_options(job, curve);
     reason why;
     require(job,
             ref_prover_check_edges(cpu_curve_of(curve), job_stages_of(job, curve), &options,

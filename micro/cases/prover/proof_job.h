@@ -59,7 +59,7 @@ blinding proof_job_blinding(assay_job *job, curve_id curve, size_t index);
 void proof_job_allow(assay_job *job, size_t key_bytes, size_t proofs);
 // The one in the input, with its rows.
 proving_key proof_job_key(assay_job *job);
-prover_options proof_job_options(assay_job *job);
+prover_options proof_job_options(assay_job *job, curve_id curve);
 
 // Also gives the digest.
 void proof_job_check(assay_job *job, const proof *made, size_t count);

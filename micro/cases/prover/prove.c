@@ -76,7 +76,7 @@ static bool has_users_key(assay_job *job) {
 }
 
 static const void *planned(assay_job *job, const stage_tables *stages) {
-    prover_options options = proof_job_options(job);
+    prover_options options = proof_job_options(job, proof_job_curve(job));
     if (has_users_key(job))
         return stages;
     netlist *shape = proof_job_shape(job);
@@ -92,6 +92,10 @@ static const void *open_cpu(assay_job *job) {
 
 static const void *open_cuda(assay_job *job) {
     return planned(job, open_cuda_stages(job));
+}
+
+static const void *open_library(assay_job *job) {
+    return planned(job, open_library_proof(job));
 }
 
 static void load_users_key(assay_job *job, proving_key *key) {
@@ -119,7 +123,7 @@ static void *setup(assay_job *job) {
         load_users_key(job, &state->key);
     else
         state->key = proof_job_key(job);
-    prover_options options = proof_job_options(job);
+    prover_options options = proof_job_options(job, input->curve);
     reason why;
     uint64_t start = clock_wall_ns();
     require(
@@ -162,6 +166,7 @@ static void check_circuits(assay_job *job) {
 }
 
 static const assay_option cuda_switches[] = {WINDOW_PER_MSM_SWITCH, CUDA_PROVER_SWITCHES, {0}};
+static const assay_option library_switches[] = {LIBRARY_PROOF_SWITCHES, CUDA_PROVER_SWITCHES, {0}};
 
 static const assay_case prove_case = {
     .name = "prover/prove",
@@ -184,10 +189,7 @@ static const assay_case prove_case = {
         (const assay_variant[]){
             CPU_VARIANT_OF(open_cpu, "on all cores", WINDOW_PER_MSM_SWITCH, ISA_SWITCH),
             CUDA_VARIANT_OF(open_cuda, "with the key on the device", cuda_switches),
-            {.name = MSM_SYMBOL,
-             .help = "the CPU's, with your own MSM for its sums",
-             .open = open_library_msm,
-             .flags = ASSAY_LIBRARY},
+            LIBRARY_PROOF_VARIANTS(open_library, library_switches),
             {0}},
     .prepare = prepare,
     .setup = setup,

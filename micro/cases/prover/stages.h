@@ -26,6 +26,29 @@
         .words = "auto", .min = 1, .max = 1 << 24                                                  \
     }
 
+#define LIBRARY_PROOF_SWITCHES                                                                     \
+    {.name = "use",                                                                                \
+     .fallback = "all",                                                                            \
+     .help = "which of the library's kernels; h is its MSM for H alone",                           \
+     .words = "all|msm|h|ntt"},                                                                    \
+    {                                                                                              \
+        .name = "rest", .fallback = "auto",                                                        \
+        .help = "where the rest of the proof runs; auto is where the library does",                \
+        .words = DEVICE_WORDS                                                                      \
+    }
+
+// A library has either or both, so a proof's case has two such variants.
+#define LIBRARY_PROOF_VARIANTS(opener, list)                                                       \
+    {.name = MSM_SYMBOL,                                                                           \
+     .help = "with your own MSM, and your NTT if it has one too",                                  \
+     .open = (opener),                                                                             \
+     .switches = (list),                                                                           \
+     .flags = ASSAY_LIBRARY},                                                                      \
+    {                                                                                              \
+        .name = NTT_SYMBOL, .help = "with your own NTT", .open = (opener), .switches = (list),     \
+        .flags = ASSAY_LIBRARY                                                                     \
+    }
+
 // A CPU variant takes its switches one by one, and a CUDA variant as a list or NULL.
 #define CPU_VARIANT_OF(opener, text, ...)                                                          \
     {                                                                                              \
@@ -55,6 +78,10 @@ const void *open_cuda_stages(assay_job *job);
 // The CPU's, with a user's MSM or NTT in the place of ours.
 const void *open_library_msm(assay_job *job);
 const void *open_library_ntt(assay_job *job);
+// Those that do the rest of a proof, for a variant with LIBRARY_PROOF_SWITCHES. job_guests then
+// gives the library's part, and otherwise nothing.
+const void *open_library_proof(assay_job *job);
+guest_kernels job_guests(curve_id curve);
 
 static inline curve_id job_curve(assay_job *job) {
     return (curve_id)assay_word(job, "curve");

@@ -4,10 +4,13 @@
 #include "os/output_file.h"
 #include "report/format.h"
 
+#define POREP "circuit=porep sector_size=32GiB "
+
 static const struct {
     const char *title, *case_name, *variant, *sets;
-    bool has_peers; // in a proof, a library would be timed with the CPU's other stages
+    bool has_peers;
     double gigabytes;
+    unsigned partitions; // of a proof, if there are several
 } rows[] = {
     {"G1 MSM 2^24", "prover/msm", "cuda", "log_n=24", true},
     {"G1 MSM 2^22", "prover/msm", "cuda", "log_n=22", true},
@@ -17,8 +20,10 @@ static const struct {
     {"G2 MSM 2^22", "prover/msm", "cuda", "log_n=22 group=g2", true},
     {"BN254 G1 MSM 2^24", "prover/msm", "cuda", "log_n=24 curve=bn254", true},
     {"forward NTT 2^24", "prover/ntt", "cuda", "log_n=24", true},
-    {"SHA-256 proof, domain 2^22", "prover/prove", "cuda", "blocks=150"},
+    {"SHA-256 proof, domain 2^22", "prover/prove", "cuda", "blocks=150", true},
     {"upload of 4 GiB", "prover/transfer", "cuda", "mib=4096", .gigabytes = 4.294967296},
+    {"32 GiB PoRep, one partition", "prover/pipeline", "cuda", POREP "proofs=1"},
+    {"32 GiB PoRep, all ten", "prover/pipeline", "cuda", POREP "proofs=10", .partitions = 10},
 };
 
 static status plan_rows(plan *all, reason *why) {
@@ -57,6 +62,10 @@ static const char *remark_on(const json_t *one, double gigabytes) {
     if (gigabytes > 0)
         return text_format("%s GB/s",
                            format_number(gigabytes * 1e9 / get_number(one, "ns_per_unit")));
+    if (json_object_get(facts, "idle_%"))
+        return text_format("%s GiB on the card, idle %s%%",
+                           format_number(get_number(facts, "card_mib") / 1024),
+                           format_number(get_number(facts, "idle_%")));
     return get_number(facts, "table_mib") > 0
                ? text_format("tables of %s GiB, built in %s",
                              format_number(get_number(facts, "table_mib") / 1024),
@@ -65,12 +74,13 @@ static const char *remark_on(const json_t *one, double gigabytes) {
 }
 
 // Its time, or else its gate, or nothing if it had no part in that row.
-static const char *cell_of(const json_t *entry, const char *name) {
+static const char *cell_of(const json_t *entry, const char *name, unsigned partitions) {
     const json_t *one;
     for (size_t i = 0; (one = case_variant(entry, i)); i++)
         if (strcmp(get_text(one, "name"), name) == 0)
-            return is_timed(one) ? format_number(get_number(one, "ns_per_unit") / 1e6)
-                                 : get_text(one, "gate");
+            return is_timed(one)
+                       ? format_number(get_number(one, "ns_per_unit") * MAX(partitions, 1) / 1e6)
+                       : get_text(one, "gate");
     return entry ? "" : "not run";
 }
 
@@ -88,9 +98,9 @@ static void print_rows(FILE *out, const json_t *result) {
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         const json_t *entry = result_case(result, i), *ours = case_variant(entry, 0);
         grid_add(&table, "%s", rows[i].title);
-        grid_add(&table, "%s", cell_of(entry, rows[i].variant));
+        grid_add(&table, "%s", cell_of(entry, rows[i].variant, rows[i].partitions));
         for (size_t peer = 0; peer < peers->count; peer++)
-            grid_add(&table, "%s", cell_of(entry, peers->items[peer]));
+            grid_add(&table, "%s", cell_of(entry, peers->items[peer], rows[i].partitions));
         grid_add(&table, "%s", is_timed(ours) ? remark_on(ours, rows[i].gigabytes) : "");
     }
     fputc('\n', out);

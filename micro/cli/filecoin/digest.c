@@ -53,9 +53,8 @@ static int run(const text_list *operands) {
     netlist *shape = NULL;
     reason why;
     status outcome = filecoin_read_input(&input, operands->items[0], operands->items[1], &why);
-    if (outcome == STATUS_OK && (size_t)partition >= vanilla_partitions(input))
-        outcome = FAIL(&why, STATUS_BAD_INPUT, "%s has no partition %" PRId64 "; its last is %zu",
-                       operands->items[1], partition, vanilla_partitions(input) - 1);
+    if (outcome == STATUS_OK)
+        outcome = filecoin_check_partition(input, operands->items[1], (size_t)partition, &why);
     if (outcome == STATUS_OK) {
         activity_begin(text_format("checking %s", operands->items[1]));
         outcome = vanilla_check(input, &why);

@@ -8,7 +8,7 @@
 #include "os/output_file.h"
 
 static const char *folder, *output, *device_name = "auto", *isa = "best";
-static int64_t card_mib;
+static int64_t card_mib, only_partition = -1;
 
 enum { KIND, INPUT };
 
@@ -32,13 +32,15 @@ static void show_phases(const readings *phases) {
 
 static status prove_all(output_file *file, filecoin_prover *work, const vanilla *input,
                         readings *phases, reason *why) {
-    const size_t partitions = vanilla_partitions(input);
+    const size_t partitions = only_partition < 0 ? vanilla_partitions(input) : 1;
     uint8_t *bytes = arena_alloc(partitions, BELLMAN_PROOF_BYTES);
     file->bytes = bytes;
     file->size = partitions * BELLMAN_PROOF_BYTES;
     activity_begin(partitions == 1 ? "proving" : "proving the partitions");
     uint64_t mark = clock_wall_ns();
-    status outcome = filecoin_prove_all(work, bytes, input, activity_count, phases, why);
+    status outcome = only_partition < 0
+                         ? filecoin_prove_all(work, bytes, input, activity_count, phases, why)
+                         : filecoin_prove(work, bytes, input, (size_t)only_partition, phases, why);
     readings_lap(phases, "proving", &mark);
     return outcome;
 }
@@ -72,6 +74,9 @@ static int run(const text_list *operands) {
         outcome = outputs_check(&file, 1, &given.inputs, &why);
     if (outcome == STATUS_OK)
         outcome = filecoin_read_input(&input, operands->items[KIND], operands->items[INPUT], &why);
+    if (outcome == STATUS_OK && only_partition >= 0)
+        outcome =
+            filecoin_check_partition(input, operands->items[INPUT], (size_t)only_partition, &why);
     if (outcome == STATUS_OK) {
         activity_begin(text_format("checking %s", operands->items[INPUT]));
         outcome = vanilla_check(input, &why);
@@ -91,7 +96,7 @@ static int run(const text_list *operands) {
     if (outcome == STATUS_OK)
         outcome = outputs_write(&file, 1, &why);
     if (outcome == STATUS_OK) {
-        const size_t partitions = vanilla_partitions(input);
+        const size_t partitions = file.size / BELLMAN_PROOF_BYTES;
         show_phases(&phases);
         warn_if_unsafe(filecoin_prover_key(work), key_title(vanilla_shape(input)));
         complain(text_format("proved and verified %zu partition%s in %.2f s on %s", partitions,
@@ -116,6 +121,8 @@ const command filecoin_prove_command = {
         (const option[]){
             PARAMS_OPTION("the folder that holds the .params", &folder),
             {"-o", "PROOF", "the file to write; - for stdout", OPTION_TEXT, &output},
+            {"--partition", "N", "only this one, counting from 0 (all)", OPTION_WHOLE,
+             &only_partition, 0, INT32_MAX},
             DEVICE_OPTION(&device_name),
             {"--isa", "NAME", "the CPU's instructions: portable, adx, avx2 or ifma (best)",
              OPTION_TEXT, &isa, .words = ISA_WORDS},

@@ -58,3 +58,11 @@ status filecoin_read_input(vanilla **opened, const char *kind_word, const char *
     activity_end();
     return outcome;
 }
+
+status filecoin_check_partition(const vanilla *input, const char *path, size_t partition,
+                                reason *why) {
+    return partition < vanilla_partitions(input)
+               ? STATUS_OK
+               : FAIL(why, STATUS_BAD_INPUT, "%s has no partition %zu; its last is %zu", path,
+                      partition, vanilla_partitions(input) - 1);
+}

@@ -44,5 +44,8 @@ status filecoin_kind(proof_kind *kind, const char *word, reason *why);
 // From KIND and --sector-size, which must have been given.
 status filecoin_asked_shape(filecoin_shape *shape, const char *kind_word, reason *why);
 status filecoin_context(vanilla_context *context, reason *why);
+// `path` names the input.
+status filecoin_check_partition(const vanilla *input, const char *path, size_t partition,
+                                reason *why);
 // Reads a vanilla proof in that context, and shows progress. It does not check it.
 status filecoin_read_input(vanilla **opened, const char *kind_word, const char *path, reason *why);

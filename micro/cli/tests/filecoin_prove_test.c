@@ -63,6 +63,14 @@ Test(filecoin_prove, proofs_are_fresh_and_verify_under_the_vk_alone_until_they_a
     assert_says("cp \"$CIRCOM/key.json\" made && " VERIFY, 2, "a Filecoin proof, but it is JSON");
 }
 
+Test(filecoin_prove, partitions_that_are_proved_apart_make_one_proof) {
+    assert_says(FILECOIN "vanilla window-post --sector-size 2KiB --sectors 3 -o post.json && " PROVE
+                         " --partition 0 && mv made first && " PROVE
+                         " --partition 1 && mv made second && cat first second > made && " VERIFY,
+                0, "1 partition in");
+    assert_refused("rm made && " PROVE " --partition 2", 2, "no partition 2; its last is 1");
+}
+
 Test(filecoin_prove, a_wrong_input_or_output_is_refused) {
     assert_refused(PROVE " --randomness $(printf '01%.0s' $(seq 32))", 1, "challenge");
     assert_refused(PROVE " --registered-proof Stacked", 2, "Stacked");

@@ -290,7 +290,7 @@ Test(prove, the_scoreboard_gives_no_time_without_a_gpu) {
     outcome ran =
         run_shell("cp \"$ASSAY\" \"$ASSAY-worker\" . && ./assay scoreboard --json r.json");
     ASSERT_STATUS(ran, 2);
-    ASSERT_HAS(ran.out, "Gate: 0 passed, 0 failed, 10 skipped");
+    ASSERT_HAS(ran.out, "Gate: 0 passed, 0 failed, 12 skipped");
     ASSERT_HAS(ran.out, "G1 MSM 2^24                    skipped\n");
     cr_assert_str_eq(text_at(variant_at(ran, 9, 0), "gate"), "skipped");
 }
@@ -305,7 +305,7 @@ Test(prove, the_scoreboard_races_a_peer_in_the_rows_that_it_can_run) {
     ASSERT_HAS(ran.out, "assay  ./stages.so\n");
     ASSERT_HAS(ran.out, "forward NTT 2^24               skipped      skipped\n");
     cr_assert_str_eq(text_at(variant_at(ran, 0, 1), "name"), "./stages.so");
-    cr_assert_null(json_at(ran.results, "cases/8/variants/1"));
+    cr_assert_null(json_at(ran.results, "cases/9/variants/1"));
 }
 
 Test(prove, the_scoreboard_refuses_what_is_no_peer) {
