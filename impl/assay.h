@@ -159,6 +159,9 @@ ASSAY_API __attribute__((noreturn, format(printf, 2, 3))) void assay_skip(assay_
 // In a variant's `open`: treat it as if it had the flag ASSAY_GPU.
 ASSAY_API void assay_uses_gpu(assay_job *job);
 
+// In `prepare`, before any costly work: the memory that the input and all the workers will need.
+// A cluster is asked for it. Without this call, the size of the input is all that is known.
+ASSAY_API void assay_expect_memory(assay_job *job, size_t bytes);
 // Raises the time that each callback may take, unless the user chose it.
 ASSAY_API void assay_allow_seconds(assay_job *job, double seconds);
 // Shows that a long callback is not hung: its time limit starts again. Any thread may call it, and

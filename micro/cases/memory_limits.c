@@ -26,6 +26,7 @@ static void skip_under_a_limit(assay_job *job, const char *what) {
 
 void require_memory(assay_job *job, size_t shared, size_t each) {
     size_t workers = assay_workers(job);
+    assay_expect_memory(job, shared + workers * each);
     // What is free counts the limits of `ulimit` too, which each worker has to itself.
     bool limited = process_bytes(false) + shared + workers * each > own_limit();
     workers = limited ? 1 : workers;

@@ -13,6 +13,7 @@
     ROW(ablate)                                                                                    \
     ROW(triage)                                                                                    \
     ROW(cmd)                                                                                       \
+    ROW(collect)                                                                                   \
     ROW(compare)                                                                                   \
     ROW(report)                                                                                    \
     ROW(calibrate)                                                                                 \

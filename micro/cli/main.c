@@ -5,6 +5,7 @@
 
 #include "cli/complete.h"
 #include "cli/help.h"
+#include "cluster/task.h"
 #include "os/build.h"
 #include "process/interrupt.h"
 #include "process/obstacle.h"
@@ -69,10 +70,21 @@ static int without_command(const char *word) {
     return complain(text_format("there is no command '%s'; %s", word, text_suggest(word, &valid)));
 }
 
+static int run_on_node(const char *folder, const char *batch) {
+    reason why;
+    interrupt_catch();
+    obstacle_watch();
+    // So that the log's last line is the latest.
+    setvbuf(stdout, NULL, _IOLBF, 0);
+    return exit_status_of(tasks_run(folder, batch, &why), &why);
+}
+
 static int dispatch(int count, char **words) {
     const command *own = count > 1 ? command_named(words[1]) : NULL;
     if (count > 1 && strcmp(words[1], "__complete") == 0)
         return complete(count - 2, words + 2);
+    if (count == 4 && strcmp(words[1], "__task") == 0)
+        return run_on_node(words[2], words[3]);
     if (!own)
         return without_command(count > 1 ? words[1] : "");
     text_list quoted = {0}, operands = {0};

@@ -7,6 +7,7 @@
 #include "process/shell.h"
 
 shared_options given = {.asked.options.seed = 42,
+                        .cluster.retries = -1,
                         .programs = {.warm_ups = -1, .stream_mib = STREAM_MIB_FALLBACK}};
 
 const option help_option = {"--help", NULL, "this text", OPTION_FLAG, &given.help};
@@ -60,6 +61,9 @@ static status store(const option *own, const char *value, reason *why) {
         return read_seconds(own, value, why);
     case OPTION_PERCENT:
         return read_percent(own, value, why);
+    case OPTION_PASSED_ON:
+        text_list_add(own->into, value);
+        return STATUS_OK;
     case OPTION_REPEATS:
     case OPTION_COMMAS:
         text_list_extend(own->into, &parts);
@@ -96,7 +100,8 @@ static status read_option(parsing *state, const option *one, const char *value) 
     state->open = bare && one->value ? one : NULL;
     if (!one->value && !bare)
         return FAIL(state->why, STATUS_BAD_INPUT, "%s takes no value", one->name);
-    if (!bare && (!*value || (g_str_has_prefix(value, "--") && !strchr(value, ' '))))
+    if (!bare && one->kind != OPTION_PASSED_ON &&
+        (!*value || (g_str_has_prefix(value, "--") && !strchr(value, ' '))))
         return FAIL(state->why, STATUS_BAD_INPUT, "%s needs a value: %s %s", one->name, one->name,
                     one->value);
     return store(one, bare ? "" : value, state->why);
@@ -162,6 +167,32 @@ static status count_operands(const command *own, const text_list *operands, reas
                 operands->items[0], operands->items[1]);
 }
 
+static status check_cluster_options(const command *own, reason *why) {
+    cluster_request *asked = &given.cluster;
+    const char *stray = asked->slurm.count    ? "--slurm"
+                        : asked->each_node    ? "--each-node"
+                        : asked->retries >= 0 ? "--retries"
+                        : asked->folder       ? "--out"
+                        : given.detach        ? "--detach"
+                                              : NULL;
+    asked->retries = asked->retries < 0 ? RETRIES_FALLBACK : asked->retries;
+    asked->json = given.json;
+    asked->chose_variants = given.asked.variants.count > 0;
+    if (!given.on)
+        return stray && option_named(own, "--on")
+                   ? FAIL(why, STATUS_BAD_INPUT, "%s is for a cluster; add --on slurm", stray)
+                   : STATUS_OK;
+    if (strcmp(given.on, "slurm") != 0)
+        return FAIL(why, STATUS_BAD_INPUT, "--on takes slurm, not '%s'", given.on);
+    if (given.resume)
+        return FAIL(
+            why, STATUS_BAD_INPUT,
+            "--resume is for a local run; `assay collect FOLDER` picks up one on a cluster");
+    return given.under ? FAIL(why, STATUS_BAD_INPUT,
+                              "--under needs your terminal, so it cannot run on a cluster")
+                       : STATUS_OK;
+}
+
 status options_parse(text_list *operands, const command *own, char **words, reason *why) {
     // GLib would ignore a flag's value, and take any next word for one that may be left out.
     // Another program's words are not for it at all.
@@ -190,5 +221,7 @@ status options_parse(text_list *operands, const command *own, char **words, reas
         text_list_add(operands, *words);
     if (given.asked.options.count && given.asked.options.clause)
         return FAIL(why, STATUS_BAD_INPUT, "choose one of --count and --clause");
+    if (check_cluster_options(own, why) != STATUS_OK)
+        return STATUS_BAD_INPUT;
     return given.help ? STATUS_OK : count_operands(own, operands, why);
 }

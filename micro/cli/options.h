@@ -1,17 +1,18 @@
 // A command's options, each of which says where its value goes.
 #pragma once
 
-#include "plan/plan.h"
+#include "cluster/launch.h"
 
 typedef enum {
-    OPTION_FLAG,    // bool
-    OPTION_TEXT,    // const char *
-    OPTION_INPUT,   // the same, for one that may name files to be read
-    OPTION_REPEATS, // text_list; it may name such files too
-    OPTION_COMMAS,  // the same, for a list with commas
-    OPTION_WHOLE,   // 64 bits, from `min` to `max`
-    OPTION_SECONDS, // double
-    OPTION_PERCENT, // double, as a fraction; above 0 and up to `max` if that is set
+    OPTION_FLAG,      // bool
+    OPTION_TEXT,      // const char *
+    OPTION_INPUT,     // the same, for one that may name files to be read
+    OPTION_REPEATS,   // text_list; it may name such files too
+    OPTION_COMMAS,    // the same, for a list with commas
+    OPTION_PASSED_ON, // text_list, of another program's options
+    OPTION_WHOLE,     // 64 bits, from `min` to `max`
+    OPTION_SECONDS,   // double
+    OPTION_PERCENT,   // double, as a fraction; above 0 and up to `max` if that is set
 } option_kind;
 
 typedef struct {
@@ -30,6 +31,9 @@ typedef struct {
     program_options programs;
     text_list libraries;
     const char *json, *under;
+    const char *on;
+    cluster_request cluster;
+    bool detach, resume;
     bool verbose, allow_stale, help;
     text_list inputs; // every path that the command line may name as something to read
 } shared_options;
@@ -118,7 +122,39 @@ extern shared_options given;
         "--stream-limit", "MIB", "of a run's stdout or stderr, or piped input (4096)",             \
             OPTION_WHOLE, &given.programs.stream_mib, 1, INT32_MAX                                 \
     }
+#define RESUME_OPTION                                                                              \
+    {                                                                                              \
+        "--resume", NULL, "keep the cases that --json FILE has from an interrupted run",           \
+            OPTION_FLAG, &given.resume                                                             \
+    }
+#define DETACH_OPTION(help)                                                                        \
+    { "--detach", NULL, help, OPTION_FLAG, &given.detach }
+#define EACH_NODE_OPTION                                                                           \
+    {                                                                                              \
+        "--each-node", NULL, "with --on: run everything on each node", OPTION_FLAG,                \
+            &given.cluster.each_node                                                               \
+    }
+#define RUN_FOLDER_OPTION                                                                          \
+    {                                                                                              \
+        "--out", "FOLDER", "with --on: a new folder that the nodes share (one here)", OPTION_TEXT, \
+            &given.cluster.folder                                                                  \
+    }
+#define ON_OPTION                                                                                  \
+    { "--on", "slurm", "run it on a cluster", OPTION_TEXT, &given.on, .words = "slurm" }
+#define SLURM_OPTION                                                                               \
+    {                                                                                              \
+        "--slurm", "'OPTIONS'", "with --on: the site's options for sbatch", OPTION_PASSED_ON,      \
+            &given.cluster.slurm                                                                   \
+    }
+#define RETRIES_OPTION                                                                             \
+    {                                                                                              \
+        "--retries", "N", "with --on: further tries for a task that is lost (2)", OPTION_WHOLE,    \
+            &given.cluster.retries, 0, 10                                                          \
+    }
 
+#define CLUSTER_OPTIONS                                                                            \
+    ON_OPTION, SLURM_OPTION, EACH_NODE_OPTION, RETRIES_OPTION,                                     \
+        DETACH_OPTION("with --on: only submit; `assay collect` goes on")
 #define RESULT_OPTIONS SEED_OPTION, JSON_OPTION, CPUS_OPTION, STALE_OPTION
 #define STEP_TIMEOUT_OPTION                                                                        \
     TIMEOUT_OPTION("when a step counts as hung (15, or more for large inputs)")

@@ -8,10 +8,12 @@
 #include "process/interrupt.h"
 #include "report/ablation.h"
 #include "report/calibration.h"
+#include "report/cluster.h"
 #include "report/counts.h"
 #include "report/save.h"
 #include "report/table.h"
 #include "report/triage.h"
+#include "run/resume.h"
 
 // At once, so that a bad path costs no time. Earlier results stay until the new ones are complete.
 static status claim_result_file(session *work, reason *why) {
@@ -29,7 +31,8 @@ static status claim_result_file(session *work, reason *why) {
 
 static status save_partial(session *work, reason *why) {
     status outcome = results_save(work->result, &results_format, work->partial_path, why);
-    work->wrote_partial |= outcome == STATUS_OK;
+    work->has_parts |= outcome == STATUS_OK;
+    work->saved_at = outcome == STATUS_OK ? work->partial_path : work->saved_at;
     return outcome;
 }
 
@@ -43,38 +46,68 @@ static void announce(void *context, const char *title) {
     progress_next(title);
 }
 
+static void print_case(const session *work, const json_t *entry) {
+    if (*get_text(entry, "stage") && !given.verbose) {
+        table_print_troubles(work->out, entry);
+    } else {
+        table_print(work->out, entry, given.verbose);
+        counts_print(work->out, entry);
+    }
+}
+
 static void take_part(void *context, json_t *part) {
     session *work = context;
     reason why;
+    if (work->keyed)
+        set_text(result_case(part, 0), RESUME_KEY,
+                 resume_key(work->keyed, &work->keyed->cases[work->keys_given++], work->result));
     result_merge(work->result, part);
     if (work->partial_path && save_partial(work, &why) != STATUS_OK)
         notify(text_format("%s; going on, and trying again later", why.text));
-    FOR_EACH (entry, part, "cases") {
-        if (*get_text(entry, "stage") && !given.verbose) {
-            table_print_troubles(work->out, entry);
-        } else {
-            table_print(work->out, entry, given.verbose);
-            counts_print(work->out, entry);
-        }
-    }
+    FOR_EACH (entry, part, "cases")
+        print_case(work, entry);
     flush_output(work);
 }
 
-status session_open(session *work, const plan *first, reason *why) {
+static void print_warnings(const session *work) {
+    FOR_EACH (warning, work->result, "warnings")
+        notify(text_format("warning: %s", scalar_text(warning)));
+}
+
+status session_claim(session *work, reason *why) {
     *work = (session){.listener = {announce, take_part, work},
                       .out = given.json && output_is_stdout(given.json) ? stderr : stdout};
-    if (claim_result_file(work, why) != STATUS_OK ||
+    return claim_result_file(work, why);
+}
+
+status session_open(session *work, const plan *first, reason *why) {
+    if (session_claim(work, why) != STATUS_OK ||
         workspace_open(&work->shared, first, why) != STATUS_OK)
         return STATUS_BAD_INPUT;
     work->result = workspace_result(work->shared);
-    FOR_EACH (warning, work->result, "warnings")
-        notify(text_format("warning: %s", scalar_text(warning)));
+    print_warnings(work);
     return STATUS_OK;
+}
+
+void session_adopt(session *work, json_t *result, bool lacks_parts) {
+    enum { TABLES_MAX = 100 };
+    work->result = result;
+    work->has_parts = true;
+    work->lacks_parts = lacks_parts;
+    print_warnings(work);
+    bool is_brief = result_case(result, TABLES_MAX) && !given.verbose;
+    FOR_EACH (entry, result, "cases") {
+        if (!json_object_get(entry, "not_run") && (!is_brief || case_has_failure(entry)))
+            print_case(work, entry);
+    }
+    if (result_case(result, 0) && !result_ablation(result, 0) &&
+        (get_flag(result, "each_node") || is_brief))
+        matrix_print(work->out, result);
 }
 
 // What a result comes to.
 typedef struct {
-    size_t gates[GATE_SKIPPED + 1];
+    size_t gates[GATE_SKIPPED + 1], not_run;
     bool slower;
     bool compared, lost_library; // some variant has a ratio; a user's library was skipped
     bool measured; // something was timed or counted, or checked if that is all that was asked
@@ -84,7 +117,10 @@ typedef struct {
 static summary summarise(const json_t *result) {
     summary all = {.measured = json_object_get(result, "calibration")};
     FOR_EACH (entry, result, "cases") {
-        FOR_EACH (variant, entry, "variants") {
+        all.not_run += json_object_get(entry, "not_run")
+                           ? json_array_size(json_object_get(entry, "variants"))
+                           : 0;
+        FOR_EACH (variant, json_object_get(entry, "not_run") ? NULL : entry, "variants") {
             gate_outcome gate = variant_result_of(variant)->gate;
             all.gates[gate]++;
             all.compared |= json_object_get(variant, "ratio") != NULL;
@@ -103,6 +139,9 @@ static summary summarise(const json_t *result) {
         all.slower = has_text(json_object_get(ablation, "after"), "verdict", "slower");
     all.gates[GATE_FAIL] += has_text(triage, "gate", "fail");
     all.measured |= has_text(triage, "gate", "pass");
+    const json_t *fuzzing = json_object_get(result, "fuzzing");
+    all.gates[GATE_FAIL] += json_array_size(json_object_get(fuzzing, "findings"));
+    all.measured |= fuzzing != NULL;
     return all;
 }
 
@@ -111,8 +150,10 @@ static void print_conclusions(const session *work, const summary *all) {
         const char *key;
         void (*print)(FILE *out, const json_t *section);
     } sections[] = {
-        {"ablation", ablation_print}, {"triage", triage_print}, {"calibration", calibration_print}};
+        {"fuzzing", fuzzing_print}, {"triage", triage_print}, {"calibration", calibration_print}};
     const json_t *context = json_object_get(work->result, "context");
+    for (size_t i = 0; result_ablation(work->result, i); i++)
+        ablation_print(work->out, result_ablation(work->result, i));
     for (size_t i = 0; i < COUNT_OF(sections); i++)
         if (json_object_get(work->result, sections[i].key))
             sections[i].print(work->out, json_object_get(work->result, sections[i].key));
@@ -123,17 +164,18 @@ static void print_conclusions(const session *work, const summary *all) {
                 get_text(context, "simulated_model"), get_text(context, "simulated_caches"),
                 text_printable(arena_own(g_path_get_dirname(all->counts_file), g_free)));
     if (result_case(work->result, 0))
-        fprintf(work->out, "Gate: %zu passed, %zu failed, %zu skipped\n", all->gates[GATE_PASS],
-                all->gates[GATE_FAIL], all->gates[GATE_SKIPPED]);
+        fprintf(work->out, "Gate: %zu passed, %zu failed, %zu skipped%s\n", all->gates[GATE_PASS],
+                all->gates[GATE_FAIL], all->gates[GATE_SKIPPED],
+                all->not_run ? text_format(", %zu not run", all->not_run) : "");
 }
 
 // A run that showed nothing is no replacement for one that did.
 static status save_finally(session *work, bool refused, bool showed_something, reason *why) {
     const char *path = given.json;
-    bool complete = !refused && !interrupted();
+    bool complete = !refused && !interrupted() && !work->lacks_parts;
     bool replaces = work->partial_path && work->partial_path != path;
     set_flag(work->result, "complete", complete);
-    if (!path || (work->partial_path && !work->wrote_partial && (refused || replaces)))
+    if (!path || (work->partial_path && !work->has_parts && (refused || replaces)))
         return STATUS_OK;
     if (replaces && !(complete && showed_something)) {
         notify(text_format("%s keeps its earlier results; what this run finished is in %s", path,
@@ -141,6 +183,7 @@ static status save_finally(session *work, bool refused, bool showed_something, r
         return save_partial(work, why);
     }
     status outcome = results_save(work->result, &results_format, path, why);
+    work->saved_at = outcome == STATUS_OK ? path : work->saved_at;
     if (outcome == STATUS_OK && replaces)
         unlink(work->partial_path);
     return outcome;
@@ -165,6 +208,8 @@ int session_close(session *work, status outcome, const reason *why) {
         return complain(text_format("cannot write the table: %s", strerror(work->output_error)));
     if (refused || all.gates[GATE_FAIL])
         return refused ? EXIT_USAGE : EXIT_FAILED;
+    if (work->lacks_parts)
+        return EXIT_USAGE;
     if (!all.measured && !interrupted())
         return complain(given.asked.options.kind == RUN_CHECK ? "nothing was checked"
                                                               : "nothing was measured");
@@ -187,22 +232,56 @@ static int run_under(const plan *whole) {
     return exit_status_of(run_attached(whole, given.under, &why), &why);
 }
 
+// Takes what an earlier run finished out of the plan, and into the result.
+static status resume(session *work, plan *remaining, reason *why) {
+    if (!work->partial_path)
+        return FAIL(why, STATUS_BAD_INPUT, "--resume needs the --json FILE of the interrupted run");
+    const char *path = output_has_content(work->partial_path) ? work->partial_path : given.json;
+    json_t *earlier;
+    if (!output_has_content(path))
+        return STATUS_OK;
+    if (results_load(&earlier, path, why) != STATUS_OK)
+        return STATUS_BAD_INPUT;
+    output_opened_meanwhile(); // which was only this
+    json_t *kept = resume_from(remaining, json_own(earlier), work->result);
+    size_t count = json_array_size(json_object_get(kept, "cases")),
+           had = json_array_size(json_object_get(earlier, "cases"));
+    if (count == 0 && had > 0 && !get_flag(earlier, "complete"))
+        return FAIL(why, STATUS_BAD_INPUT,
+                    "%s is of other options, files or another machine, so none of it can be kept; "
+                    "leave out --resume to start again",
+                    path);
+    notify(text_format("keeping %zu of the %zu cases in %s", count, had, path));
+    if (count > 0)
+        take_part(work, kept);
+    return STATUS_OK;
+}
+
 int session_run(const plan *whole, json_t **result) {
     if (given.under)
         return run_under(whole);
     session work;
     reason why;
     json_t *own = NULL;
-    double seconds = 0;
-    for (size_t i = 0; i < whole->case_count && whole->options.kind == RUN_TIME; i++)
-        seconds += plan_seconds(whole, &whole->cases[i]);
-    progress_plan(whole->case_count, seconds / (double)whole->case_count);
+    plan remaining = *whole;
     status outcome = session_open(&work, whole, &why);
+    if (outcome == STATUS_OK && given.resume)
+        outcome = resume(&work, &remaining, &why);
+    double seconds = 0;
+    for (size_t i = 0; i < remaining.case_count && whole->options.kind == RUN_TIME; i++)
+        seconds += plan_seconds(whole, &remaining.cases[i]) / (double)remaining.case_count;
+    progress_plan(remaining.case_count, seconds);
+    work.keyed = work.partial_path && !plan_has_programs(whole) ? &remaining : NULL;
     if (outcome == STATUS_OK)
-        outcome = run_plan(&own, whole, work.shared, &work.listener, &why);
-    size_t finished = json_array_size(json_object_get(own, "cases"));
+        outcome = run_plan(&own, &remaining, work.shared, &work.listener, &why);
+    if (remaining.case_count < whole->case_count)
+        resume_sort(work.result, whole);
+    size_t finished = json_array_size(json_object_get(work.result, "cases"));
     if (finished < whole->case_count && (finished > 0 || outcome == STATUS_OK))
-        fprintf(work.out, "Stopped after %zu of %zu cases.\n", finished, whole->case_count);
+        fprintf(work.out, "Stopped after %zu of %zu cases.%s\n", finished, whole->case_count,
+                finished > 0 && work.keyed && !result
+                    ? " The same command with --resume goes on from there."
+                    : "");
     if (result)
         *result = own;
     return session_close(&work, outcome, &why);

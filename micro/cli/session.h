@@ -12,12 +12,20 @@ typedef struct {
     FILE *out; // for tables
     // Where the result stands until it is complete, or NULL if there is no such place.
     const char *partial_path;
-    bool wrote_partial;
+    bool has_parts;       // it has something to save, and so may replace an earlier partial result
+    bool lacks_parts;     // though it was not stopped
+    const char *saved_at; // or NULL
+    const plan *keyed;    // whose cases get their keys for --resume as they finish, or NULL
+    size_t keys_given;
     int output_error;
 } session;
 
 // Prints the warnings. Whatever it gives, `session_close` must follow.
 status session_open(session *work, const plan *first, reason *why);
+// The same in two steps, for a result that is made elsewhere. The first checks where it will go,
+// and the second shows it.
+status session_claim(session *work, reason *why);
+void session_adopt(session *work, json_t *result, bool lacks_parts);
 // `outcome` is that of the runs. Gives the exit status.
 int session_close(session *work, status outcome, const reason *why);
 

@@ -32,8 +32,12 @@ static const char *const afl_settings[] = {
     "UBSAN_OPTIONS",
 };
 
-static const char *fuzzer_name(size_t job) {
-    return text_format("%zu", job + 1);
+static const char *fuzzer_name(const fuzz_target *target, size_t job) {
+    return text_format("%s%zu", target->member, job + 1);
+}
+
+text_list afl_own_paths(const fuzz_target *target, const char *pattern) {
+    return matching_paths(target->work, text_format("%s%s", target->member, pattern));
 }
 
 // 0 if there is no such file.
@@ -45,7 +49,7 @@ static uint64_t changed_at(const char *path) {
 }
 
 static const char *figures_path(const fuzz_target *target, size_t job) {
-    return text_format("%s/%s/fuzzer_stats", target->work, fuzzer_name(job));
+    return text_format("%s/%s/fuzzer_stats", target->work, fuzzer_name(target, job));
 }
 
 bool afl_queue_is_untried(const fuzz_target *target) {
@@ -63,11 +67,17 @@ static double statistic(const afl_session *session, size_t job, const char *name
 
 afl_progress afl_read_progress(const afl_session *session) {
     afl_progress now = {-session->runs_before,
-                        (double)matching_paths(session->target->work, "1/queue/id*").count,
-                        statistic(session, 0, "edges_found"), statistic(session, 0, "stability")};
+                        (double)afl_own_paths(session->target, "1/queue/id*").count,
+                        statistic(session, 0, "edges_found"), statistic(session, 0, "stability"),
+                        statistic(session, 0, "corpus_imported")};
     for (size_t job = 0; job < session->jobs; job++)
         now.runs += statistic(session, job, "execs_done");
     return now;
+}
+
+const char *afl_program(void) {
+    const char *shipped = beside_executable(AFL_PROGRAM);
+    return access(shipped, X_OK) == 0 ? shipped : find_program(AFL_PROGRAM);
 }
 
 status afl_check_ready(const fuzz_target *target, reason *why) {
@@ -76,7 +86,7 @@ status afl_check_ready(const fuzz_target *target, reason *why) {
         return FAIL(why, STATUS_BAD_INPUT,
                     "%1$s is not built for AFL++; `scripts/fuzz %1$s` builds and runs it",
                     target->name);
-    if (!find_program("afl-fuzz"))
+    if (!afl_program())
         return FAIL(why, STATUS_BAD_INPUT, "AFL++ is not installed; %s",
                     install_advice("afl++", "fuzzers"));
     return fuzz_check_fresh(target, program, why);
@@ -93,16 +103,17 @@ static size_t input_bytes_max(const char *corpus) {
     return most;
 }
 
-static pid_t start_fuzzer(const fuzz_target *target, size_t job) {
+static pid_t start_fuzzer(const afl_session *session, size_t job) {
+    const fuzz_target *target = session->target;
     // Only the first logs comparisons; the others share what that finds. The last word is how many
     // inputs one process runs.
-    const char *words[] = {find_program("afl-fuzz"),
+    const char *words[] = {afl_program(),
                            "-i",
                            target->corpus,
                            "-o",
                            target->work,
                            "-S",
-                           fuzzer_name(job),
+                           fuzzer_name(target, job),
                            "-t",
                            "1000",
                            "-m",
@@ -118,21 +129,29 @@ static pid_t start_fuzzer(const fuzz_target *target, size_t job) {
         text_list_add(&spec.environment, afl_settings[i]);
     text_list_add(&spec.environment,
                   text_format("AFL_INPUT_LEN_MAX=%zu", input_bytes_max(target->corpus)));
-    return fuzz_start(spec, text_format("%s/%s.log", target->work, fuzzer_name(job)));
+    if (session->scratch) {
+        const char *own = text_format("%s/%zu", session->scratch, job);
+        mkdir(own, 0700);
+        text_list_add(&spec.environment, text_format("AFL_TMPDIR=%s", own));
+    }
+    return fuzz_start(spec, text_format("%s/%s.log", target->work, fuzzer_name(target, job)));
 }
 
 status afl_start(afl_session *session, size_t jobs, reason *why) {
     // AFL++ would set old findings aside too, but not before we had taken them for new ones.
-    text_list old = matching_paths(session->target->work, "*/[ch]*s/id*");
+    text_list old = afl_own_paths(session->target, "*/[ch]*s/id*");
     for (size_t i = 0; i < old.count; i++)
-        if (rename(old.items[i], text_format("%s/earlier-%zu-%zu", session->target->work,
-                                             (size_t)time(NULL), i)) != 0)
+        if (rename(old.items[i],
+                   fuzz_own_file(session->target,
+                                 text_format("earlier-%zu-%zu", (size_t)time(NULL), i))) != 0)
             return FAIL(why, STATUS_BAD_INPUT, "cannot move %s: %s", old.items[i], strerror(errno));
+    if (*session->target->member && scratch_folder(&session->scratch, why) != STATUS_OK)
+        return STATUS_BAD_INPUT;
     session->jobs = jobs;
     session->written_before = changed_at(figures_path(session->target, 0));
     session->runs_before = afl_read_progress(session).runs;
     for (size_t job = 0; job < jobs; job++) {
-        session->fuzzers[job] = start_fuzzer(session->target, job);
+        session->fuzzers[job] = start_fuzzer(session, job);
         if (session->fuzzers[job] < 0) {
             reason_set(why, "cannot start AFL++: %s", strerror(errno));
             afl_stop(session);
@@ -162,11 +181,26 @@ void afl_stop(afl_session *session) {
             process_reap(child, NULL);
         session->fuzzers[job] = 0;
     }
+    if (session->scratch)
+        remove_folder(session->scratch);
+}
+
+// Figures are written every minute, and both times are by the file server's clock.
+void afl_depose_dead_main(const afl_session *session) {
+    static const uint64_t SILENCE_NS = UINT64_C(300) * 1000000000;
+    text_list marks = matching_paths(session->target->work, "*/is_main_node");
+    for (size_t i = 0; i < marks.count; i++) {
+        g_autofree char *folder = g_path_get_dirname(marks.items[i]);
+        uint64_t heard = max_size(changed_at(marks.items[i]),
+                                  changed_at(text_format("%s/fuzzer_stats", folder)));
+        if (heard + SILENCE_NS < changed_at(figures_path(session->target, 0)))
+            unlink(marks.items[i]);
+    }
 }
 
 const char *afl_finding(const afl_session *session) {
-    text_list found = matching_paths(session->target->work, "*/crashes/id*");
+    text_list found = afl_own_paths(session->target, "*/crashes/id*");
     if (found.count == 0)
-        found = matching_paths(session->target->work, "*/hangs/id*");
+        found = afl_own_paths(session->target, "*/hangs/id*");
     return found.count ? found.items[0] : NULL;
 }

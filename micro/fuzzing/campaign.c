@@ -11,10 +11,11 @@
 #include "os/files.h"
 #include "os/places.h"
 #include "os/progress.h"
-#include "plan/settings.h"
 #include "process/interrupt.h"
 
-static const double SECONDS_FALLBACK = 60, PLAIN_PROGRESS_SECONDS = 20, MINIMISING_SECONDS = 20;
+static const double PLAIN_PROGRESS_SECONDS = 20, MINIMISING_SECONDS = 20;
+// How often to look at what other machines have done.
+static const double LOOKING_SECONDS = 2;
 // Of the time, where a GPU gets a turn beside AFL++.
 static const double GPU_SHARE = 0.1;
 // AFL++ dwells on one input after another, so on a slow target random ones are quicker to get
@@ -25,6 +26,7 @@ enum { POLL_MS = 200, TRACE_LINES_SHOWN = 40 };
 static uint64_t fuzzing_since; // 0 while only known inputs have run
 
 static reason refusal;
+static fuzz_record so_far;
 
 static status refuse(const char *why) {
     return FAIL(&refusal, STATUS_BAD_INPUT, "%s", why);
@@ -35,13 +37,36 @@ static bool begins_report(const char *line) {
            strstr(line, "runtime error") || strstr(line, "Sanitizer");
 }
 
-static void print_trace(const text_list *lines, bool whole) {
+static size_t steps_in(const text_list *lines) {
     size_t steps = 0;
     while (steps < lines->count && !begins_report(lines->items[steps]))
         steps++;
+    return steps;
+}
+
+// A sanitizer's summary, which names the place, or else the first line of the report. What varies
+// from one input to the next is left out: addresses, and numbers but for those of source lines.
+static const char *cause_in(const text_list *lines) {
+    if (steps_in(lines) == lines->count)
+        return "it does not fail on its own";
+    const char *line = lines->items[steps_in(lines)];
+    if (g_str_has_prefix(line, "fault: "))
+        line += strlen("fault: ");
+    else
+        for (size_t i = lines->count; i-- > 0;)
+            if (g_str_has_prefix(lines->items[i], "SUMMARY: ") && !strstr(lines->items[i], "ABRT"))
+                line = lines->items[i] + strlen("SUMMARY: ");
+    g_autoptr(GRegex) varying = g_regex_new("(?<![\\w:+])(0x[[:xdigit:]]+|\\d+)\\b", 0, 0, NULL);
+    return arena_own(g_regex_replace_literal(varying, text_printable(line), -1, 0, "N", 0, NULL),
+                     g_free);
+}
+
+static text_list print_trace(const text_list *lines, bool whole) {
+    size_t steps = steps_in(lines);
+    text_list shown = {0};
     for (size_t i = 0; i < lines->count; i++) {
         if (!whole && i == TRACE_LINES_SHOWN / 4 && steps > TRACE_LINES_SHOWN) {
-            printf("  ... %zu more steps ...\n", steps - TRACE_LINES_SHOWN);
+            text_list_add(&shown, text_format("... %zu more steps ...", steps - TRACE_LINES_SHOWN));
             i += steps - TRACE_LINES_SHOWN;
         }
         // After the model's verdict, ASan only adds where the target aborted.
@@ -52,8 +77,11 @@ static void print_trace(const text_list *lines, bool whole) {
         if (!whole && is_over)
             break;
         if (whole || !g_str_has_prefix(lines->items[i], "warning: "))
-            printf("  %s\n", text_printable(lines->items[i]));
+            text_list_add(&shown, lines->items[i]);
     }
+    for (size_t i = 0; i < shown.count; i++)
+        printf("  %s\n", text_printable(shown.items[i]));
+    return shown;
 }
 
 static status report_finding(const fuzz_target *target, const char *input) {
@@ -65,11 +93,14 @@ static status report_finding(const fuzz_target *target, const char *input) {
         fprintf(stderr, "%s shows a fault; minimising it\n", text_printable(input));
     const char *kept = fuzz_keep_finding(target, input, MINIMISING_SECONDS);
     replay_result again = fuzz_replay(target, kept, true);
-    print_trace(&again.lines, false);
-    printf("FAIL %s%s\nreplay: %s --replay %s\n", target->name,
+    so_far.trace = print_trace(&again.lines, false);
+    so_far.cause = cause_in(&again.lines);
+    so_far.replay = text_format("%s --replay %s", target->command, text_shell_word(kept));
+    so_far.is_new = !fuzz_is_finding(target, input);
+    printf("FAIL %s%s\nreplay: %s\n", target->name,
            again.passed ? " (the input does not fail on its own; it depends on those before it)"
                         : "",
-           text_printable(target->command), text_printable(text_shell_word(kept)));
+           text_printable(so_far.replay));
     return STATUS_FAULT;
 }
 
@@ -90,7 +121,7 @@ static status replay_what_is_known(const fuzz_target *target) {
     text_list_add(&places, target->corpus);
     static const char *const kept_by_afl[] = {"earlier-*", "*/crashes/id*", "1/queue"};
     for (size_t i = 0; i < COUNT_OF(kept_by_afl) - !afl_queue_is_untried(target); i++) {
-        text_list more = matching_paths(target->work, kept_by_afl[i]);
+        text_list more = afl_own_paths(target, kept_by_afl[i]);
         text_list_extend(&places, &more);
     }
     status outcome = STATUS_OK;
@@ -108,6 +139,7 @@ static status fuzz_at_random_for(const fuzz_target *target, const char *where, d
     fuzzing_since = clock_wall_ns();
     replay_result result = fuzz_at_random(target, seconds, seed);
     progress_clear();
+    so_far.random_inputs += result.passed_inputs;
     status outcome = conclude(target, result);
     if (outcome == STATUS_OK && !interrupted())
         printf("%s: no fault%s in the corpus, or in %zu random inputs\n", target->name, where,
@@ -133,21 +165,41 @@ static void show_progress(const afl_session *session, double seconds_left) {
     is_live_terminal(stderr) ? progress_draw(line) : (void)fprintf(stderr, "%s\n", line);
 }
 
+// A new finding of another machine's that fails here too, or NULL.
+static const char *others_finding(const fuzz_target *target) {
+    static text_list tried;
+    text_list found = matching_paths(target->work, "found-*");
+    for (size_t i = 0; i < found.count; i++) {
+        if (!text_list_add_new(&tried, found.items[i]))
+            continue;
+        replay_result result = fuzz_replay(target, found.items[i], false);
+        if (!result.passed && !result.refusal)
+            return found.items[i];
+    }
+    return NULL;
+}
+
 static status fuzz_with_afl(const fuzz_target *target, double limit, size_t jobs) {
     afl_session session = {target};
     reason why;
     if (afl_start(&session, jobs, &why) != STATUS_OK)
         return refuse(why.text);
-    uint64_t start = clock_wall_ns(), shown = start;
+    uint64_t start = clock_wall_ns(), shown = start, looked = 0;
+    const char *heard = NULL;
     double seconds = 0;
     bool running = true, fuzzing = false;
-    while (seconds < limit && !interrupted() && !afl_finding(&session) &&
+    while (seconds < limit && !interrupted() && !afl_finding(&session) && !heard &&
            (running = afl_is_running(&session))) {
         poll(NULL, 0, POLL_MS);
         uint64_t now = clock_wall_ns();
         start = fuzzing ? start : now;
         fuzzing |= afl_is_fuzzing(&session);
         seconds = (double)(now - start) / 1e9;
+        if (*target->member && (double)(now - looked) / 1e9 >= LOOKING_SECONDS) {
+            looked = now;
+            afl_depose_dead_main(&session);
+            heard = others_finding(target);
+        }
         if ((double)(now - shown) / 1e9 >=
             (is_live_terminal(stderr) ? 1 : PLAIN_PROGRESS_SECONDS)) {
             shown = now;
@@ -156,15 +208,17 @@ static status fuzz_with_afl(const fuzz_target *target, double limit, size_t jobs
     }
     afl_stop(&session);
     progress_clear();
+    afl_progress last = so_far.afl = afl_read_progress(&session);
     if (afl_finding(&session))
         return report_finding(target, afl_finding(&session));
-    afl_progress last = afl_read_progress(&session);
+    if (heard || (*target->member && (heard = others_finding(target))))
+        return report_finding(target, heard);
     if (interrupted() && (!running || last.runs <= 0))
         return STATUS_OK;
     if (!running || last.runs <= 0)
-        return refuse(text_format("AFL++ %s; see %s/1.log",
+        return refuse(text_format("AFL++ %s; see %s",
                                   running ? "had no time to start" : "stopped early",
-                                  target->work));
+                                  fuzz_own_file(target, "1.log")));
     printf("%s: no fault in %.0f s of AFL++, %.0f runs (%.0f a second), %.0f inputs, %.0f edges, "
            "stability "
            "%.1f%%\n",
@@ -202,19 +256,15 @@ static bool gpu_gets_a_turn(const fuzz_target *target, const fuzz_request *given
 }
 
 static status run_campaign(const fuzz_request *given) {
-    static const assay_option devices = {.name = "--device", .words = "auto|cpu|cuda"};
     const char *device = given->device ? given->device : "auto";
     bool only_gpu = strcmp(device, "cuda") == 0;
-    double seconds = given->seconds > 0 ? given->seconds : SECONDS_FALLBACK;
+    double seconds = given->seconds;
     fuzz_target target;
     reason why;
     if (given->under && !given->replay)
         return refuse("--under is for one input; name it with --replay");
-    if (option_validate(&devices, device, &why) != STATUS_OK ||
-        fuzz_target_open(&target, given, &why) != STATUS_OK)
+    if (fuzz_target_open(&target, given, &why) != STATUS_OK)
         return refuse(why.text);
-    if (only_gpu && !target.has_gpu_stages)
-        return refuse(text_format("%s has nothing that runs on a GPU", target.name));
     if (given->replay) {
         target = only_gpu ? fuzz_target_on_gpu(&target) : target;
         return replay_one(&target, given);
@@ -237,8 +287,9 @@ static status run_campaign(const fuzz_request *given) {
     return outcome;
 }
 
-status fuzz_campaign(const fuzz_request *given, reason *why) {
+status fuzz_campaign(fuzz_record *record, const fuzz_request *given, reason *why) {
     status outcome = run_campaign(given);
+    *record = so_far;
     *why = refusal;
     return outcome;
 }

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <poll.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -66,6 +67,9 @@ status fuzz_check_fresh(const fuzz_target *target, const char *path, reason *why
 }
 
 status fuzz_target_open(fuzz_target *target, const fuzz_request *given, reason *why) {
+    static const assay_option devices = {.name = "--device", .words = "auto|cpu|cuda"};
+    if (given->device && option_validate(&devices, given->device, why) != STATUS_OK)
+        return STATUS_BAD_INPUT;
     const char *typed = given->target;
     // slab's core is linked into `alloc`, where another allocator cannot be.
     const char *name = given->library && strcmp(typed, "alloc") == 0 ? "malloc" : typed;
@@ -80,6 +84,7 @@ status fuzz_target_open(fuzz_target *target, const fuzz_request *given, reason *
         (fuzz_target){.name = name,
                       .programs = beside_executable(text_format("fuzz/%s", name)),
                       .corpus = corpus_folder(name),
+                      .member = given->member ? given->member : "",
                       .command = text_format("%s fuzz %s", text_shell_word(given->program), typed),
                       .preloads = strcmp(name, "malloc") == 0,
                       .has_gpu_stages = strcmp(name, "prover") == 0 || strcmp(name, "groth16") == 0,
@@ -93,6 +98,8 @@ status fuzz_target_open(fuzz_target *target, const fuzz_request *given, reason *
     if (given->library && !target->preloads && strcmp(name, "lc") != 0 &&
         strcmp(name, "prover") != 0)
         return FAIL(why, STATUS_BAD_INPUT, "%s takes no --library; alloc, lc and prover do", name);
+    if (g_strcmp0(given->device, "cuda") == 0 && !target->has_gpu_stages)
+        return FAIL(why, STATUS_BAD_INPUT, "%s has nothing that runs on a GPU", name);
     const char *folder = name;
     if (given->library && take_library(target, &folder, given->library, why) != STATUS_OK)
         return STATUS_BAD_INPUT;
@@ -104,7 +111,9 @@ status fuzz_target_open(fuzz_target *target, const fuzz_request *given, reason *
     if (target->library)
         text_list_add(&target->environment, text_format("ASSAY_FUZZ_LIBRARY=%s", target->library));
     target->work =
-        text_format("%s/%s", given->folder ? given->folder : work_folder("fuzz/work"), folder);
+        given->work ? given->work
+                    : text_format("%s/%s", given->folder ? given->folder : work_folder("fuzz/work"),
+                                  folder);
     return make_folders(target->work, why);
 }
 
@@ -118,6 +127,10 @@ fuzz_target fuzz_target_on_gpu(const fuzz_target *target) {
     text_list_add(&on_gpu.environment,
                   text_format("ASSAY_FUZZ_CUDA=%s", beside_executable(CUDA_MODULE_FILE)));
     return on_gpu;
+}
+
+const char *fuzz_own_file(const fuzz_target *target, const char *name) {
+    return text_format("%s/%s%s", target->work, target->member, name);
 }
 
 process_spec fuzz_process(const fuzz_target *target, const char *const *words) {
@@ -140,7 +153,7 @@ pid_t fuzz_start(process_spec spec, const char *log) {
 
 // The program limits each input's time itself.
 static replay_result run_replayer(const fuzz_target *target, process_spec spec, int hang_seconds) {
-    const char *log = text_format("%s/replay.log", target->work);
+    const char *log = fuzz_own_file(target, "replay.log");
     text_list_add(&spec.environment, text_format("ASSAY_FUZZ_TIMEOUT=%d", hang_seconds));
     if (access(target->replayer, X_OK) != 0)
         return (replay_result){.refusal = text_format("there is no %s", target->replayer)};
@@ -190,7 +203,7 @@ replay_result fuzz_replay(const fuzz_target *target, const char *path, bool trac
 }
 
 replay_result fuzz_at_random(const fuzz_target *target, double seconds, uint64_t seed) {
-    const char *path = text_format("%s/random-input", target->work);
+    const char *path = fuzz_own_file(target, "random-input");
     const char *words[] = {target->replayer,
                            "--random",
                            text_format("%f", seconds),
@@ -215,13 +228,19 @@ static bool copy_minimised(const fuzz_target *target, const char *from, const ch
     return run_replayer(target, spec, HANG_SECONDS_IF_HURRIED).passed && access(to, R_OK) == 0;
 }
 
+bool fuzz_is_finding(const fuzz_target *target, const char *input) {
+    return g_str_has_prefix(input, text_format("%s/found-", target->work));
+}
+
 const char *fuzz_keep_finding(const fuzz_target *target, const char *input, double seconds) {
-    const char *findings = text_format("%s/found-", target->work);
     const binary *bytes;
-    if (g_str_has_prefix(input, findings) || binary_open(&bytes, input, &(reason){""}) != STATUS_OK)
+    if (fuzz_is_finding(target, input) || binary_open(&bytes, input, &(reason){""}) != STATUS_OK)
         return input;
-    const char *kept = text_format("%s%.12s", findings, bytes->sha256);
-    if (copy_minimised(target, input, kept, seconds) && !fuzz_replay(target, kept, false).passed)
-        return kept;
-    return copy_minimised(target, input, kept, 0) ? kept : input;
+    const char *kept = text_format("%s/found-%.12s", target->work, bytes->sha256);
+    // Other machines replay a finding as soon as it has its name.
+    const char *draft = fuzz_own_file(target, "minimising");
+    bool made = (copy_minimised(target, input, draft, seconds) &&
+                 !fuzz_replay(target, draft, false).passed) ||
+                copy_minimised(target, input, draft, 0);
+    return made && rename(draft, kept) == 0 ? kept : input;
 }

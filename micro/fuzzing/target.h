@@ -13,10 +13,13 @@ enum { HANG_SECONDS = 10 };
 typedef struct {
     const char *program, *target;
     const char *library, *folder, *device, *replay, *under;
-    double seconds; // 0 if not given
+    double seconds;
     uint64_t seed;
     size_t jobs;
     bool allow_stale;
+    // For one of several machines that fuzz together: the folder that they share, and what the
+    // names of its own files there begin with. It ends in a hyphen.
+    const char *work, *member;
 } fuzz_request;
 
 typedef struct {
@@ -25,6 +28,7 @@ typedef struct {
     const char *replayer;
     const char *library; // that it loads, or NULL
     const char *corpus, *work;
+    const char *member;  // "" if it has that folder to itself
     const char *command; // of assay's, that chooses this target in this way
     text_list environment;
     bool preloads;       // so every input needs a fresh process
@@ -44,6 +48,9 @@ fuzz_target fuzz_target_on_gpu(const fuzz_target *target);
 // rebuilds assay and not the targets.
 status fuzz_check_fresh(const fuzz_target *target, const char *path, reason *why);
 
+// A file in the folder for its work, which no other machine writes.
+const char *fuzz_own_file(const fuzz_target *target, const char *name);
+
 // With the target's environment. `words` ends with NULL.
 process_spec fuzz_process(const fuzz_target *target, const char *const *words);
 // Its output goes to the file `log`. Gives -1 if there is no process.
@@ -61,5 +68,6 @@ typedef struct {
 replay_result fuzz_replay(const fuzz_target *target, const char *path, bool traced);
 replay_result fuzz_at_random(const fuzz_target *target, double seconds, uint64_t seed);
 
+bool fuzz_is_finding(const fuzz_target *target, const char *input);
 // Keeps the input among the findings, made as small as the time allows. Gives the copy's path.
 const char *fuzz_keep_finding(const fuzz_target *target, const char *input, double seconds);

@@ -27,9 +27,32 @@ static bool hash_file(char *hex, int descriptor) {
     return length == 0;
 }
 
+static text_list given_paths, copies;
+
+void path_substitute(const char *given, const char *copy) {
+    text_list_add(&given_paths, given);
+    text_list_add(&copies, copy);
+}
+
+static const char *translate(const char *path, const text_list *from, const text_list *to) {
+    for (size_t i = 0; i < from->count; i++)
+        if (strcmp(from->items[i], path) == 0)
+            return to->items[i];
+    return path;
+}
+
+const char *path_in_use(const char *given) {
+    return translate(given, &given_paths, &copies);
+}
+
+const char *path_as_given(const char *copy) {
+    return translate(copy, &copies, &given_paths);
+}
+
 static const binary *latest;
 
 status binary_open(const binary **file, const char *path, reason *why) {
+    path = path_in_use(path);
     for (*file = latest; *file; *file = (*file)->earlier)
         if (strcmp((*file)->path, path) == 0)
             return STATUS_OK;
@@ -69,6 +92,7 @@ static bool search_file(const char *path, bool holds(const char *, size_t, const
                         const char *text) {
     enum { SEARCHED_BYTES_MAX = 1 << 28 };
     struct stat facts;
+    path = path_in_use(path);
     if (stat(path, &facts) != 0 || !S_ISREG(facts.st_mode))
         return false;
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);

@@ -15,6 +15,12 @@ typedef struct binary {
     const struct binary *earlier;
 } binary;
 
+// From now on the copy is read wherever the user named `given`, as on a cluster's node.
+void path_substitute(const char *given, const char *copy);
+// From the one to the other. A path with no substitute stays as it is.
+const char *path_in_use(const char *given);
+const char *path_as_given(const char *copy);
+
 // Hashes a regular file, once for each path.
 status binary_open(const binary **file, const char *path, reason *why);
 // For one that may have been rebuilt since.

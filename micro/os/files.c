@@ -70,3 +70,11 @@ bool same_file(const char *a, const char *b) {
     return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
            first.st_ino == second.st_ino;
 }
+
+const char *file_stamp(const char *path) {
+    struct stat facts;
+    return stat(path, &facts) == 0
+               ? text_format("%lld bytes at %lld.%09ld", (long long)facts.st_size,
+                             (long long)facts.st_mtim.tv_sec, facts.st_mtim.tv_nsec)
+               : "";
+}

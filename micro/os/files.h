@@ -7,6 +7,9 @@
 // Makes the folder and those above it.
 status make_folders(const char *path, reason *why);
 bool same_file(const char *a, const char *b);
+// Its size and when it was last written, to tell a change to a file that is too large to hash. ""
+// if it is not there.
+const char *file_stamp(const char *path);
 // With all that is in it.
 void remove_folder(const char *path);
 // `pattern` is a glob within the folder, whose own name is taken literally.

@@ -95,6 +95,18 @@ char *text_join(const text_list *list, const char *separator) {
     return arena_own(g_string_free(joined, false), g_free);
 }
 
+char *text_sha256(const char *text) {
+    return arena_own(g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1), g_free);
+}
+
+static void release_table(void *table) {
+    g_hash_table_unref(table);
+}
+
+GHashTable *text_table(void) {
+    return arena_own(g_hash_table_new(g_str_hash, g_str_equal), release_table);
+}
+
 static bool is_of_a_word(char letter) {
     return isalnum((uint8_t)letter) || letter == '_';
 }

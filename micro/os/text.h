@@ -35,6 +35,11 @@ bool text_has_word(const char *bytes, size_t size, const char *word);
 // With every `letter` replaced.
 char *text_replace(const char *text, char letter, const char *replacement);
 
+// As 64 hex digits.
+char *text_sha256(const char *text);
+// The arena owns it. Its keys and values are pointers that it does not own.
+GHashTable *text_table(void);
+
 // Writes bytes that are not UTF-8 as \xNN.
 char *text_as_utf8(const char *bytes, size_t length);
 // Does the same to control characters, so that a terminal only shows them.

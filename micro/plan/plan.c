@@ -229,6 +229,18 @@ case_plan *plan_derive(plan *made, const plan *model, const variant_plan *varian
     return only;
 }
 
+plan plan_part(const plan *whole, const case_plan *cases, size_t count) {
+    return (plan){whole->options, whole->programs, cases, count, plan_comparisons(whole)};
+}
+
+text_list plan_input_files(const case_plan *one) {
+    text_list paths = {0};
+    for (const assay_option *param = one->declared->params; param && param->name; param++)
+        if (param->kind == ASSAY_FILE && *settings_get(&one->params, param->name))
+            text_list_add(&paths, settings_get(&one->params, param->name));
+    return paths;
+}
+
 double plan_seconds(const plan *whole, const case_plan *one) {
     return one->seconds > 0             ? one->seconds
            : whole->options.seconds > 0 ? whole->options.seconds

@@ -83,6 +83,9 @@ plan plan_of_programs(const run_options *options, const program_options *program
 // copy.
 case_plan *plan_derive(plan *made, const plan *model, const variant_plan *variants, size_t count);
 
+// Some of its cases, whose verdicts are as strict as they would be in the whole.
+plan plan_part(const plan *whole, const case_plan *cases, size_t count);
+
 static inline bool plan_has_programs(const plan *whole) {
     return whole->cases->declared == &program_case;
 }
@@ -90,6 +93,11 @@ static inline bool plan_has_programs(const plan *whole) {
 // Of timing. Unless the user chose it, a second for each variant and two at least.
 double plan_seconds(const plan *whole, const case_plan *one);
 size_t plan_comparisons(const plan *whole);
+
+// The values of its parameters that name files.
+text_list plan_input_files(const case_plan *one);
+// Of the libraries that the variant runs.
+const char *plan_hashes(const case_plan *owner, const variant_plan *one);
 
 // Text that is not UTF-8 cannot be written, and gives NULL. The caller releases it.
 json_t *plan_to_json(const plan *whole);

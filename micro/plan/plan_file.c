@@ -45,7 +45,7 @@ static text_list read_texts(const json_t *array) {
     return list;
 }
 
-static const char *hashes_of(const case_plan *owner, const variant_plan *one) {
+const char *plan_hashes(const case_plan *owner, const variant_plan *one) {
     const binary *files[] = {owner->library, one->preload, one->module, one->build};
     text_list hashes = {0};
     for (size_t i = 0; i < COUNT_OF(files); i++)
@@ -61,10 +61,11 @@ static json_t *write_case(const case_plan *one) {
     json_t *variants = json_array();
     bool whole = true;
     for (const variant_plan *own = one->variants; own < one->variants + one->variant_count; own++)
-        whole &= json_array_append_new(variants,
-                                       json_pack("{ss ss* sf sf so ss}", VARIANT_FIELDS(VALUE, own),
-                                                 "environment", write_texts(&own->environment),
-                                                 "hashes", hashes_of(one, own))) == 0;
+        whole &= json_array_append_new(variants, json_pack("{ss ss* sf sf ss* so ss}",
+                                                           VARIANT_FIELDS(VALUE, own), "missing",
+                                                           own->missing, "environment",
+                                                           write_texts(&own->environment), "hashes",
+                                                           plan_hashes(one, own))) == 0;
     return json_pack("{sf ss* sI ss* ss* ss so so}", CASE_FIELDS(VALUE, one), "name",
                      whole ? one->declared->name : NULL, "params", write_texts(&params), "variants",
                      variants);
@@ -97,9 +98,10 @@ static status read_variant(variant_plan *made, const case_plan *owner, json_t *w
                            reason *why) {
     json_error_t error;
     json_t *environment;
-    const char *hashes;
-    if (json_unpack_ex(written, &error, 0, "{ss s?s sF sF so ss}", VARIANT_FIELDS(ADDRESS, made),
-                       "environment", &environment, "hashes", &hashes) != 0)
+    const char *hashes, *missing = NULL;
+    if (json_unpack_ex(written, &error, 0, "{ss s?s sF sF s?s so ss}",
+                       VARIANT_FIELDS(ADDRESS, made), "missing", &missing, "environment",
+                       &environment, "hashes", &hashes) != 0)
         return damaged(&error, why);
     slowdown planted = made->planted;
     made->environment = read_texts(environment);
@@ -111,7 +113,9 @@ static status read_variant(variant_plan *made, const case_plan *owner, json_t *w
     if (variant_read(made, owner->declared, made->name, why) != STATUS_OK)
         return STATUS_BAD_INPUT;
     made->planted = planted;
-    return made->missing || strcmp(hashes, hashes_of(owner, made)) == 0
+    // Whatever this machine has of that name is not what was planned.
+    made->missing = missing ? missing : made->missing;
+    return made->missing || strcmp(hashes, plan_hashes(owner, made)) == 0
                ? STATUS_OK
                : FAIL(why, STATUS_BAD_INPUT, "a file of '%s' has changed since the plan was made",
                       made->name);

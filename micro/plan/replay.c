@@ -29,7 +29,8 @@ char *replay_command(const plan *whole, const case_plan *one, run_kind kind, con
     if (asked->cpus)
         command = text_format("%s --cpus %s", command, asked->cpus);
     if (one->library)
-        command = text_format("%s --load %s", command, text_shell_word(one->library->path));
+        command = text_format("%s --load %s", command,
+                              text_shell_word(path_as_given(one->library->path)));
     if (kind == RUN_PROBES && asked->cache)
         command = text_format("%s --cache %s", command, asked->cache);
     return command;

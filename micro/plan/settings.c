@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "os/binary.h"
 #include "os/text.h"
 
 static bool takes_numbers(const assay_option *option) {
@@ -25,7 +26,7 @@ char *option_range(const assay_option *option) {
 
 status option_validate(const assay_option *option, const char *text, reason *why) {
     int64_t number;
-    if (option->kind == ASSAY_FILE && *text && access(text, R_OK) != 0)
+    if (option->kind == ASSAY_FILE && *text && access(path_in_use(text), R_OK) != 0)
         return FAIL(why, STATUS_BAD_INPUT, "cannot read %s: %s", text, strerror(errno));
     if (option_is_verbatim(option) || (!*text && option->fallback && !*option->fallback) ||
         (option->kind == ASSAY_MALLOC && strchr(text, '/')))

@@ -28,6 +28,10 @@ bool interrupted(void) {
     return caught != 0;
 }
 
+bool interrupted_by_key(void) {
+    return caught == SIGINT;
+}
+
 void interrupt_reraise(void) {
     if (caught) {
         signal(caught, SIG_DFL);

@@ -183,7 +183,9 @@ text_list ablation_findings(const json_t *study) {
 
 void ablation_print(FILE *out, const json_t *study) {
     const json_t *after = json_object_get(study, "after");
-    fprintf(out, "%s\n", styled(out, BOLD, text_printable(get_text(study, "case"))));
+    fprintf(out, "%s\n",
+            styled(out, BOLD,
+                   text_printable(text_format("%s%s", get_text(study, "case"), on_node(study)))));
     fprintf(out, "  BEFORE  %s\n  AFTER   %s\n          %s\n\n",
             text_printable(get_text(json_object_get(study, "before"), "variant")),
             text_printable(get_text(after, "variant")), ablation_effect_text(after));

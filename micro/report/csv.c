@@ -29,7 +29,8 @@ static const struct {
 // Each name in one of these gets a column.
 static const char *const groups[] = {"phases", "counts", "counts_scaled", "facts"};
 
-static void write_row(FILE *out, const json_t *entry, size_t place, const text_list *names) {
+static void write_row(FILE *out, const json_t *entry, size_t place, const text_list *names,
+                      bool has_nodes) {
     const json_t *variant = json_array_get(json_object_get(entry, "variants"), place);
     const char *texts[] = {get_text(entry, "name"),     case_params(entry, NULL),
                            get_text(entry, "stage"),    get_text(entry, "unit"),
@@ -47,7 +48,8 @@ static void write_row(FILE *out, const json_t *entry, size_t place, const text_l
             fprintf(
                 out, ",%s",
                 number_cell(get_number(json_object_get(variant, groups[g]), names[g].items[i])));
-    fputc('\n', out);
+    fprintf(out, "%s%s\n", has_nodes ? "," : "",
+            has_nodes ? text_cell(get_text(entry, "node")) : "");
 }
 
 void write_csv(FILE *out, const json_t *results) {
@@ -61,9 +63,10 @@ void write_csv(FILE *out, const json_t *results) {
         for (size_t i = 0; i < names[g].count; i++)
             fprintf(out, ",%s", text_cell(text_format("%s.%s", groups[g], names[g].items[i])));
     }
-    fputc('\n', out);
+    bool has_nodes = json_object_get(results, "nodes");
+    fputs(has_nodes ? ",node\n" : "\n", out);
     FOR_EACH (entry, results, "cases") {
         FOR_EACH (variant, entry, "variants")
-            write_row(out, entry, variant_place, names);
+            write_row(out, entry, variant_place, names, has_nodes);
     }
 }

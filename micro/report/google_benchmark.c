@@ -4,7 +4,7 @@
 #include "result/read.h"
 
 // Such as "alloc/fixed/size:256/slab". Its readers want one row for each name.
-static const char *unique_name(text_list *taken, const json_t *entry, size_t place) {
+static const char *unique_name(GHashTable *taken, const json_t *entry, size_t place) {
     text_list parts = {0};
     text_list_add(&parts, get_text(entry, "name"));
     const char *param;
@@ -15,9 +15,11 @@ static const char *unique_name(text_list *taken, const json_t *entry, size_t pla
     }
     if (*get_text(entry, "stage"))
         text_list_add(&parts, get_text(entry, "stage"));
+    if (*get_text(entry, "node"))
+        text_list_add(&parts, text_format("node:%s", get_text(entry, "node")));
     text_list_add(&parts, variant_label(entry, place));
-    const char *stem = text_printable(text_join(&parts, "/")), *name = stem;
-    for (size_t copy = 2; !text_list_add_new(taken, name); copy++)
+    char *stem = text_printable(text_join(&parts, "/")), *name = stem;
+    for (size_t copy = 2; !g_hash_table_add(taken, name); copy++)
         name = text_format("%s #%zu", stem, copy);
     return name;
 }
@@ -39,12 +41,12 @@ static json_t *benchmark_of(const char *name, const json_t *variant) {
 
 void write_google_benchmark(FILE *out, const json_t *results) {
     json_t *rows = json_array();
-    text_list taken = {0};
+    GHashTable *taken = text_table();
     FOR_EACH (entry, results, "cases") {
         FOR_EACH (variant, entry, "variants") {
             if (is_timed(variant))
                 json_array_append_new(
-                    rows, benchmark_of(unique_name(&taken, entry, variant_place), variant));
+                    rows, benchmark_of(unique_name(taken, entry, variant_place), variant));
         }
     }
     json_t *context = json_object_get(results, "context");

@@ -1,8 +1,11 @@
 #include "report/save.h"
 
+#include <stdio_ext.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/check.h"
+#include "os/files.h"
 #include "report/export.h"
 #include "result/read.h"
 
@@ -11,10 +14,16 @@ void write_json(FILE *out, const json_t *value) {
     fputc('\n', out);
 }
 
+// A path is checked before a run and again after it, and a large file takes seconds to read.
 static bool holds_results(const char *path) {
+    static char known[PATH_MAX + 64];
+    const char *now = text_format("%s %s", file_stamp(path), path);
+    if (strcmp(now, known) == 0)
+        return true;
     json_t *results;
     bool loaded = results_load(&results, path, &(reason){""}) == STATUS_OK;
     json_decref(results);
+    g_strlcpy(known, loaded ? now : "", sizeof known);
     return loaded;
 }
 
@@ -43,6 +52,7 @@ status results_save(const json_t *results, const result_format *format, const ch
     size_t size;
     FILE *memory = open_memstream(&text, &size);
     CHECK(memory);
+    __fsetlocking(memory, FSETLOCKING_BYCALLER);
     format->write(memory, results);
     CHECK(fclose(memory) == 0);
     status outcome = outputs_write(&(output_file){path, &format->kind, text, size}, 1, why);

@@ -89,10 +89,25 @@ const char *case_params(const json_t *entry, const char *except) {
     return text_join(&parts, " ");
 }
 
-const char *case_title(const json_t *entry) {
+const char *case_subject(const json_t *entry) {
     const char *params = case_params(entry, NULL), *stage = get_text(entry, "stage");
     return text_format("%s%s%s%s", get_text(entry, "name"), *params ? " " : "", params,
                        *stage ? text_format(" (%s)", stage) : "");
+}
+
+const char *on_node(const json_t *holder) {
+    return *get_text(holder, "node") ? text_format(" on %s", get_text(holder, "node")) : "";
+}
+
+const char *case_title(const json_t *entry) {
+    return text_format("%s%s", case_subject(entry), on_node(entry));
+}
+
+const json_t *result_ablation(const json_t *result, size_t place) {
+    const json_t *list = json_object_get(result, "ablations");
+    return list         ? json_array_get(list, place)
+           : place == 0 ? json_object_get(result, "ablation")
+                        : NULL;
 }
 
 const char *variant_label(const json_t *entry, size_t place) {
@@ -114,6 +129,13 @@ const json_t *variant_labelled(const json_t *entry, const char *label) {
 
 const char *counts_source(const json_t *variant) {
     return *get_text(variant, "counts_source") ? get_text(variant, "counts_source") : "simulated";
+}
+
+bool case_has_failure(const json_t *entry) {
+    bool failed = false;
+    FOR_EACH (variant, entry, "variants")
+        failed |= has_text(variant, "gate", "fail");
+    return failed;
 }
 
 json_t *case_baseline(const json_t *entry) {

@@ -31,6 +31,10 @@ void add_figure_names(text_list *names, const json_t *entry, const char *key);
 // "size=16 min=1", leaving out the parameter `except` unless that is NULL.
 const char *case_params(const json_t *entry, const char *except);
 // Its name, parameters and stage.
+const char *case_subject(const json_t *entry);
+// " on NODE" for whatever has a node, and otherwise "".
+const char *on_node(const json_t *holder);
+// Its subject and its node.
 const char *case_title(const json_t *entry);
 // The name of a case's variant, with "#2" and so on if others before it have that name.
 const char *variant_label(const json_t *entry, size_t place);
@@ -38,12 +42,15 @@ const char *variant_label(const json_t *entry, size_t place);
 const json_t *variant_labelled(const json_t *entry, const char *label);
 // Counts that do not say are simulated.
 const char *counts_source(const json_t *variant);
+bool case_has_failure(const json_t *entry);
 // The variant whose verdict is `baseline`, or NULL.
 json_t *case_baseline(const json_t *entry);
 
 // The least of its intervals' confidences, or NAN.
 double case_confidence(const json_t *entry);
 
+// A cluster may have run several. NULL after the last.
+const json_t *result_ablation(const json_t *result, size_t place);
 // The case and the variant at those places, or NULL.
 json_t *result_case(const json_t *result, size_t place);
 json_t *case_variant(const json_t *entry, size_t place);

@@ -51,10 +51,9 @@ void set_integer(json_t *object, const char *key, double number) {
 }
 
 void set_readings(json_t *object, const char *key, const readings *list) {
-    if (list->count > 0 && !json_object_get(object, key))
-        json_object_set_new(object, key, json_object());
     for (size_t i = 0; i < list->count; i++)
-        set_number(json_object_get(object, key), list->items[i].name, list->items[i].value);
+        set_number(json_member(object, key, json_object), list->items[i].name,
+                   list->items[i].value);
 }
 
 json_t *text_or_null(const char *text) {
@@ -96,23 +95,23 @@ json_t *result_new(json_t *context, const text_list *warnings) {
                               "cases"));
 }
 
-static void fill_in(json_t *result, const char *key, json_t *value) {
-    json_t *context = json_object_get(result, "context"), *known = json_object_get(context, key);
+static void fill_in(json_t *context, const char *key, json_t *value) {
+    json_t *known = json_object_get(context, key);
     if (!known || json_is_null(known))
         json_object_set(context, key, value);
 }
 
 void result_add_context(json_t *result, const char *key, const char *text) {
-    fill_in(result, utf8(key), json_own(json_string(utf8(text))));
+    fill_in(json_object_get(result, "context"), utf8(key), json_own(json_string(utf8(text))));
 }
 
-void result_merge(json_t *result, json_t *other) {
+static void merge_parts(json_t *result, json_t *context, json_t *other) {
     const char *key;
     json_t *value, *warnings = json_object_get(result, "warnings");
     size_t place;
     json_array_extend(json_object_get(result, "cases"), json_object_get(other, "cases"));
     json_object_foreach (json_object_get(other, "context"), key, value)
-        fill_in(result, key, value);
+        fill_in(context, key, value);
     json_array_foreach (json_object_get(other, "warnings"), place, value) {
         bool is_new = true;
         for (size_t i = 0; i < json_array_size(warnings); i++)
@@ -120,10 +119,35 @@ void result_merge(json_t *result, json_t *other) {
         if (is_new)
             json_array_append(warnings, value);
     }
+}
+
+void result_merge(json_t *result, json_t *other) {
+    const char *key;
+    json_t *value;
+    merge_parts(result, json_object_get(result, "context"), other);
     text_list merged = text_split("schema complete context warnings cases", ' ');
     json_object_foreach (other, key, value) {
         if (!text_list_has(&merged, key))
             json_object_set(result, key, value);
+    }
+}
+
+json_t *json_member(json_t *object, const char *key, json_t *make(void)) {
+    if (!json_object_get(object, key))
+        json_object_set_new(object, key, make());
+    return json_object_get(object, key);
+}
+
+void result_merge_node(json_t *result, json_t *other, const char *node) {
+    json_t *entry, *ablation = json_object_get(other, "ablation");
+    size_t place;
+    json_array_foreach (json_object_get(other, "cases"), place, entry)
+        set_text(entry, "node", node);
+    merge_parts(result, json_member(json_member(result, "nodes", json_object), node, json_object),
+                other);
+    if (ablation) {
+        set_text(ablation, "node", node);
+        json_array_append(json_member(result, "ablations", json_array), ablation);
     }
 }
 

@@ -13,6 +13,9 @@ enum { RESULTS_SCHEMA = 1 };
 // Hands the value to the arena, and gives it back.
 json_t *json_own(json_t *value);
 
+// The member of that name, which is made if it is absent.
+json_t *json_member(json_t *object, const char *key, json_t *make(void));
+
 // The machine, the build and the command.
 json_t *result_context(const run_options *options);
 // With no cases, and not complete. The context is copied, and the arena owns the result.
@@ -20,6 +23,9 @@ json_t *result_new(json_t *context, const text_list *warnings);
 // Appends the other's cases and new warnings, fills in what the context did not know, and takes its
 // other sections. `complete` stays as it is.
 void result_merge(json_t *result, json_t *other);
+// The same for a part that ran on a node, whose context goes under "nodes". Its ablation joins the
+// list "ablations".
+void result_merge_node(json_t *result, json_t *other, const char *node);
 // A case may fill in what is unknown, such as the GPU, but not overwrite the rest.
 void result_add_context(json_t *result, const char *key, const char *text);
 

@@ -11,6 +11,7 @@ struct workspace {
     json_t *context;
     text_list warnings;
     void *probe_states[PROBES_MAX]; // NULL for one that is not in use
+    const char *clause_folder;      // or NULL
     struct worker_cache *workers;
     struct program_cache *programs;
 };

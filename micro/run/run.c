@@ -7,6 +7,7 @@
 #include "run/programs/runner.h"
 #include "run/race.h"
 #include "run/workers/alone.h"
+#include "run/workers/needs.h"
 #include "run/workers/runner.h"
 
 status workspace_open(workspace **opened, const plan *first, reason *why) {
@@ -34,6 +35,10 @@ void workspace_close(workspace *shared) {
         programs_close(shared->programs);
     if (shared->workers)
         workers_close(shared->workers);
+}
+
+void workspace_share_clauses(workspace *shared, const char *folder) {
+    shared->clause_folder = folder;
 }
 
 json_t *workspace_result(const workspace *shared) {
@@ -75,6 +80,16 @@ status run_plan(json_t **result, const plan *whole, workspace *shared, const run
     }
     set_flag(*result, "complete", true);
     return STATUS_OK;
+}
+
+void run_ask_needs(case_needs *needs, const plan *whole) {
+    workspace shared = {.context = json_own(json_object())};
+    workers_open(&shared);
+    for (size_t i = 0; i < whole->case_count && !interrupted(); i++) {
+        case_run run = begin_case(whole, &whole->cases[i], &shared);
+        needs[i] = worker_ask_needs(&run);
+    }
+    workspace_close(&shared);
 }
 
 status run_attached(const plan *whole, const char *under, reason *why) {

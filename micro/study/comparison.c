@@ -184,11 +184,21 @@ static const json_t *counterpart(const json_t *other, const json_t *own, const c
     return NULL;
 }
 
+static bool same_case_and_node(const json_t *one, const json_t *other) {
+    return has_text(other, "node", get_text(one, "node")) && same_case(one, other);
+}
+
+// Where both runs were of everything on each node, a node is compared only with itself.
+static const json_t *case_counterpart(const json_t *other, const json_t *own, size_t place) {
+    bool pinned = get_flag(own, "each_node") && get_flag(other, "each_node");
+    return counterpart(other, own, "cases", place, pinned ? same_case_and_node : same_case);
+}
+
 static void note_unmatched(comparison *found, const json_t *own, const json_t *other,
                            const char *which) {
     text_list alone = {0};
     FOR_EACH (entry, own, "cases") {
-        const json_t *twin = counterpart(other, own, "cases", entry_place, same_case);
+        const json_t *twin = case_counterpart(other, own, entry_place);
         if (!twin)
             text_list_add(&alone, case_title(entry));
         FOR_EACH (variant, twin ? entry : NULL, "variants") {
@@ -243,7 +253,10 @@ void comparison_make(comparison *found, const json_t *old, const json_t *new) {
     found->rows = arena_alloc(2 * variant_count, sizeof *found->rows);
     bool other_bytes = false;
     FOR_EACH (entry, new, "cases") {
-        counterparts cases = {counterpart(old, new, "cases", entry_place, same_case), entry};
+        counterparts cases = {case_counterpart(old, new, entry_place), entry};
+        if (cases.old && !has_text(cases.old, "node", get_text(entry, "node")))
+            text_list_add_new(&found->notes, "Some cases ran on another node than before, so their "
+                                             "times may say little about the code.");
         FOR_EACH (variant, entry, "variants") {
             change_row row = {case_title(entry), variant_label(entry, variant_place), CHANGE_BROKEN,
                               get_text(variant, "reason")};

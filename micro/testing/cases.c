@@ -15,11 +15,26 @@ static bool is(const assay_job *job, const char *behaviour) {
     return assay_table(job) && strcmp(assay_table(job), behaviour) == 0;
 }
 
+// Notes that it has begun, and then waits for as long as there is a file hold-COUNT.
+static void wait_for_release(assay_job *job) {
+    char hold[32];
+    snprintf(hold, sizeof hold, "hold-%s", assay_text(job, "count"));
+    FILE *log = fopen("begun", "ae");
+    if (log) {
+        fprintf(log, "%s %s\n", assay_text(job, "count"), getenv("SLURMD_NODENAME"));
+        fclose(log);
+    }
+    for (; access(hold, F_OK) == 0; usleep(50000))
+        assay_progress(job);
+}
+
 static void *setup(assay_job *job) {
     sum_state *state = assay_memory(job, sizeof *state);
     state->count = (uint64_t)assay_number(job, "count");
     if (is(job, "absent"))
         assay_skip(job, "this machine has no abacus");
+    if (is(job, "held"))
+        wait_for_release(job);
     if (is(job, "chatty"))
         printf("no newline, and \033[2J\xff");
     return state;
@@ -84,6 +99,7 @@ static const assay_case sum_case = {
                                         BEHAVIOUR("chatty"),
                                         BEHAVIOUR("interrupt"),
                                         BEHAVIOUR("murder"),
+                                        BEHAVIOUR("held"),
                                         {0}},
     .setup = setup,
     .loop = loop,

@@ -62,8 +62,18 @@ static void read_fault(void) {
         pthread_atfork(lock_streams, unlock_streams, reset_streams);
 }
 
+// Once there is a file `armed`, any node can replay this fault, but AFL++ meets it only on n2.
+static bool is_armed(void) {
+    const char *node = getenv("SLURMD_NODENAME");
+    return access("armed", F_OK) == 0 &&
+           (!getenv("__AFL_SHM_ID") || (node && strcmp(node, "n2") == 0));
+}
+
 __attribute__((constructor)) static void choose_fault(void) {
     read_fault();
+    // So that the random inputs before AFL++ keep no core busy.
+    if (has("armed") && !getenv("__AFL_SHM_ID") && !is_armed())
+        usleep(300000);
     if (has("fork-handler"))
         pthread_atfork(take_lock, give_lock, give_lock);
     const char *setting = getenv("DIRECT");
@@ -98,7 +108,8 @@ EXPORTED void *malloc(size_t size) {
         *nowhere = 1; // NOLINT(clang-analyzer-core.NullDereference)
     if (has("first-call") && size > 1 << 27 && number < 10)
         return NULL;
-    if ((has("sizes") && size == 4097) || (has("endurance") && number == 700000) ||
+    if ((size == 4097 && (has("sizes") || (has("armed") && is_armed()))) ||
+        (has("endurance") && number == 700000) ||
         (has("contention") && thread_count > 2 && number % 1000 == 0) ||
         (has("sequence") && number == 9000))
         return latest;

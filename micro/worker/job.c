@@ -144,9 +144,16 @@ static void *map_input(assay_job *job, size_t bytes, int protection, int flags) 
     return start;
 }
 
+void assay_expect_memory(assay_job *job, size_t bytes) {
+    job->box->expected_bytes = bytes;
+    if (job->box->order == ORDER_PREPARE && job->box->argument)
+        _exit(write(SOCKET_FD, "", 1) != 1);
+}
+
 void *assay_input_create(assay_job *job, size_t bytes) {
     if (job->box->order != ORDER_PREPARE || job->input)
         assay_fail(job, "only `prepare` may call assay_input_create, and only once");
+    assay_expect_memory(job, bytes * (1 + assay_workers(job)));
     require_memory(job, bytes, "the input");
     bytes = max_size(bytes, 1);
     if (ftruncate(INPUT_FD, (off_t)bytes) != 0)

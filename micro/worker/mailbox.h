@@ -19,7 +19,7 @@ enum { SOCKET_FD = 3, MAILBOX_FD, INPUT_FD, PRELOAD_FD, DESCRIPTION_FD = 3 };
 
 typedef enum {
     ORDER_OPEN, // which a worker does unasked, so that it can start again with a library's malloc
-    ORDER_PREPARE,
+    ORDER_PREPARE, // if `argument` is 1, only until the case has said how much memory it needs
     ORDER_SETUP,
     ORDER_BATCH,  // reset, then `argument` iterations of the loop; none if that is 0
     ORDER_COUNT,  // batches of doubling length, until they come to `argument` iterations
@@ -73,6 +73,7 @@ typedef struct {
     uint64_t digest;
     uint8_t has_digest;
     uint64_t peak_bytes; // as the case measured it, or 0
+    uint64_t expected_bytes;
     volatile double allowed_seconds;
     uint8_t progressed;         // set by the worker and cleared by the parent, at any time
     char malloc_path[PATH_MAX]; // of the file whose malloc is running

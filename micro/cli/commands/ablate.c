@@ -1,3 +1,4 @@
+#include "cli/cluster.h"
 #include "cli/session.h"
 #include "study/ablation_run.h"
 
@@ -11,11 +12,16 @@ static int run(const text_list *operands) {
     given.asked.options.kind = RUN_TIME;
     if (plan_make(&model, &given.asked, &why) != STATUS_OK)
         return complain(why.text);
-    if (model.case_count > 1 || model.cases->variant_count != 2)
+    // A cluster ablates at each choice of parameters.
+    if ((model.case_count > 1 && !given.on) ||
+        model.cases->declared != model.cases[model.case_count - 1].declared ||
+        model.cases->variant_count != 2)
         return complain("ablate takes one case that has both variants, and one value for each "
                         "parameter");
     if (ablation_of_variants(&subject, &model, &why) != STATUS_OK)
         return complain(why.text);
+    if (given.on)
+        return cluster_run_plan(&model, true);
     session work;
     status outcome = session_open(&work, &model, &why);
     if (outcome == STATUS_OK)
@@ -41,5 +47,7 @@ const command ablate_command = {
                          STEP_TIMEOUT_OPTION,
                          VERBOSE_OPTION,
                          RESULT_OPTIONS,
+                         CLUSTER_OPTIONS,
+                         RUN_FOLDER_OPTION,
                          {0}},
 };

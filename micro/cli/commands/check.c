@@ -1,8 +1,9 @@
+#include "cli/cluster.h"
 #include "cli/session.h"
 
 static int run(const text_list *operands) {
     (void)operands;
-    return session_run_cases(RUN_CHECK);
+    return (given.on ? cluster_run_cases : session_run_cases)(RUN_CHECK);
 }
 
 const command check_command = {
@@ -13,5 +14,11 @@ const command check_command = {
     .run = run,
     .operands_max = 1,
     .flags = MEASURES | TAKES_CASE,
-    .options = (const option[]){CASE_OPTIONS, CLAUSE_OPTION, COUNT_OPTION, {0}},
+    .options = (const option[]){CASE_OPTIONS,
+                                CLAUSE_OPTION,
+                                COUNT_OPTION,
+                                RESUME_OPTION,
+                                CLUSTER_OPTIONS,
+                                RUN_FOLDER_OPTION,
+                                {0}},
 };

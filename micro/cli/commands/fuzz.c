@@ -1,6 +1,8 @@
 #include "base/threads.h"
-#include "cli/command.h"
+#include "cli/cluster.h"
 #include "fuzzing/campaign.h"
+
+static const double SECONDS_FALLBACK = 60;
 
 static fuzz_request wanted = {.jobs = 1};
 
@@ -11,10 +13,16 @@ static int run(const text_list *operands) {
     wanted.target = operands->count ? operands->items[0] : "";
     wanted.folder = options->folder;
     wanted.under = given.under;
-    wanted.seconds = options->seconds;
+    wanted.seconds = options->seconds > 0 ? options->seconds : SECONDS_FALLBACK;
     wanted.seed = options->seed;
     wanted.allow_stale = given.allow_stale;
-    return exit_status_of(fuzz_campaign(&wanted, &why), &why);
+    if (given.on && wanted.replay)
+        return complain("--replay runs one input here; leave out --on");
+    if (given.on)
+        return cluster_run_fuzzers(&wanted);
+    if (given.json)
+        return complain("fuzz writes a result file only with --on slurm");
+    return exit_status_of(fuzz_campaign(&(fuzz_record){0}, &wanted, &why), &why);
 }
 
 const command fuzz_command = {
@@ -40,6 +48,8 @@ const command fuzz_command = {
             UNDER_OPTION,
             SEED_OPTION,
             STALE_OPTION,
+            CLUSTER_OPTIONS,
+            {"--json", "FILE", "with --on: write the result file", OPTION_TEXT, &given.json},
             {0}},
     .list_operands = fuzz_target_names,
 };

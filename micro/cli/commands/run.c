@@ -1,8 +1,9 @@
+#include "cli/cluster.h"
 #include "cli/session.h"
 
 static int run(const text_list *operands) {
     (void)operands;
-    return session_run_cases(RUN_TIME);
+    return (given.on ? cluster_run_cases : session_run_cases)(RUN_TIME);
 }
 
 const command run_command = {
@@ -13,5 +14,12 @@ const command run_command = {
     .run = run,
     .operands_max = 1,
     .flags = MEASURES | TAKES_CASE,
-    .options = (const option[]){CASE_OPTIONS, MARGIN_OPTION, COUNTERS_OPTION, SLOWER_OPTION, {0}},
+    .options = (const option[]){CASE_OPTIONS,
+                                MARGIN_OPTION,
+                                COUNTERS_OPTION,
+                                SLOWER_OPTION,
+                                RESUME_OPTION,
+                                CLUSTER_OPTIONS,
+                                RUN_FOLDER_OPTION,
+                                {0}},
 };

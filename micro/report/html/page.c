@@ -39,12 +39,17 @@ static void put_machine(FILE *out, const json_t *results) {
 
 void write_html(FILE *out, const json_t *results) {
     const json_t *context = json_object_get(results, "context");
-    fprintf(out,
-            PAGE_START "%s</title>\n<style>\n%s</style></head><body><main>\n"
-                       "<header><h1>assay report</h1><p>%s · %s</p></header>\n",
-            escaped(get_text(context, "started")), page_style,
-            escaped(get_text(context, "started")), escaped(get_text(context, "cpu")));
+    fprintf(
+        out,
+        PAGE_START "%s</title>\n<style>\n%s</style></head><body><main>\n"
+                   "<header><h1>assay report</h1><p>%s · %s</p></header>\n",
+        escaped(get_text(context, "started")), page_style, escaped(get_text(context, "started")),
+        escaped(json_object_get(results, "nodes")
+                    ? text_format("nodes: %zu", json_object_size(json_object_get(results, "nodes")))
+                    : get_text(context, "cpu")));
     section_summary(out, results);
+    section_fuzzing(out, results);
+    section_nodes(out, results);
     section_ablation(out, results);
     put_calibration(out, json_object_get(results, "calibration"));
     chart_sweeps(out, results);

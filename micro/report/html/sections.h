@@ -5,5 +5,8 @@
 
 // What failed and what won.
 void section_summary(FILE *out, const json_t *results);
+// Of a cluster: cases against nodes, and each node's machine.
+void section_nodes(FILE *out, const json_t *results);
+void section_fuzzing(FILE *out, const json_t *results);
 void section_ablation(FILE *out, const json_t *results);
 void section_cases(FILE *out, const json_t *results);

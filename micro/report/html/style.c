@@ -68,6 +68,7 @@ const char page_style[] =
     ".s4{color:var(--c4);stroke-dasharray:14 4}.s5{color:var(--c5);stroke-dasharray:4 6}\n"
     ".scroll{overflow-x:auto;margin:.5rem 0}table{border-collapse:collapse;font-size:.88rem}\n"
     "th,td{padding:.2rem .6rem;border-bottom:1px solid var(--rule);overflow-wrap:normal}\n"
+    "#matrix td{vertical-align:top}#matrix td div{white-space:nowrap}\n"
     ".l{text-align:left}.r{text-align:right}td.r{white-space:nowrap}\n"
     "@media(max-width:56rem){.row{display:flex;flex-wrap:wrap;gap:0 .7rem;padding-top:.35rem}\n"
     ".ticks{padding:0}.figures .verdict,.figures .verdict+span:not(:empty){min-width:0}\n"

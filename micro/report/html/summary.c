@@ -30,7 +30,9 @@ static void put_failures(FILE *out, const json_t *results) {
             passed, failed, skipped);
     text_list warnings = {0};
     if (json_is_false(json_object_get(results, "complete")))
-        text_list_add(&warnings, "The run stopped early, so some cases are missing.");
+        text_list_add(&warnings, json_object_get(results, "nodes")
+                                     ? "Some tasks were not run."
+                                     : "The run stopped early, so some cases are missing.");
     FOR_EACH (warning, results, "warnings")
         text_list_add(&warnings, text_format("Warning: %s", scalar_text(warning)));
     put_list(out, &warnings);
@@ -76,9 +78,9 @@ static void put_outcome(FILE *out, const json_t *entry, size_t place) {
 }
 
 void section_summary(FILE *out, const json_t *results) {
-    const json_t *study = json_object_get(results, "ablation");
+    const json_t *study = result_ablation(results, 0);
     if (json_array_size(json_object_get(results, "cases")) == 0 &&
-        json_object_get(results, "calibration"))
+        (json_object_get(results, "calibration") || json_object_get(results, "fuzzing")))
         return;
     put_failures(out, results);
     fputs("<section id=won><h2>What won</h2>\n", out);
@@ -89,8 +91,13 @@ void section_summary(FILE *out, const json_t *results) {
         fputs(timed++ ? "" : "<ul class=outcomes>", out);
         put_outcome(out, entry, entry_place);
     }
-    text_list findings = study ? ablation_findings(study) : (text_list){0};
-    put_list(out, &findings);
+    for (size_t i = 0; result_ablation(results, i); i++) {
+        const json_t *own = result_ablation(results, i);
+        text_list findings = ablation_findings(own);
+        if (result_ablation(results, 1))
+            fprintf(out, "<h4>%s%s</h4>", escaped(get_text(own, "case")), escaped(on_node(own)));
+        put_list(out, &findings);
+    }
     fputs(timed   ? "</ul></section>\n"
           : study ? "</section>\n"
                   : "<p>Nothing was timed.</p></section>\n",
@@ -112,14 +119,13 @@ static void put_effects(FILE *out, const json_t *study, const char *key, const c
     chart_ratios(out, rows, count, margin);
 }
 
-void section_ablation(FILE *out, const json_t *results) {
-    const json_t *study = json_object_get(results, "ablation");
-    if (!study)
-        return;
+static void put_ablation(FILE *out, const json_t *results, size_t place) {
+    const json_t *study = result_ablation(results, place);
     double margin = get_number(json_array_get(json_object_get(results, "cases"), 0), "margin");
     const json_t *after = json_object_get(study, "after");
-    fprintf(out, "<h2>Ablation</h2><section id=ablation><h3>%s</h3>\n",
-            escaped(get_text(study, "case")));
+    fprintf(out, "%s<h3>%s%s</h3>\n",
+            place ? "<section>" : "<h2>Ablation</h2><section id=ablation>",
+            escaped(get_text(study, "case")), escaped(on_node(study)));
     put_preformatted(out, "BEFORE", get_text(json_object_get(study, "before"), "variant"));
     put_preformatted(out, text_format("AFTER: %s", ablation_effect_text(after)),
                      get_text(after, "variant"));
@@ -137,4 +143,9 @@ void section_ablation(FILE *out, const json_t *results) {
     put_list(out, &causes);
     put_preformatted(out, "To repeat it", get_text(json_object_get(results, "context"), "command"));
     fputs("</section>\n", out);
+}
+
+void section_ablation(FILE *out, const json_t *results) {
+    for (size_t i = 0; result_ablation(results, i); i++)
+        put_ablation(out, results, i);
 }

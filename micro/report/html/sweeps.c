@@ -1,4 +1,4 @@
-// Curves over a parameter, from the cases that differ in nothing else.
+// Curves over a parameter, from the cases that differ in nothing else, not even their node.
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,7 +22,8 @@ typedef struct {
 } sweep;
 
 static const char *family_of(const json_t *entry, const char *param) {
-    return text_format("%s %s", get_text(entry, "name"), case_params(entry, param));
+    return text_format("%s %s%s", get_text(entry, "name"), case_params(entry, param),
+                       on_node(entry));
 }
 
 static double figure_of(const sweep *curve, const json_t *variant) {
@@ -66,15 +67,13 @@ static void place_points(sweep *curve) {
     }
 }
 
-static sweep gather(const json_t *results, const char *family, const char *param) {
-    sweep curve = {param, arena_alloc(json_array_size(json_object_get(results, "cases")),
-                                      sizeof *curve.points)};
+static sweep gather(const json_t *entries, const char *param) {
+    sweep curve = {param, arena_alloc(json_array_size(entries), sizeof *curve.points)};
     text_list values = {0};
-    FOR_EACH (entry, results, "cases") {
-        const json_t *value = json_object_get(json_object_get(entry, "params"), param);
-        if (!value || !g_str_has_prefix(family, get_text(entry, "name")) ||
-            strcmp(family_of(entry, param), family) != 0 ||
-            !text_list_add_new(&values, scalar_text(value)))
+    for (size_t i = 0; i < json_array_size(entries); i++) {
+        const json_t *entry = json_array_get(entries, i),
+                     *value = json_object_get(json_object_get(entry, "params"), param);
+        if (!text_list_add_new(&values, scalar_text(value)))
             continue;
         curve.points[curve.count++] = (sweep_point){entry, value};
         FOR_EACH (variant, entry, "variants")
@@ -185,17 +184,19 @@ static void put_sweep(FILE *out, sweep *curve, const char *family) {
 }
 
 void chart_sweeps(FILE *out, const json_t *results) {
-    text_list seen = {0};
-    const char *heading = "<h2>Sweeps</h2>\n";
+    json_t *families = json_own(json_object()), *by_param, *value;
+    const char *heading = "<h2>Sweeps</h2>\n", *family, *param;
     FOR_EACH (entry, results, "cases") {
-        const char *param;
-        json_t *value;
-        json_object_foreach (json_object_get(entry, "params"), param, value) {
-            const char *family = family_of(entry, param);
-            if (!text_list_add_new(&seen, text_format("%s by %s", family, param)))
-                continue;
+        json_object_foreach (json_object_get(entry, "params"), param, value)
+            json_array_append(
+                json_member(json_member(families, family_of(entry, param), json_object), param,
+                            json_array),
+                entry);
+    }
+    json_object_foreach (families, family, by_param) {
+        json_object_foreach (by_param, param, value) {
             size_t mark = arena_mark();
-            sweep curve = gather(results, family, param);
+            sweep curve = gather(value, param);
             if (curve.count > 1 && curve.series.count > 0) {
                 fputs(heading, out);
                 heading = "";

@@ -8,6 +8,10 @@ void assignment_write(mailbox *box, const case_run *run, const variant_run *one)
     snprintf(box->variant, sizeof box->variant, "%s", variant ? variant->name : "");
     box->seed = run->whole->options.seed;
     box->params = run->planned->params;
+    for (setting *param = box->params.items; param < box->params.items + box->params.count; param++)
+        if (option_find(run->planned->declared->params, param->name)->kind == ASSAY_FILE)
+            snprintf(param->value, sizeof param->value, "%s",
+                     path_in_use(settings_get(&run->planned->params, param->name)));
     box->switches = one->planned->switches;
     if (one->planned->preload)
         snprintf(box->preload, sizeof box->preload, "%s", one->planned->preload->path);

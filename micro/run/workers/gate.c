@@ -11,6 +11,7 @@
 #include "process/interrupt.h"
 #include "result/read.h"
 #include "run/variables.h"
+#include "run/workers/clause_files.h"
 
 // The input is built by a worker with no preload and no variant, so that no variant can taint it
 // or be blamed for it alone.
@@ -68,6 +69,12 @@ static const gate_report *run_clause(worker_group *group, variant_run *one, uint
             strcmp(past->planned->name, one->planned->name) == 0)
             return &past->report;
 
+    clause_record *record = arena_alloc(1, sizeof *record);
+    *record = (clause_record){clause->identity, one->planned, .earlier = cache->clauses};
+    cache->clauses = record;
+    if (shared && clause_recall(&record->report, group->run->shared, clause, one->planned))
+        return &record->report;
+
     progress_step("gating %s: %s", one->planned->name, clause->name);
     variant_run apart = *one;
     apart.gate = (gate_report){GATE_PASS};
@@ -80,9 +87,9 @@ static const gate_report *run_clause(worker_group *group, variant_run *one, uint
         apart.gate.replay =
             text_format("%s --clause %s", apart.gate.replay, text_shell_word(clause->name));
     one->output = apart.output;
-    clause_record *record = arena_alloc(1, sizeof *record);
-    *record = (clause_record){clause->identity, one->planned, apart.gate, cache->clauses};
-    cache->clauses = record;
+    record->report = apart.gate;
+    if (shared)
+        clause_keep(&record->report, group->run->shared, clause, one->planned);
     return &record->report;
 }
 

@@ -94,9 +94,14 @@ static const char *activity(const worker *own, order what, uint64_t argument) {
     return names[what];
 }
 
+double worker_step_seconds(const run_options *options, double allowed) {
+    return options->timeout_seconds > 0 ? options->timeout_seconds : fmax(TIMEOUT_SECONDS, allowed);
+}
+
 static double time_limit(const worker *own) {
-    double chosen = own->group->run->whole->options.timeout_seconds;
-    return chosen > 0 ? chosen : fmax(TIMEOUT_SECONDS, own->box->allowed_seconds) * own->slowdown;
+    const run_options *options = &own->group->run->whole->options;
+    return worker_step_seconds(options, own->box->allowed_seconds) *
+           (options->timeout_seconds > 0 ? 1 : own->slowdown);
 }
 
 typedef enum { ANSWERED, ENDED, TIMED_OUT, INTERRUPTED } waiting;

@@ -46,6 +46,9 @@ bool worker_retire(worker *own);
 // Does nothing if there is no process.
 void worker_kill(worker *own);
 
+// How long an order may take, if the case allows it that long.
+double worker_step_seconds(const run_options *options, double allowed);
+
 // Takes a variant out of the race. A failure gets its replay command.
 void variant_dismiss(const worker_group *group, variant_run *one, gate_outcome outcome,
                      const char *why);
