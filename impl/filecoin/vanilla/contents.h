@@ -39,6 +39,7 @@ typedef struct {
 
 typedef struct {
     scalar randomness;
+    size_t first;         // the first sector's position in the whole proof
     post_sector *sectors; // in the order of their numbers, and not padded
 } post_contents;
 

@@ -10,7 +10,7 @@
 
 static uint32_t challenged_node(const vanilla *input, size_t position, size_t index) {
     return post_challenge(&input->type, &input->post.randomness, input->post.sectors[position].id,
-                          position, index);
+                          input->post.first + position, index);
 }
 
 // The replicas are cut from one repeating row of leaves. A period of no less than their number

@@ -19,6 +19,13 @@ static commitments commitments_of(const vanilla *input) {
                          replica_commitment(&first->comm_c, &first->openings->new_replica.root)};
 }
 
+void vanilla_snap_commitments(const vanilla *input, uint8_t bytes[SNAP_COMMITMENTS][NODE_BYTES]) {
+    const commitments all = commitments_of(input);
+    memcpy(bytes[COMM_R_OLD], &all.comm_r_old, NODE_BYTES);
+    memcpy(bytes[COMM_D_NEW], &all.comm_d_new, NODE_BYTES);
+    memcpy(bytes[COMM_R_NEW], &all.comm_r_new, NODE_BYTES);
+}
+
 static unsigned below_apex(const filecoin_shape *shape) {
     return shape->node_bits - shape->partition_bits - shape->apex_bits;
 }

@@ -39,6 +39,8 @@ status vanilla_open(vanilla **opened, const char *name, const registered_proof *
     vanilla draft = {.type = *type, .parts = parts};
     snprintf(draft.name, sizeof draft.name, "%s", name);
     memcpy(&draft.post.randomness, context->randomness, NODE_BYTES);
+    if (type->shape.kind == KIND_WINDOW_POST)
+        draft.post.first = context->partition * type->shape.sectors;
     if (is_post(type->shape.kind) && !scalar_is_reduced(filecoin_field(), &draft.post.randomness))
         return FAIL(why, STATUS_BAD_INPUT,
                     "the randomness is not a field element; the network clears the top two bits "
@@ -89,6 +91,14 @@ size_t vanilla_partitions(const vanilla *input) {
 
 const char *vanilla_proof_name(const vanilla *input) {
     return input->type.name;
+}
+
+size_t vanilla_part_count(const vanilla *input) {
+    return input->parts;
+}
+
+uint64_t vanilla_porep_sector(const vanilla *input) {
+    return input->porep.sector_id;
 }
 
 status vanilla_check(const vanilla *input, reason *why) {

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/check.h"
 #include "filecoin/vanilla/formats/structures.h"
 
 typedef struct {
@@ -143,6 +144,13 @@ static status read_part(const reading *asked, const char *name, cursor bytes, si
     return codec_finish(&io);
 }
 
+// The first is named as the whole is.
+static status read_item(const reading *asked, cursor bytes, size_t part, size_t count) {
+    char name[600];
+    snprintf(name, sizeof name, "item %zu of %s", part, asked->name);
+    return read_part(asked, part > 0 ? name : asked->name, bytes, part, count);
+}
+
 static int compare_sectors(const void *left, const void *right) {
     const post_sector *a = left, *b = right;
     return (a->id > b->id) - (a->id < b->id);
@@ -178,12 +186,10 @@ static status read_list(const reading *asked, codec io) {
     if (count == 0)
         return FAIL(asked->why, STATUS_BAD_INPUT, "%s is an empty list", asked->name);
     for (size_t part = 0; part < count && codec_more(&io, part); part++) {
-        char name[600];
         cursor bytes = {0};
-        snprintf(name, sizeof name, "item %zu of %s", part, asked->name);
         codec_base64(&io, &bytes);
         if (io.outcome == STATUS_OK)
-            io.outcome = read_part(asked, part > 0 ? name : asked->name, bytes, part, count);
+            io.outcome = read_item(asked, bytes, part, count);
         else if (io.outcome == STATUS_BAD_INPUT && part == 0)
             reason_set(asked->why, "%s is not a vanilla proof: it is not a list of base64 strings",
                        asked->name);
@@ -221,6 +227,18 @@ status vanilla_parse(vanilla **opened, proof_kind kind, const char *name, const 
     *opened = NULL;
     return vanilla_keep_if(
         read_any(&(reading){opened, kind, name, context, why}, (cursor){bytes, size}), opened);
+}
+
+status vanilla_parse_parts(vanilla **opened, proof_kind kind, const char *name,
+                           const vanilla_part *parts, size_t count, const vanilla_context *context,
+                           reason *why) {
+    const reading asked = {opened, kind, name, context, why};
+    status outcome = STATUS_OK;
+    CHECK(count > 0);
+    *opened = NULL;
+    for (size_t i = 0; i < count && outcome == STATUS_OK; i++)
+        outcome = read_item(&asked, (cursor){parts[i].bytes, parts[i].size}, i, count);
+    return vanilla_keep_if(outcome == STATUS_OK ? arrange_parts(*opened, why) : outcome, opened);
 }
 
 status vanilla_read(vanilla **opened, proof_kind kind, const char *path,

@@ -34,11 +34,19 @@ static codec write_wrapped(vanilla *input, reason *why) {
     return io;
 }
 
-status vanilla_write(vanilla *input, vanilla_form form, char **bytes, size_t *size, reason *why) {
-    const codec io = form == FORM_BARE ? write_bare(input, 0, why) : write_wrapped(input, why);
+static status hand_over(codec io, char **bytes, size_t *size) {
     *bytes = io.outcome == STATUS_OK ? (char *)io.written : NULL;
     *size = io.size;
     if (io.outcome != STATUS_OK)
         free(io.written);
     return io.outcome;
+}
+
+status vanilla_write_part(vanilla *input, size_t part, char **bytes, size_t *size, reason *why) {
+    return hand_over(write_bare(input, part, why), bytes, size);
+}
+
+status vanilla_write(vanilla *input, vanilla_form form, char **bytes, size_t *size, reason *why) {
+    return form == FORM_BARE ? vanilla_write_part(input, 0, bytes, size, why)
+                             : hand_over(write_wrapped(input, why), bytes, size);
 }

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-// Each kind's current one comes first. A PoRep's number is its family's, plus its size's.
+// Each kind's current one comes first. The chain's number for one is its family's, plus its size's.
 static const struct family {
     const char *before_size, *after_size;
     proof_kind kind;
@@ -14,21 +14,23 @@ static const struct family {
     {"StackedDrg", "V1", KIND_POREP, DRAWN_FROM_SEED, 0},
     {"StackedDrg", "V1_1_Feat_SyntheticPoRep", KIND_POREP, DRAWN_SYNTHETICALLY, 10},
     {"StackedDrg", "V1_2_Feat_NonInteractivePoRep", KIND_POREP, DRAWN_FROM_COMMITMENT, 15},
-    {"StackedDrgWindow", "V1_2", KIND_WINDOW_POST, DRAWN_BY_SECTOR},
-    {"StackedDrgWindow", "V1", KIND_WINDOW_POST, DRAWN_BY_POSITION},
+    {"StackedDrgWindow", "V1_2", KIND_WINDOW_POST, DRAWN_BY_SECTOR, 10},
+    {"StackedDrgWindow", "V1", KIND_WINDOW_POST, DRAWN_BY_POSITION, 5},
     {"StackedDrgWinning", "V1", KIND_WINNING_POST, DRAWN_BY_POSITION},
     {"StackedDrg", "V1", KIND_SNAP, DRAWN_FROM_COMMITMENT},
 };
 
 static registered_proof member_of(const struct family *family, sector_size size) {
-    registered_proof type = {.shape = filecoin_shape_of(family->kind, size), .rule = family->rule};
+    registered_proof type = {.number = family->number + size,
+                             .shape = filecoin_shape_of(family->kind, size),
+                             .rule = family->rule};
     snprintf(type.name, sizeof type.name, "%s%s%s", family->before_size, sector_size_names[size],
              family->after_size);
     if (family->kind == KIND_POREP) {
         const bool full_size = size >= SECTOR_32GIB;
         type.partitions =
             family->rule == DRAWN_FROM_COMMITMENT ? (full_size ? 126 : 13) : (full_size ? 10 : 1);
-        type.porep_id.limbs[0] = family->number + size;
+        type.porep_id.limbs[0] = type.number;
         type.first_graph = family->number == 0;
     } else if (family->kind != KIND_WINDOW_POST) {
         type.partitions = (size_t)1 << type.shape.partition_bits;
@@ -63,4 +65,13 @@ status registered_proof_find(registered_proof *found, proof_kind kind, sector_si
                         found->name, sector_size_names[each], sector_size_names[size]);
         }
     return refuse(kind, size, name ? name : "", why);
+}
+
+bool registered_proof_numbered(registered_proof *found, proof_kind kind, uint64_t number) {
+    for (const struct family *family = families; family < families + COUNT_OF(families); family++)
+        if (family->kind == kind && number - family->number < SECTOR_SIZES) {
+            *found = member_of(family, (sector_size)(number - family->number));
+            return true;
+        }
+    return false;
 }

@@ -17,6 +17,7 @@ enum { PROOF_NAME_SIZE = 64 };
 
 typedef struct {
     char name[PROOF_NAME_SIZE];
+    unsigned number; // the chain's, which calls WindowPoSt's V1_2 V1_1
     filecoin_shape shape;
     challenge_rule rule;
     size_t partitions; // 0 for a WindowPoSt, which has as many as its sectors need
@@ -28,3 +29,5 @@ typedef struct {
 // NULL names the network's current one. A `size` of SECTOR_SIZES takes the one in the name.
 status registered_proof_find(registered_proof *found, proof_kind kind, sector_size size,
                              const char *name, reason *why);
+// False if that kind has none.
+bool registered_proof_numbered(registered_proof *found, proof_kind kind, uint64_t number);
