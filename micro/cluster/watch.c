@@ -27,7 +27,7 @@ typedef struct {
     char cause[128]; // of the waiting
     bool *is_down;   // for each place
     bool asks_about_nodes;
-    double heard_at;
+    double heard_at; // 0 if Slurm has never answered
     bool warned;
 } watcher;
 
@@ -283,7 +283,7 @@ static status ask_slurm(watcher *own, reason *why) {
         own->warned = false;
         return of_nodes ? STATUS_OK : review_queue(own, &queue, why);
     }
-    if (!own->heard_at || now_seconds() - own->heard_at > SILENCE_SECONDS)
+    if (own->heard_at == 0 || now_seconds() - own->heard_at > SILENCE_SECONDS)
         return STATUS_BAD_INPUT;
     if (!own->warned && !interrupted())
         notify(text_format("%s; waiting for Slurm to answer", why->text));
