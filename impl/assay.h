@@ -59,6 +59,8 @@ enum {
     // declare become environment variables.
     ASSAY_LIBRARY = 16,
     ASSAY_OUTPUTS_MAY_DIFFER = 32, // of a case: its variants need not have equal digests
+    // Of a variant: unix:PATH or HOST:PORT stands for it too, and is then its first switch.
+    ASSAY_ADDRESS = 64,
 };
 
 // A list of variants ends at one with no name.
@@ -175,6 +177,10 @@ ASSAY_API void assay_progress(assay_job *job);
 ASSAY_API void assay_phase(assay_job *job, const char *name, double nanoseconds);
 // In the gate: a figure to show beside the variant's time.
 ASSAY_API void assay_fact(assay_job *job, const char *name, double value);
+// In the gate: a stretch of the report's timeline, which has at most 256. Give a row's together. A
+// name has at most 15 bytes.
+ASSAY_API void assay_span(assay_job *job, uint32_t row, const char *name, double start_ns,
+                          double end_ns);
 // A buffer in which to say what the worker is about to do. If it then crashes or hangs, the
 // reason quotes it.
 enum { ASSAY_ACTIVITY_SIZE = 160 };

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "os/progress.h"
-
 // In the order of the help.
 #define FOR_EACH_COMMAND(ROW)                                                                      \
     ROW(list)                                                                                      \
@@ -24,6 +22,8 @@
     ROW(verify)                                                                                    \
     ROW(unsafe_setup)                                                                              \
     ROW(filecoin)                                                                                  \
+    ROW(serve)                                                                                     \
+    ROW(client)                                                                                    \
     ROW(scoreboard)
 
 #define DECLARE(name) extern const command name##_command;
@@ -52,17 +52,4 @@ const command *subcommand_named(const command *own, const char *word) {
         if (strcmp(words.items[i], word) == 0)
             return own->subcommands[i];
     return NULL;
-}
-
-int complain(const char *message) {
-    notify(message);
-    return EXIT_USAGE;
-}
-
-int exit_status_of(status outcome, const reason *why) {
-    if (outcome == STATUS_OK)
-        return EXIT_FINE;
-    if (why->text[0])
-        notify(why->text);
-    return outcome == STATUS_INVALID || outcome == STATUS_FAULT ? EXIT_FAILED : EXIT_USAGE;
 }

@@ -23,7 +23,20 @@ static bool is_build(const case_info *declared, const char *path) {
            binary_mentions(path, declared->name);
 }
 
+// The variant that it stands for, if it is an address, and otherwise NULL.
+static const assay_variant *addressed_variant(const case_info *declared, const char *written) {
+    const char *colon = strrchr(written, ':');
+    const bool is_address = g_str_has_prefix(written, "unix:") ||
+                            (colon && colon[1] && !colon[1 + strspn(colon + 1, G_CSET_DIGITS)]);
+    for (const assay_variant *variant = declared->variants; variant->name && is_address; variant++)
+        if (variant->flags & ASSAY_ADDRESS && variant->switches->name)
+            return variant;
+    return NULL;
+}
+
 variant_fit variant_fits(const case_info *declared, const char *written) {
+    if (addressed_variant(declared, written))
+        return FITS;
     const char *name = text_split(written, ':').items[0];
     if (!strchr(name, '/')) {
         const assay_variant *variant = variant_find(declared->variants, name);
@@ -130,7 +143,10 @@ static text_list environment_of(const variant_plan *one) {
 
 status variant_read(variant_plan *read, const case_info *declared, const char *written,
                     reason *why) {
-    text_list parts = text_split(written, ':');
+    const assay_variant *addressed = addressed_variant(declared, written);
+    text_list parts = text_split(addressed ? addressed->name : written, ':');
+    if (addressed)
+        text_list_add(&parts, text_format("%s=%s", addressed->switches->name, written));
     *read = (variant_plan){.name = written,
                            .declared = variant_find(declared->variants, parts.items[0])};
     for (size_t i = 1; i < parts.count; i++) {

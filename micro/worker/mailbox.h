@@ -9,6 +9,7 @@
 #include "worker/counters.h"
 #include "worker/getenv.h"
 #include "worker/option.h"
+#include "worker/timeline.h"
 
 // It runs as `WORKER_PROGRAM SERVE [LIBRARY]`, with these descriptors, or as
 // `WORKER_PROGRAM DESCRIBE LIBRARY...`, with the last.
@@ -70,6 +71,7 @@ typedef struct {
     batch_cost cost;
     event_reading counted[EVENTS_MAX]; // since the worker started
     readings phases, facts;
+    timeline spans;
     uint64_t digest;
     uint8_t has_digest;
     uint64_t peak_bytes; // as the case measured it, or 0

@@ -149,17 +149,11 @@ static status blame_key(const filecoin_prover *work, size_t partition, reason *w
                 partition, path);
 }
 
-status filecoin_prove(filecoin_prover *work, uint8_t *bytes, const vanilla *input, size_t partition,
-                      readings *phases, reason *why) {
-    CHECK(key_label(vanilla_shape(input)) == key_label(&work->shape));
+status filecoin_prove_values(filecoin_prover *work, uint8_t *bytes, scalar *values,
+                             size_t partition, readings *phases, reason *why) {
     const verifying_key *verifier = &work->key.verifier;
-    scalar *values;
     blinding hiding;
     proof_sums sums;
-    if (memory_allocate((void **)&values, filecoin_value_count(&work->shape) * sizeof *values,
-                        "a partition's values", why) != STATUS_OK)
-        return STATUS_NO_MEMORY;
-    vanilla_values(input, partition, values);
     status outcome = blinding_draw(&hiding, &verifier->curve->scalars, why);
     if (outcome == STATUS_OK)
         outcome = (work->on_gpu ? sum_packed : sum_synthesis)(work, &sums, values, phases, why);
@@ -168,8 +162,20 @@ status filecoin_prove(filecoin_prover *work, uint8_t *bytes, const vanilla *inpu
         bellman_write_proof(bytes, &made, verifier->curve);
         outcome = partition_verify(verifier, bytes, values, why);
     }
-    free(values);
     return outcome == STATUS_INVALID ? blame_key(work, partition, why) : outcome;
+}
+
+status filecoin_prove(filecoin_prover *work, uint8_t *bytes, const vanilla *input, size_t partition,
+                      readings *phases, reason *why) {
+    CHECK(key_label(vanilla_shape(input)) == key_label(&work->shape));
+    scalar *values;
+    if (memory_allocate((void **)&values, filecoin_value_count(&work->shape) * sizeof *values,
+                        "a partition's values", why) != STATUS_OK)
+        return STATUS_NO_MEMORY;
+    vanilla_values(input, partition, values);
+    status outcome = filecoin_prove_values(work, bytes, values, partition, phases, why);
+    free(values);
+    return outcome;
 }
 
 typedef struct {

@@ -23,6 +23,9 @@ size_t filecoin_prover_width(const filecoin_prover *work);
 // each in memory of its own, and take turns at the device's cards. Adds nanoseconds to `phases`.
 status filecoin_prove(filecoin_prover *work, uint8_t *bytes, const vanilla *input, size_t partition,
                       readings *phases, reason *why);
+// The same from what vanilla_values wrote, which it spoils.
+status filecoin_prove_values(filecoin_prover *work, uint8_t *bytes, scalar *values,
+                             size_t partition, readings *phases, reason *why);
 
 typedef void proving_progress(size_t done, size_t partitions);
 

@@ -3,7 +3,7 @@
 
 #include "cases/require.h"
 #include "circuit/netlist/netlist.h"
-#include "filecoin/shape.h"
+#include "filecoin/vanilla/vanilla.h"
 
 typedef struct case_circuit {
     const assay_option *params;
@@ -21,6 +21,8 @@ extern const case_circuit sha256_circuit, poseidon_circuit, porep_circuit, windo
 #define CIRCUIT_WORDS "sha256|poseidon|porep|window_post|winning_post|snap"
 // The one that the parameter `circuit` names. Refuses a parameter that only others would read.
 const case_circuit *job_circuit(assay_job *job);
+// The input that FILECOIN_PARAMS describe, not yet checked, and what it was read or made with.
+vanilla *job_vanilla(assay_job *job, proof_kind kind, vanilla_context *context);
 
 #define SHA256_PARAMS                                                                              \
     {                                                                                              \

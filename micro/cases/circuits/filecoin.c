@@ -1,7 +1,6 @@
 #include "cases/circuits/circuits.h"
 #include "filecoin/circuits.h"
 #include "filecoin/vanilla/spelling.h"
-#include "filecoin/vanilla/vanilla.h"
 
 // For reading and checking the largest input, or making one.
 static const double INPUT_SECONDS = 300;
@@ -21,21 +20,20 @@ static sector_size job_size(assay_job *job) {
                                            : SECTOR_SIZES;
 }
 
-static filecoin_shape sparse_shape(assay_job *job, const case_circuit *own) {
-    return filecoin_shape_of(own->kind,
-                             job_size(job) == SECTOR_SIZES ? SECTOR_2KIB : job_size(job));
+static filecoin_shape sparse_shape(assay_job *job, proof_kind kind) {
+    return filecoin_shape_of(kind, job_size(job) == SECTOR_SIZES ? SECTOR_2KIB : job_size(job));
 }
 
-static vanilla *open_input(assay_job *job, const case_circuit *own) {
+vanilla *job_vanilla(assay_job *job, proof_kind kind, vanilla_context *context) {
     const char *path = assay_text(job, "input");
-    const vanilla_context context = job_context(job);
-    const filecoin_shape sparse = sparse_shape(job, own);
+    *context = job_context(job);
+    const filecoin_shape sparse = sparse_shape(job, kind);
     vanilla *input;
     reason why;
     assay_allow_seconds(job, INPUT_SECONDS);
     require(job,
-            *path ? vanilla_read(&input, own->kind, path, &context, &why)
-                  : vanilla_make(&input, &sparse, &context, assay_seed(job), &why),
+            *path ? vanilla_read(&input, kind, path, context, &why)
+                  : vanilla_make(&input, &sparse, context, assay_seed(job), &why),
             &why);
     const sector_size size = vanilla_shape(input)->size;
     if (job_size(job) != SECTOR_SIZES && job_size(job) != size)
@@ -48,9 +46,9 @@ static netlist *filecoin_shape_for(assay_job *job, const case_circuit *own,
                                    const scalar_field *field) {
     if (field != filecoin_field())
         assay_refuse(job, "Filecoin's circuits are on bls12_381 only");
-    filecoin_shape shape = sparse_shape(job, own);
+    filecoin_shape shape = sparse_shape(job, own->kind);
     if (*assay_text(job, "input")) {
-        vanilla *input = open_input(job, own);
+        vanilla *input = job_vanilla(job, own->kind, &(vanilla_context){0});
         shape = *vanilla_shape(input);
         vanilla_close(input);
     }
@@ -63,7 +61,7 @@ static netlist *filecoin_shape_for(assay_job *job, const case_circuit *own,
 // More instances than partitions go round again.
 static void filecoin_values(assay_job *job, const case_circuit *own, const netlist *shape,
                             scalar *values, size_t count) {
-    vanilla *input = open_input(job, own);
+    vanilla *input = job_vanilla(job, own->kind, &(vanilla_context){0});
     const size_t each = netlist_size_of(shape)->values;
     reason why;
     if (filecoin_value_count(vanilla_shape(input)) != each)

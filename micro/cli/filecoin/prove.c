@@ -2,7 +2,7 @@
 #include "filecoin/prover/prover.h"
 
 #include "cli/filecoin/keys.h"
-#include "curves/curves.h"
+#include "cli/filecoin/proof_file.h"
 #include "filecoin/prover/key_files.h"
 #include "os/activity.h"
 #include "os/output_file.h"
@@ -11,19 +11,6 @@ static const char *folder, *output, *device_name = "auto", *isa = "best";
 static int64_t card_mib, only_partition = -1;
 
 enum { KIND, INPUT };
-
-static bool holds_proofs(const char *path) {
-    cursor file;
-    proof first;
-    reason ignored;
-    const bool holds = file_map(&file, path, &ignored) == STATUS_OK && file.left > 0 &&
-                       file.left % BELLMAN_PROOF_BYTES == 0 &&
-                       bellman_read_proof(&first, file.at, &bls12_381_cpu, &ignored) == STATUS_OK;
-    file_unmap(file);
-    return holds;
-}
-
-static const output_kind proofs_kind = {"a Filecoin proof", holds_proofs};
 
 static void show_phases(const readings *phases) {
     for (size_t i = 0; i < phases->count && given.verbose; i++)

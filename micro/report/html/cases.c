@@ -144,6 +144,7 @@ void section_cases(FILE *out, const json_t *results) {
         chart_distributions(out, entry);
         chart_phases(out, entry);
         put_side_by_side(out, entry, "phases", phase_cell);
+        chart_timeline(out, entry);
         put_counts(out, entry);
         put_details(out, entry);
         const char *repeat = get_text(entry, "repeat");

@@ -12,9 +12,10 @@ typedef struct {
 // `margin` is drawn as a band around 1, unless it is NAN.
 void chart_ratios(FILE *out, const ratio_row *rows, size_t count, double margin);
 
-// These two take a case, and draw nothing if it lacks their figures.
+// These take a case, and draw nothing if it lacks their figures.
 void chart_distributions(FILE *out, const json_t *entry);
 void chart_phases(FILE *out, const json_t *entry);
+void chart_timeline(FILE *out, const json_t *entry);
 
 // One for each parameter that was swept, at each choice of the others.
 void chart_sweeps(FILE *out, const json_t *results);

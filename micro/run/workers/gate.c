@@ -10,6 +10,7 @@
 #include "plan/replay.h"
 #include "process/interrupt.h"
 #include "result/read.h"
+#include "result/timeline.h"
 #include "run/variables.h"
 #include "run/workers/clause_files.h"
 
@@ -43,6 +44,7 @@ static void collect_findings(const worker *own, variant_run *one) {
         text_list_add_new(&one->variables_read, box->variables_read.names[i]);
     variant_note_peak(one, (double)box->peak_bytes);
     set_readings(one->findings, "facts", &box->facts);
+    set_timeline(one->findings, &box->spans);
     for (size_t i = 0; i < CONTEXT_MAX && box->context[i].key[0]; i++)
         result_add_context(own->group->run->result, box->context[i].key, box->context[i].text);
     if (box->malloc_path[0] &&
