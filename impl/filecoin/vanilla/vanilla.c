@@ -101,6 +101,12 @@ uint64_t vanilla_porep_sector(const vanilla *input) {
     return input->porep.sector_id;
 }
 
+bool vanilla_porep_is_of(const vanilla *input, uint64_t miner_id) {
+    const vanilla_context context = {miner_id, .sector_id = input->porep.sector_id,
+                                     .sector_given = true};
+    return porep_check_miner(input, &context, &(reason){""}) == STATUS_OK;
+}
+
 status vanilla_check(const vanilla *input, reason *why) {
     return rules[input->type.shape.kind]->check(input, why);
 }

@@ -63,6 +63,7 @@ const char *vanilla_proof_name(const vanilla *input);
 // A PoSt's sectors, or else the partitions.
 size_t vanilla_part_count(const vanilla *input);
 uint64_t vanilla_porep_sector(const vanilla *input);
+bool vanilla_porep_is_of(const vanilla *input, uint64_t miner_id);
 
 enum { COMM_R_OLD, COMM_D_NEW, COMM_R_NEW, SNAP_COMMITMENTS };
 void vanilla_snap_commitments(const vanilla *input, uint8_t bytes[SNAP_COMMITMENTS][NODE_BYTES]);

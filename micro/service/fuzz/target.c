@@ -69,6 +69,12 @@ static void edit_field(proof_request *request, choices *input) {
         *nodes[value % COUNT_OF(nodes)] = *nodes[value / 4 % COUNT_OF(nodes)];
 }
 
+static pretended_call *send_and_free(method which, uint8_t *bytes, size_t size) {
+    pretended_call *sent = send_bytes(which, bytes, size);
+    g_free(bytes);
+    return sent;
+}
+
 // A real request, with some of its fields and then some of its bytes changed.
 static pretended_call *submit_real(choices *input) {
     const proof_kind kind = (proof_kind)choose(input, PROOF_KINDS);
@@ -80,14 +86,14 @@ static pretended_call *submit_real(choices *input) {
     for (uint64_t i = 0; i < field_edits; i++)
         edit_field(&request, input);
     const size_t size = protobuf_c_message_get_packed_size(&request.base);
-    g_autofree uint8_t *bytes = g_malloc(size);
+    uint8_t *bytes = g_malloc(size);
     protobuf_c_message_pack(&request.base, bytes);
     g_free(request.vanilla_proofs);
     for (uint64_t i = 0; i < byte_edits; i++) {
         const uint64_t at = choose(input, 1 << 24) % size;
         bytes[at] ^= (uint8_t)(1 + choose(input, 255));
     }
-    return send_bytes(METHOD_SUBMIT, bytes, size);
+    return send_and_free(METHOD_SUBMIT, bytes, size);
 }
 
 static pretended_call *send_raw(choices *input) {
@@ -96,9 +102,7 @@ static pretended_call *send_raw(choices *input) {
     uint8_t *bytes = g_memdup2(input->bytes, size);
     *input = (choices){input->bytes + size, input->left - size};
     trace("send %zu bytes to %s", size, method_descriptor(which)->name);
-    pretended_call *sent = send_bytes(which, bytes, size);
-    g_free(bytes);
-    return sent;
+    return send_and_free(which, bytes, size);
 }
 
 static pretended_call *send_other(choices *input) {

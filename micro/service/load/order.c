@@ -62,6 +62,9 @@ status order_open(proof_order *order, vanilla *input, const vanilla_context *con
         return take_partition(order, partition, why);
     if (partition != ONLY_PARTITION)
         return FAIL(why, STATUS_BAD_INPUT, "only a WindowPoSt is proved a partition at a time");
+    // A miner that was only assumed is left out, unless it is the right one.
+    if (shape.kind == KIND_POREP && !vanilla_porep_is_of(input, context->miner_id))
+        order->context.miner_id = 0;
     if (shape.kind == KIND_SNAP)
         vanilla_snap_commitments(input, order->commitments);
     return write_parts(order, 0, shape.kind == KIND_POREP ? 1 : vanilla_part_count(input), why);

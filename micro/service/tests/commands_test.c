@@ -93,6 +93,12 @@ Test(serving, a_porep_and_a_snap_are_held_to_the_requests_own_fields) {
         expect_call(CODE_OK, METHOD_SUBMIT, &requests[i]);
         ASSERT_HAS(await_result(requests[i].request_id)->error_message, errors[i]);
     }
+    ASSERT_HAS(
+        run_shell(
+            "\"$ASSAY\" filecoin vanilla porep --sector-size 2KiB --miner-id 7 -o c1.json; " CLIENT
+            "single porep c1.json")
+            .err,
+        errors[0]);
 }
 
 Test(serving, keys_are_loaded_once_and_evicted) {
