@@ -86,7 +86,7 @@ static void proving_close(proving *work) {
     order_close(&work->order);
 }
 
-static const char *verdict_of(const proving *work) {
+static const char *verification_of(const proving *work) {
     return work->verifier ? "verified" : "not verified here (--params does that)";
 }
 
@@ -120,7 +120,7 @@ status client_single(char **operands, reason *why) {
     if (outcome == STATUS_OK) {
         FILE *out = file.path && output_is_stdout(file.path) ? stderr : stdout;
         fprintf(out, "job %s: a proof of %zu bytes, %s\n", text_printable(work.batch.last_id),
-                file.size, verdict_of(&work));
+                file.size, verification_of(&work));
         print_mean_times(out, &work.batch);
     }
     proving_close(&work);
@@ -134,7 +134,7 @@ static void print_batch(const proving *work) {
         latencies[i] = batch->records[i].ended - batch->records[i].sent;
     printf("%zu proof%s, %zu at a time, in %.2f s, %s\n%.2f proofs a minute\n", batch->count,
            batch->count == 1 ? "" : "s", client_concurrency(batch->count), batch->wall_ns / 1e9,
-           verdict_of(work), 60e9 * (double)batch->count / batch->wall_ns);
+           verification_of(work), 60e9 * (double)batch->count / batch->wall_ns);
     print_latencies(latencies, batch->count);
     puts("a job's mean times:");
     print_mean_times(stdout, batch);
