@@ -162,6 +162,9 @@ static status count_operands(const command *own, const text_list *operands, reas
     if (own->operands_max == 0)
         return FAIL(why, STATUS_BAD_INPUT, "%s takes no operand, but got '%s'", own->name,
                     operands->items[0]);
+    if (own->operands_max > 1)
+        return FAIL(why, STATUS_BAD_INPUT, "%s takes at most %zu operands, but got %zu", own->name,
+                    own->operands_max, operands->count);
     return FAIL(why, STATUS_BAD_INPUT,
                 "%s takes one name, but got '%s' and '%s'; a glob needs quotes", own->name,
                 operands->items[0], operands->items[1]);

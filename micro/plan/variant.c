@@ -26,8 +26,11 @@ static bool is_build(const case_info *declared, const char *path) {
 // The variant that it stands for, if it is an address, and otherwise NULL.
 static const assay_variant *addressed_variant(const case_info *declared, const char *written) {
     const char *colon = strrchr(written, ':');
-    const bool is_address = g_str_has_prefix(written, "unix:") ||
-                            (colon && colon[1] && !colon[1 + strspn(colon + 1, G_CSET_DIGITS)]);
+    struct stat facts;
+    const bool is_address =
+        g_str_has_prefix(written, "unix:") ||
+        (strchr(written, '/') && stat(written, &facts) == 0 && S_ISSOCK(facts.st_mode)) ||
+        (colon && colon[1] && !colon[1 + strspn(colon + 1, G_CSET_DIGITS)]);
     for (const assay_variant *variant = declared->variants; variant->name && is_address; variant++)
         if (variant->flags & ASSAY_ADDRESS && variant->switches->name)
             return variant;

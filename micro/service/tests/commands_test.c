@@ -38,6 +38,7 @@ Test(serving, what_cannot_be_served_is_refused_with_its_cause) {
         {"\"$ASSAY\" client status", "give the daemon's address"},
         {"\"$ASSAY\" client ./e.sock status --wait 0.01", "cannot connect to ./e.sock: No such"},
         {CLIENT "stats", "did you mean status"},
+        {CLIENT "single porep a b", "at most 4 operands"},
         {CLIENT "single porep", "either an input or --sector-size"},
         {CLIENT "single" SPARSE "--count 2", "single has no use for --count"},
         {CLIENT "single" SPARSE "-o log", "log"},
@@ -170,7 +171,7 @@ Test(serving, tls_lets_in_only_a_client_that_the_authority_signed) {
 Test(serving, the_case_races_addresses_and_its_report_has_their_timelines) {
     daemon_start("");
     outcome ran = run_shell(
-        "\"$ASSAY\" check prover/service --variants \"unix:d.sock,unix://$DIR/d.sock\" --set "
+        "\"$ASSAY\" check prover/service --variants \"unix:d.sock,$DIR/d.sock\" --set "
         "kind=window-post --set params=keys --set proofs=2 --json r.json && \"$ASSAY\" report "
         "r.json -o r.html && grep -o '<div class=job>' r.html | wc -l");
     ASSERT_STATUS(ran, 0);
