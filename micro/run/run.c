@@ -87,7 +87,9 @@ void run_ask_needs(case_needs *needs, const plan *whole) {
     workers_open(&shared);
     for (size_t i = 0; i < whole->case_count && !interrupted(); i++) {
         case_run run = begin_case(whole, &whole->cases[i], &shared);
-        needs[i] = worker_ask_needs(&run);
+        bool is_futile = i > 0 && needs[i - 1].gave_no_answer &&
+                         run.planned[-1].declared == run.planned->declared;
+        needs[i] = is_futile ? needs[i - 1] : worker_ask_needs(&run);
     }
     workspace_close(&shared);
 }

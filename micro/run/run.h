@@ -34,6 +34,7 @@ status run_plan(json_t **result, const plan *whole, workspace *shared, const run
 typedef struct {
     double bytes;        // 0 if the case does not say
     double step_seconds; // after which one callback counts as hung
+    bool gave_no_answer; // in time, so it is not asked at its other parameters
 } case_needs;
 
 // Fills in one for each case, and runs none of them.

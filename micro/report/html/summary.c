@@ -9,11 +9,16 @@ static const char *link_to(const json_t *entry, size_t place) {
 }
 
 static void put_failures(FILE *out, const json_t *results) {
-    size_t failed = 0, passed = 0, skipped = 0;
+    enum { EXCUSES_SHOWN = 10 };
+    size_t failed = 0, passed = 0, skipped = 0, not_run = 0;
+    text_list warnings = {0};
     fputs("<section id=failed><h2>What failed</h2>\n", out);
     FOR_EACH (entry, results, "cases") {
+        const char *excuse = get_text(entry, "not_run");
+        if (*excuse && warnings.count < EXCUSES_SHOWN)
+            text_list_add_new(&warnings, text_format("Not run: %s", excuse));
         FOR_EACH (variant, entry, "variants") {
-            ++*(has_text(variant, "gate", "fail")   ? &failed
+            ++*(*excuse ? &not_run : has_text(variant, "gate", "fail")   ? &failed
                 : has_text(variant, "gate", "pass") ? &passed
                                                     : &skipped);
             if (!has_text(variant, "gate", "fail"))
@@ -26,13 +31,10 @@ static void put_failures(FILE *out, const json_t *results) {
             fputs("</div>\n", out);
         }
     }
-    fprintf(out, "<p>%sGate: %zu passed, %zu failed, %zu skipped.</p>\n", failed ? "" : "Nothing. ",
-            passed, failed, skipped);
-    text_list warnings = {0};
-    if (json_is_false(json_object_get(results, "complete")))
-        text_list_add(&warnings, json_object_get(results, "nodes")
-                                     ? "Some tasks were not run."
-                                     : "The run stopped early, so some cases are missing.");
+    fprintf(out, "<p>%sGate: %zu passed, %zu failed, %zu skipped%s.</p>\n", failed ? "" : "Nothing. ",
+            passed, failed, skipped, not_run ? text_format(", %zu not run", not_run) : "");
+    if (json_is_false(json_object_get(results, "complete")) && !not_run)
+ text_list_add(&warnings, "The run stopped early, so some cases are missing.");
     FOR_EACH (warning, results, "warnings")
         text_list_add(&warnings, text_format("Warning: %s", scalar_text(warning)));
     put_list(out, &warnings);

@@ -3,7 +3,7 @@
 #include "run/workers/runner.h"
 
 case_needs worker_ask_needs(case_run *run) {
-    static const double PATIENCE_SECONDS = 2;
+    static const double PATIENCE_SECONDS = 10;
     case_needs needs = {0, worker_step_seconds(&run->whole->options, 0)};
     if (!run->planned->declared->has_prepare)
         return needs;
@@ -17,6 +17,7 @@ case_needs worker_ask_needs(case_run *run) {
     if (worker_start(&own, &group, &neutral, NULL) && worker_order(&own, ORDER_PREPARE, 1))
         needs = (case_needs){(double)own.box->expected_bytes,
                              worker_step_seconds(&whole->options, own.box->allowed_seconds)};
+    needs.gave_no_answer = g_strcmp0(neutral.gate.ending, "hung") == 0;
     worker_kill(&own);
     run->whole = whole;
     return needs;
