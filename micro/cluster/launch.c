@@ -182,7 +182,9 @@ static status claim_folder(launching *all, bool fuzzes, reason *why) {
         return STATUS_BAD_INPUT;
     // Of two commands that were given one folder, only one can make the first of these.
     for (size_t i = 0; i < COUNT_OF(subfolders); i++) {
-        if (mkdir(text_format("%s/%s", folder, subfolders[i]), 0777) != 0)
+        // An input may be a secret that only its own folder kept.
+        mode_t mode = strcmp(subfolders[i], "files") == 0 ? 0700 : 0777;
+        if (mkdir(text_format("%s/%s", folder, subfolders[i]), mode) != 0)
             return FAIL(why, STATUS_BAD_INPUT, "cannot make %s/%s: %s", folder, subfolders[i],
                         strerror(errno));
         all->folder = arena_own(realpath(folder, NULL), free);
@@ -213,12 +215,14 @@ static status finish(cluster_run *run, launching *all, status outcome, reason *w
 }
 
 // A library's own flag is known only once it runs, but one that has kernels registers them.
+// A server has its own card.
 static bool wants_gpu(const case_plan *one) {
     bool wants = false;
     for (const variant_plan *own = one->variants; own < one->variants + one->variant_count; own++)
-        wants |= (own->declared && own->declared->flags & ASSAY_GPU) ||
-                 (variant_file(own) &&
-                  binary_mentions(variant_file(own)->path, "__cudaRegisterFatBinary"));
+        wants |=
+            (own->declared && (own->declared->flags & (ASSAY_GPU | ASSAY_ADDRESS)) == ASSAY_GPU) ||
+            (variant_file(own) &&
+             binary_mentions(variant_file(own)->path, "__cudaRegisterFatBinary"));
     return wants;
 }
 
@@ -248,12 +252,10 @@ static status write_pieces(launching *all, const plan *whole, bool ablates, reas
     case_needs *needs = arena_alloc(whole->case_count, sizeof *needs);
     progress_draw("asking the cases what they need");
     run_ask_needs(needs, whole);
-    bool any_gpu = false;
     for (size_t i = 0; i < whole->case_count && !interrupted(); i++) {
         plan part = plan_part(whole, &whole->cases[i], 1);
         json_t *piece = piece_of(whole, part.cases, needs[i], ablates),
                *written = json_own(plan_to_json(&part));
-        any_gpu |= get_flag(piece, "gpu");
         json_array_append_new(json_member(all->described, "pieces", json_array), piece);
         if (!written)
             return FAIL(why, STATUS_BAD_INPUT, "%s has text that is not UTF-8",
@@ -263,7 +265,7 @@ static status write_pieces(launching *all, const plan *whole, bool ablates, reas
             return STATUS_BAD_INPUT;
     }
     progress_draw("copying the programs and libraries");
-    return ship_plan(all->described, all->folder, whole, any_gpu, why);
+    return ship_plan(all->described, all->folder, whole, why);
 }
 
 status launch_plan(cluster_run *run, const cluster_request *asked, const plan *whole, bool ablates,

@@ -20,9 +20,12 @@ typedef struct {
     text_list names, sources;
 } parcel;
 
-static void parcel_add(parcel *all, const char *name, const char *source) {
-    if (text_list_add_new(&all->names, name))
+// Gives whether the name is new.
+static bool parcel_add(parcel *all, const char *name, const char *source) {
+    bool is_new = text_list_add_new(&all->names, name);
+    if (is_new)
         text_list_add(&all->sources, source);
+    return is_new;
 }
 
 static const char *name_of(const char *path) {
@@ -97,11 +100,11 @@ static text_list libraries_of(const char *path) {
     return found;
 }
 
-// The C library stays the node's own, since it must match the node's loader.
+// The C library and the GPU's driver stay the node's own, to match its loader and its kernel.
 static void add_libraries(parcel *bundle, const char *program) {
     text_list paths = libraries_of(program);
     for (size_t i = 0; i < paths.count; i++)
-        if (!g_regex_match_simple("^(lib(c|m|dl|pthread|rt|util)\\.so|ld-)",
+        if (!g_regex_match_simple("^(lib(c|cuda|m|dl|pthread|rt|util)\\.so|ld-)",
                                   name_of(paths.items[i]), 0, 0))
             parcel_add(bundle, text_format("lib/%s", name_of(paths.items[i])), paths.items[i]);
 }
@@ -176,7 +179,8 @@ static status ship_input(json_t *described, const char *folder, const char *give
     if (is_shipped(described, given))
         return STATUS_OK;
     if (stat(given, &facts) == 0 && (S_ISDIR(facts.st_mode) || facts.st_size > COPIED_BYTES_MAX)) {
-        note_file(described, given, absolute(given), file_stamp(given));
+        note_file(described, given, absolute(given),
+                  S_ISDIR(facts.st_mode) ? NULL : file_stamp(given));
         return STATUS_OK;
     }
     // Equal files may have different neighbours.
@@ -206,8 +210,9 @@ static void sort_files(parcel *bundle, text_list *libraries, const variant_plan 
         const char *declared = module ? module : one->declared ? one->declared->preload : NULL;
         if (is_named_by_path(one, files[i]) || (declared && *declared == '/'))
             text_list_add_new(libraries, files[i]->path);
-        else
-            parcel_add(bundle, module ? module : name_of(files[i]->path), files[i]->path);
+        else if (parcel_add(bundle, module ? module : name_of(files[i]->path), files[i]->path) &&
+                 module)
+            add_libraries(bundle, files[i]->path);
     }
 }
 
@@ -216,21 +221,22 @@ static void add_if_there(parcel *bundle, const char *name) {
         parcel_add(bundle, name, beside_executable(name));
 }
 
-status ship_plan(json_t *described, const char *folder, const plan *whole, bool wants_gpu,
-                 reason *why) {
+status ship_plan(json_t *described, const char *folder, const plan *whole, reason *why) {
     parcel bundle = bundle_begin();
     parcel_add(&bundle, WORKER_PROGRAM, catalog_worker_handle());
-    // The prover's cases load it for a user's library that runs on a GPU.
-    if (wants_gpu)
-        add_if_there(&bundle, CUDA_MODULE_FILE);
     const char *pfm = whole->options.counters ? find_library("lib/libpfm.so.4|libpfm.so.4") : NULL;
     if (pfm)
         parcel_add(&bundle, "lib/libpfm.so.4", pfm);
     text_list libraries = {0};
     text_list_extend(&libraries, catalog_libraries());
     for (const case_plan *one = whole->cases; one < whole->cases + whole->case_count; one++) {
-        for (size_t i = 0; i < one->variant_count; i++)
-            sort_files(&bundle, &libraries, &one->variants[i]);
+        for (const variant_plan *own = one->variants; own < one->variants + one->variant_count;
+             own++) {
+            sort_files(&bundle, &libraries, own);
+            // The prover's cases load it for a user's library that runs on a GPU.
+            if (own->module && variant_file(own))
+                add_if_there(&bundle, CUDA_MODULE_FILE);
+        }
         text_list inputs = plan_input_files(one);
         for (size_t i = 0; i < inputs.count; i++)
             if (ship_input(described, folder, inputs.items[i], why) != STATUS_OK)

@@ -6,8 +6,7 @@
 #include "fuzzing/target.h"
 
 // These add "program" and "files" to the run's description.
-status ship_plan(json_t *described, const char *folder, const plan *whole, bool wants_gpu,
-                 reason *why);
+status ship_plan(json_t *described, const char *folder, const plan *whole, reason *why);
 status ship_fuzzer(json_t *described, const char *folder, const fuzz_target *target,
                    const fuzz_request *given, reason *why);
 

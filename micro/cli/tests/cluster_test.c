@@ -146,6 +146,7 @@ Test(cluster, inputs_and_a_librarys_neighbours_are_copied_too) {
         "run --json r.json --detach");
     ASSERT_STATUS(ran, 0);
     cr_assert_str_eq(text_at(ran.results, "cases/0/params/file"), "own/chain.r1cs");
+    cr_assert_str_eq(run_shell("stat -c %a run/files").out, "700\n");
 }
 
 Test(cluster, times_from_two_nodes_are_never_put_together) {

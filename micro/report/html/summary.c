@@ -18,7 +18,8 @@ static void put_failures(FILE *out, const json_t *results) {
         if (*excuse && warnings.count < EXCUSES_SHOWN)
             text_list_add_new(&warnings, text_format("Not run: %s", excuse));
         FOR_EACH (variant, entry, "variants") {
-            ++*(*excuse ? &not_run : has_text(variant, "gate", "fail")   ? &failed
+            ++*(*excuse                             ? &not_run
+                : has_text(variant, "gate", "fail") ? &failed
                 : has_text(variant, "gate", "pass") ? &passed
                                                     : &skipped);
             if (!has_text(variant, "gate", "fail"))
@@ -31,10 +32,11 @@ static void put_failures(FILE *out, const json_t *results) {
             fputs("</div>\n", out);
         }
     }
-    fprintf(out, "<p>%sGate: %zu passed, %zu failed, %zu skipped%s.</p>\n", failed ? "" : "Nothing. ",
-            passed, failed, skipped, not_run ? text_format(", %zu not run", not_run) : "");
+    fprintf(out, "<p>%sGate: %zu passed, %zu failed, %zu skipped%s.</p>\n",
+            failed ? "" : "Nothing. ", passed, failed, skipped,
+            not_run ? text_format(", %zu not run", not_run) : "");
     if (json_is_false(json_object_get(results, "complete")) && !not_run)
- text_list_add(&warnings, "The run stopped early, so some cases are missing.");
+        text_list_add(&warnings, "The run stopped early, so some cases are missing.");
     FOR_EACH (warning, results, "warnings")
         text_list_add(&warnings, text_format("Warning: %s", scalar_text(warning)));
     put_list(out, &warnings);
