@@ -98,14 +98,6 @@ int cluster_run_plan(const plan *whole, bool ablates) {
                : complain(why.text);
 }
 
-int cluster_run_cases(run_kind kind) {
-    plan whole;
-    reason why;
-    given.asked.options.kind = kind;
-    return plan_make(&whole, &given.asked, &why) == STATUS_OK ? cluster_run_plan(&whole, false)
-                                                              : complain(why.text);
-}
-
 int cluster_run_fuzzers(const fuzz_request *wanted) {
     cluster_run run;
     reason why;

@@ -5,8 +5,6 @@
 #include "cluster/watch.h"
 
 int cluster_run_plan(const plan *whole, bool ablates);
-// For the cases that the shared options ask for.
-int cluster_run_cases(run_kind kind);
 int cluster_run_fuzzers(const fuzz_request *wanted);
 
 // Follows the run, and shows and saves its result.

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cli/cluster.h"
 #include "os/progress.h"
 #include "process/interrupt.h"
 #include "report/ablation.h"
@@ -291,6 +292,7 @@ int session_run_cases(run_kind kind) {
     plan whole;
     reason why;
     given.asked.options.kind = kind;
-    return plan_make(&whole, &given.asked, &why) == STATUS_OK ? session_run(&whole, NULL)
-                                                              : complain(why.text);
+    if (plan_make(&whole, &given.asked, &why) != STATUS_OK)
+        return complain(why.text);
+    return given.on ? cluster_run_plan(&whole, false) : session_run(&whole, NULL);
 }

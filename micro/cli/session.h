@@ -32,5 +32,5 @@ int session_close(session *work, status outcome, const reason *why);
 // A whole session for one plan, or with --under its one variant alone. Gives the exit status, and
 // the result unless `result` is NULL.
 int session_run(const plan *whole, json_t **result);
-// The same for the cases that the shared options ask for.
+// The same for the cases that the shared options ask for, here or on a cluster.
 int session_run_cases(run_kind kind);

@@ -1,9 +1,8 @@
-#include "cli/cluster.h"
 #include "cli/session.h"
 
 static int run(const text_list *operands) {
     (void)operands;
-    return (given.on ? cluster_run_cases : session_run_cases)(RUN_CHECK);
+    return session_run_cases(RUN_CHECK);
 }
 
 const command check_command = {
