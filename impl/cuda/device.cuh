@@ -35,6 +35,17 @@ static SHARED uint32_t atomic_add(uint32_t *counter, uint32_t amount) {
 #endif
 }
 
+// To at least `value`. Most calls only read.
+static SHARED void atomic_raise(uint32_t *highest, uint32_t value) {
+    if (value <= *highest)
+        return;
+#ifdef __CUDA_ARCH__
+    atomicMax(highest, value);
+#else
+    *highest = value;
+#endif
+}
+
 // The last index in [0, count) whose value is at most `wanted`. Values ascend, and the first is
 // such a one.
 static SHARED uint32_t last_at_most(const uint32_t *values, uint32_t count, uint32_t wanted) {

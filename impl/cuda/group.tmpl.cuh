@@ -39,18 +39,18 @@ SHARED auto &top_word(Element &x) {
 #include "cuda/arithmetic/complex.tmpl.cuh"
 #define FIELD fe
 #define BASE part
-#define OWN_MUL complex_mul
+#define OWN complex
 #include "field/fp2.tmpl.h"
 
-// Its elements are never loose, and half of one may be zero.
 SHARED void fe_loose_mul(fe *out, const fe *a, const fe *b) {
-    fe_mul(out, a, b);
+    complex_mul(out, a, b, true);
 }
 
 SHARED fe fe_reduced(const fe &a) {
-    return a;
+    return {part_reduced(a.c0), part_reduced(a.c1)};
 }
 
+// Half of an element may be zero.
 SHARED void fe_negate_if(fe *a, uint32_t mask) {
     if (mask)
         fe_neg(a, a);

@@ -2,7 +2,7 @@
 // fp.tmpl.h. Define before including:
 //   FIELD    the type's name, which prefixes every function
 //   BASE     the field below it
-//   OWN_MUL  optional: a function to stand for `mul`
+//   OWN      optional: the prefix of functions to stand for `mul` and `sqr`
 
 #include "base/compiler.h"
 
@@ -46,9 +46,13 @@ static SHARED void FE(neg)(FIELD *out, const FIELD *a) {
     PART(neg)(&out->c1, &a->c1);
 }
 
-#ifdef OWN_MUL
+#ifdef OWN
 static SHARED void FE(mul)(FIELD *out, const FIELD *a, const FIELD *b) {
-    OWN_MUL(out, a, b);
+    JOIN(OWN, mul)(out, a, b);
+}
+
+static SHARED void FE(sqr)(FIELD *out, const FIELD *a) {
+    JOIN(OWN, sqr)(out, a);
 }
 #else
 // Karatsuba: three base products.
@@ -63,7 +67,6 @@ static SHARED void FE(mul)(FIELD *out, const FIELD *a, const FIELD *b) {
     PART(sub)(&a_sum, &a_sum, &real);
     PART(sub)(&out->c1, &a_sum, &imaginary);
 }
-#endif
 
 // (c0 + c1)(c0 - c1) + 2 c0 c1 u: two base products.
 static SHARED void FE(sqr)(FIELD *out, const FIELD *a) {
@@ -74,6 +77,7 @@ static SHARED void FE(sqr)(FIELD *out, const FIELD *a) {
     PART(mul)(&out->c0, &sum, &difference);
     PART(add)(&out->c1, &cross, &cross);
 }
+#endif
 
 #include "field/mul_sub.tmpl.h"
 
@@ -89,6 +93,6 @@ static SHARED void FE(invert)(FIELD *out, const FIELD *a) {
 
 #undef PART
 #undef FE
-#undef OWN_MUL
+#undef OWN
 #undef BASE
 #undef FIELD

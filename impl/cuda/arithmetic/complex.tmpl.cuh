@@ -1,5 +1,5 @@
-// A product in Fp2 with its reductions put off: three whole products and two reductions, which is a
-// sixth less than three Montgomery products. Part of group.tmpl.cuh, over the base field `part`.
+// Products in Fp2, over the base field `part`. Part of group.tmpl.cuh. Three whole products and two
+// reductions are a sixth less work than three Montgomery products.
 
 constexpr int PART_WORDS = sizeof(part) / sizeof(uint32_t);
 static_assert(part_has_two_spare_bits, "sums of two elements are multiplied as they are");
@@ -33,8 +33,8 @@ struct Unreduced {
             words[PART_WORDS + i] = chain.add_if(mask, words[PART_WORDS + i], modulus.words[i]);
     }
 
-    // It is below the modulus times R.
-    SHARED part reduced() const {
+    // It is below the modulus times R, so this is below twice the modulus.
+    SHARED part loose() const {
         Columns<PART_WORDS> total(words);
         part out, modulus = part_modulus();
         UNROLLED
@@ -46,7 +46,7 @@ struct Unreduced {
         UNROLLED
         for (int i = 0; i < PART_WORDS; i++)
             out.words[i] = chain.add(out.words[i], words[PART_WORDS + i]);
-        return part_reduced(out);
+        return out;
     }
 };
 
@@ -54,18 +54,44 @@ struct Complex {
     part real, imaginary;
 };
 
-CALLED Complex complex_product(Complex a, Complex b) {
+SHARED Complex complex_reduced(const Complex &a) {
+    return {part_reduced(a.real), part_reduced(a.imaginary)};
+}
+
+// Two loose factors make an imaginary part of up to 8 p^2, which must be below p R.
+constexpr bool COMPLEX_MAY_BE_LOOSE = JOIN(CURVE_CONSTANTS, FP_BITS) + 3 <= 32 * PART_WORDS;
+
+CALLED Complex complex_product(Complex a, Complex b, bool loose) {
     Unreduced real(a.real, b.real);
     part a_sum = part_add_words(a.real, a.imaginary), b_sum = part_add_words(b.real, b.imaginary);
     Unreduced minus_real(a.imaginary, b.imaginary), imaginary(a_sum, b_sum);
     imaginary.subtract(real);
     imaginary.subtract(minus_real);
     real.lift_if(real.subtract(minus_real));
-    return {real.reduced(), imaginary.reduced()};
+    Complex product = {real.loose(), imaginary.loose()};
+    if (!loose || !COMPLEX_MAY_BE_LOOSE)
+        product = complex_reduced(product);
+    return product;
+}
+
+// One call, so that its two products overlap.
+CALLED Complex complex_square(Complex a) {
+    part sum = part_add_words(a.real, a.imaginary), twice = part_add_words(a.real, a.real), gap;
+    part_sub(&gap, &a.real, &a.imaginary);
+    Complex square;
+    part_loose_mul(&square.real, &sum, &gap);
+    part_loose_mul(&square.imaginary, &twice, &a.imaginary);
+    return complex_reduced(square);
 }
 
 template <class Element>
-SHARED void complex_mul(Element *out, const Element *a, const Element *b) {
-    Complex product = complex_product({a->c0, a->c1}, {b->c0, b->c1});
+SHARED void complex_mul(Element *out, const Element *a, const Element *b, bool loose = false) {
+    Complex product = complex_product({a->c0, a->c1}, {b->c0, b->c1}, loose);
     *out = {product.real, product.imaginary};
+}
+
+template <class Element>
+SHARED void complex_sqr(Element *out, const Element *a) {
+    Complex square = complex_square({a->c0, a->c1});
+    *out = {square.real, square.imaginary};
 }

@@ -26,7 +26,8 @@ class AdditionsPlan {
         auto *entries = device_.allocate<uint32_t>(count * CHAIN_POINTS);
         auto *starts = device_.allocate<uint32_t>(count + 1);
         device_.run(count + 1, ListChains{entries, starts, count_});
-        lists_ = {entries, starts, count_ * CHAIN_POINTS, affine ? unsigned{CHAIN_ROUNDS} : 0};
+        lists_ = {entries, starts, count_ * CHAIN_POINTS, CHAIN_POINTS,
+                  affine ? unsigned{CHAIN_ROUNDS} : 0};
         summer_ = allocate_summer(&device_, lists_.total, lists_.rounds);
         sums_ = device_.allocate<point_xyzz>(count);
         return device_.finish(nullptr, why);

@@ -209,7 +209,7 @@ class MsmPlan {
         pass_arrays pass = pass_for(shape_);
         auto *bucket = static_cast<point_xyzz *>(pass.buckets);
         Summer(&device_, pass.summer)
-            .sum(bucket, 1, piece.points, {arrays_.ones, arrays_.ones_starts, total, rounds},
+            .sum(bucket, 1, piece.points, {arrays_.ones, arrays_.ones_starts, total, total, rounds},
                  false);
         device_.run(1, AddPairs{{}, {}, {terms(), bucket, 1}});
         return outcome;

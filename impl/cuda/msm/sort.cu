@@ -193,13 +193,15 @@ struct NameTiles : Small {
     }
 };
 
+// Also finds the longest list.
 struct Pad : Small {
-    uint32_t *entries;
+    uint32_t *entries, *longest;
     const uint32_t *starts, *ends;
 
     SHARED void operator()(size_t bucket) const {
         for (uint32_t i = ends[bucket]; i < starts[bucket + 1]; i++)
             entries[i] = ENTRY_PADDING;
+        atomic_raise(longest, starts[bucket + 1] - starts[bucket]);
     }
 };
 
@@ -261,7 +263,7 @@ status Sorter::sort(BucketLists *lists, const SortInput &input, const msm_shape 
     if (outcome != STATUS_OK)
         return outcome;
 
-    *lists = {arrays_.entries, arrays_.starts, 0, shape.affine_rounds};
+    *lists = {arrays_.entries, arrays_.starts, 0, 0, shape.affine_rounds};
     if (!fixed_rounds_)
         lists->rounds = static_cast<unsigned>(
             min_size(lists->rounds, msm_affine_rounds(totals.digits, shape.buckets)));
@@ -271,8 +273,9 @@ status Sorter::sort(BucketLists *lists, const SortInput &input, const msm_shape 
     lay_out(arrays_.starts, arrays_.ends, shape.buckets, 1U << lists->rounds);
     run(totals.tiled / shape.tile,
         Deal<Tiles, uint32_t>{tiles, arrays_.ends, arrays_.entries, shape.tile});
-    if (lists->rounds > 0)
-        device_.run(shape.buckets, Pad{{}, arrays_.entries, arrays_.starts, arrays_.ends});
+    uint32_t *longest = arrays_.ends + shape.buckets; // still zero
+    device_.run(shape.buckets, Pad{{}, arrays_.entries, longest, arrays_.starts, arrays_.ends});
+    device_.copy(&lists->longest, longest, sizeof lists->longest);
     device_.copy(&lists->total, arrays_.starts + shape.buckets, sizeof lists->total);
     return device_.finish(phases, why);
 }

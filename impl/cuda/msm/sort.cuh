@@ -12,8 +12,8 @@ constexpr uint32_t ENTRY_PADDING = UINT32_MAX;
 // m mod 2^(window - 1) of its set, so bucket 0 has the greatest weight.
 struct BucketLists {
     const uint32_t *entries, *starts;
-    uint32_t total;  // of entries, with padding
-    unsigned rounds; // every list is padded to a multiple of 2^rounds
+    uint32_t total, longest; // of entries, with padding
+    unsigned rounds;         // every list is padded to a multiple of 2^rounds
 };
 
 // On the device, and at most a piece of them.

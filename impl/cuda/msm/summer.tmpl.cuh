@@ -2,7 +2,7 @@
 // group.tmpl.cuh.
 
 // An inversion costs about 50 products, so beyond this many pairs a thread it is negligible.
-constexpr size_t PAIRS_A_THREAD_MAX = 400;
+constexpr size_t PAIRS_A_THREAD_MAX = GROUP_NUMBER == 1 ? 400 : 800;
 // Staggering costs a wave of inversions, which fewer pairs a thread do not repay. Nor does G2,
 // whose products hide its loads.
 constexpr size_t STAGGERED_PAIRS_MIN = 96;
@@ -51,7 +51,8 @@ class Summer {
                          static_cast<point_xyzz *>(arrays_.tails)};
         device_->run(threads, Accumulate{source, shares});
         begin_phase("reduce");
-        for (uint32_t distance = 1; distance < threads; distance *= 2)
+        size_t tails = min_size((lists.longest >> lists.rounds) / per_thread + 1, threads - 1);
+        for (uint32_t distance = 1; distance <= tails; distance *= 2)
             device_->run(threads, AddPairs{{shares, distance}, {}, {}});
     }
 
