@@ -1,5 +1,6 @@
 // Several numbers side by side: vector i has digit i of each. Part of ifma.h and avx2.h, which
-// bring the vectors and, after this, the products. Every `prime` must be a constant.
+// bring the vectors and, after this, the products. A `prime` has a constant number of limbs, and is
+// quickest if it is all constant.
 //
 // A number is *carried* if all but its top digit are within their bits. Otherwise they may be some
 // bits too large, or negative. sliced_product and sliced_square take carried numbers that are not

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/numbers.h"
 #include "base/threads.h"
 #include "circuit/netlist/insertion.h"
 
@@ -72,7 +73,7 @@ static void compute_step(const computation *job, const netlist_step *step) {
     const gadget *applied = &shape->gadgets[step->gadget];
     const net_wire *operands = shape->operands + step->operands;
     uint64_t *bits = job->witness.bits + step->bit_word;
-    scalar *scalars = job->witness.scalars + step->scalar, read[POSEIDON_ARITY_MAX];
+    scalar *scalars = job->witness.scalars + step->scalar, read[2];
     switch (applied->kind) {
     case GADGET_GIVEN:
         memcpy(scalars, job->values + step->value, applied->count * sizeof *scalars);
@@ -101,11 +102,6 @@ static void compute_step(const computation *job, const netlist_step *step) {
     case GADGET_INSERT:
         insert(job, bits, scalars, insertion_for(applied->operands), operands);
         break;
-    case GADGET_POSEIDON:
-        for (size_t i = 0; i < applied->operands; i++)
-            read[i] = operand_value(job, operands[i]);
-        poseidon_wires(applied->hash, scalars, read);
-        break;
     case GADGET_COMPRESS: {
         uint32_t words[STATE_WORDS + BLOCK_WORDS];
         for (size_t i = 0; i < COUNT_OF(words); i++)
@@ -113,21 +109,55 @@ static void compute_step(const computation *job, const netlist_step *step) {
         sha256_wires(bits, &shape->blocks[step->gadget]->layout, words);
         break;
     }
+    case GADGET_POSEIDON: // in batches, below
     case GADGET_EQUAL:
     case GADGET_BITS_EQUAL:
         break;
     }
 }
 
-static void compute_steps(const computation *job, size_t first, size_t end) {
-    for (size_t step = first; step < end; step++)
-        compute_step(job, &job->shape->steps[step]);
+// Computes up to the next Poseidon hash, and gives that step's gadget, or NULL at the end.
+static const gadget *compute_to_hash(const computation *job, size_t *next, size_t end) {
+    for (; *next < end; ++*next) {
+        const netlist_step *step = &job->shape->steps[*next];
+        const gadget *applied = &job->shape->gadgets[step->gadget];
+        if (applied->kind == GADGET_POSEIDON)
+            return applied;
+        compute_step(job, step);
+    }
+    return NULL;
 }
 
-static void compute_task(void *opaque, size_t task, size_t thread) {
+// Range i is from starts[i] to starts[i + 1], and none reads another. They go side by side, so that
+// their hashes can share a batch.
+static void compute_ranges(const computation *job, const uint32_t *starts, size_t count) {
+    size_t next[POSEIDON_BATCH];
+    for (size_t i = 0; i < count; i++)
+        next[i] = starts[i];
+    for (;;) {
+        poseidon_job hashes[POSEIDON_BATCH];
+        const poseidon *spec = NULL;
+        size_t ready = 0;
+        for (size_t i = 0; i < count; i++) {
+            const gadget *applied = compute_to_hash(job, &next[i], starts[i + 1]);
+            if (!applied || (spec && applied->hash != spec))
+                continue;
+            spec = applied->hash;
+            const netlist_step *step = &job->shape->steps[next[i]++];
+            for (size_t k = 0; k < applied->operands; k++)
+                hashes[ready].values[k] =
+                    operand_value(job, job->shape->operands[step->operands + k]);
+            hashes[ready++].out = job->witness.scalars + step->scalar;
+        }
+        if (!spec)
+            return;
+        poseidon_batch(spec, hashes, ready, true);
+    }
+}
+
+static void compute_tasks(void *opaque, size_t first, size_t end) {
     const computation *job = opaque;
-    (void)thread;
-    compute_steps(job, job->shape->tasks.starts[task], job->shape->tasks.starts[task + 1]);
+    compute_ranges(job, job->shape->tasks.starts + first, end - first);
 }
 
 size_t packed_witness_bytes(const netlist *shape) {
@@ -140,8 +170,11 @@ packed_witness packed_witness_compute(void *room, const netlist *shape, const sc
     computation job = {shape, values, {(uint64_t *)(scalars + shape->scalars), scalars}};
     memcpy(scalars, values, shape->size.inputs * sizeof *scalars);
     job.witness.bits[0] = 1 << PLACE_TRUE / 2;
-    compute_steps(&job, 0, shape->tasks.starts[0]);
-    threads_run(threads, compute_task, &job, shape->tasks.count);
+    compute_ranges(&job, (const uint32_t[]){0, shape->tasks.starts[0]}, 1);
+    // Tasks differ in length, so each thread gets several turns.
+    const size_t abreast = shape->tasks.count / (threads > 1 ? 4 * threads : 1);
+    threads_share(threads, compute_tasks, &job, shape->tasks.count,
+                  min_size(max_size(abreast, 1), POSEIDON_BATCH));
     return job.witness;
 }
 

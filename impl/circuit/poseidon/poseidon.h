@@ -2,6 +2,7 @@
 // B): keys are added after the S-boxes, and each partial round has one key and a sparse matrix.
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
 #include "field/scalar.h"
@@ -55,3 +56,13 @@ void poseidon_derive(poseidon *spec, const scalar_field *field, unsigned arity, 
 scalar poseidon_hash(const poseidon *spec, const scalar *values);
 // The same, but writes every variable of the gadget, in its order. The hash is the last.
 size_t poseidon_wires(const poseidon *spec, scalar *wires, const scalar *values);
+
+enum { POSEIDON_BATCH = 8 };
+
+typedef struct {
+    scalar values[POSEIDON_ARITY_MAX], *out;
+} poseidon_job;
+
+// Up to POSEIDON_BATCH hashes, several times as fast as one by one. Each writes all its wires to
+// `out`, or else only its hash.
+void poseidon_batch(const poseidon *spec, const poseidon_job *jobs, size_t count, bool all_wires);

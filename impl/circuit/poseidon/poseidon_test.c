@@ -3,6 +3,7 @@
 #include "base/testing.h"
 #include "curves/curves.h"
 #include "field/scalar_math.h"
+#include "ref/curve.h"
 
 // The lowest and highest limbs of what neptune 11 gives for 0, 1, 2 and so on.
 Test(poseidon, hashes_as_neptune_does_in_as_many_rows) {
@@ -47,5 +48,32 @@ Test(poseidon, a_dot_product_is_the_sum_of_its_products) {
         }
         const scalar got = scalar_dot(field, operands[0], operands[1], count);
         cr_assert(scalar_equal(&got, &expected), "trial %zu", trial);
+    }
+}
+
+Test(poseidon, a_batch_gives_what_its_hashes_give_alone) {
+    static poseidon spec;
+    static scalar wires[POSEIDON_BATCH][POSEIDON_WIRES_MAX], alone[POSEIDON_WIRES_MAX];
+    rng generator = rng_stream(1, 0);
+    for (unsigned trial = 0; trial < 2 * POSEIDON_BATCH; trial++) {
+        const scalar_field *field = &cpu_curves[trial / POSEIDON_BATCH]->scalars;
+        const size_t count = 1 + trial % POSEIDON_BATCH;
+        poseidon_derive(&spec, field, POSEIDON_ARITY_MAX - trial % 10, 1);
+        poseidon_job jobs[POSEIDON_BATCH];
+        for (size_t k = 0; k < count; k++) {
+            jobs[k].out = wires[k];
+            for (size_t i = 0; i < POSEIDON_ARITY_MAX; i++)
+                ref_edge_limbs(&ref_curve_of(trial / POSEIDON_BATCH)->scalars,
+                               jobs[k].values[i].limbs, &generator);
+        }
+        for (int all_wires = 0; all_wires < 2; all_wires++) {
+            poseidon_batch(&spec, jobs, count, all_wires);
+            for (size_t k = 0; k < count; k++) {
+                const size_t made = poseidon_wires(&spec, alone, jobs[k].values),
+                             first = all_wires ? 0 : made - 1;
+                cr_assert_arr_eq(wires[k], alone + first, (made - first) * sizeof(scalar),
+                                 "trial %u", trial);
+            }
+        }
     }
 }

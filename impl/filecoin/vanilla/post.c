@@ -76,11 +76,18 @@ static status check_challenge(const vanilla *input, merkle_memo *memo, size_t po
 
 static status check_sector(void *context, size_t position, reason *why) {
     const vanilla *input = context;
-    merkle_memo memo = {0};
+    const filecoin_shape *shape = &input->type.shape;
+    merkle_memo memos[POSEIDON_BATCH];
     status outcome = STATUS_OK;
-    for (size_t i = 0; i < post_paths(&input->type.shape) && outcome == STATUS_OK; i++)
-        outcome = blame_challenge(check_challenge(input, &memo, position, i, why), input,
-                                  position / input->type.shape.sectors, i, why);
+    for (size_t i = 0; i < post_paths(shape) && outcome == STATUS_OK; i++) {
+        if (i % POSEIDON_BATCH == 0)
+            merkle_fill_memos(replica_tree_of(shape), memos,
+                              input->post.sectors[position].paths + i,
+                              min_size(post_paths(shape) - i, POSEIDON_BATCH));
+        outcome =
+            blame_challenge(check_challenge(input, &memos[i % POSEIDON_BATCH], position, i, why),
+                            input, position / shape->sectors, i, why);
+    }
     return outcome;
 }
 

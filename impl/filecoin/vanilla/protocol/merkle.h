@@ -56,6 +56,10 @@ typedef struct {
     } levels[NODE_BITS_MAX];
 } merkle_memo;
 
+// Gives each of up to POSEIDON_BATCH paths in a Poseidon tree a memo of its own hashes, all at
+// once.
+void merkle_fill_memos(tree_shape tree, merkle_memo *memos, const merkle_path *paths, size_t count);
+
 // The root that the path leads to from `value` at that level.
 scalar merkle_climb(tree_shape tree, merkle_memo *memo, const merkle_path *path, unsigned below,
                     scalar value);
