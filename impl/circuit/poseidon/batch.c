@@ -67,9 +67,11 @@ static element dot(const scalar_field *field, const scalar *weights, const eleme
     for (size_t k = 0; k < count; k++) {
         const element weight = as_factor(constant(field, &weights[k]), p);
         UNROLLED
-        for (int i = 0; i < DIGITS * DIGITS; i++)
-            add_product(total + i / DIGITS + i % DIGITS, values[k].digits[i % DIGITS],
-                        weight.digits[i / DIGITS]);
+        for (int i = 0; i < DIGITS; i++) {
+            UNROLLED
+            for (int j = 0; j < DIGITS; j++)
+                add_product(total + i + j, values[k].digits[j], weight.digits[i]);
+        }
     }
     UNROLLED
     for (int i = 0; i < DIGITS; i++)
