@@ -159,16 +159,19 @@ status tasks_run(const char *folder, const char *batch, reason *why) {
     const json_t *element =
         json_array_get(json_object_get(file, "elements"), strtoul(index, NULL, 10));
     progress_plan(json_array_size(element), 0);
+    status outcome = STATUS_OK;
     for (size_t i = 0; i < json_array_size(element) && !interrupted() && !folder_is_cancelled(&run);
          i++) {
         size_t task = (size_t)json_integer_value(json_array_get(element, i));
         if (access(task_result_path(&run, task), F_OK) == 0 ||
             task_tries(&run, task).count >= run.tries)
             continue;
+        // The tasks after one that cannot run still get their turn.
+        reason own;
         if (task_note_try(&run, task, batch, restarts ? strtol(restarts, NULL, 10) : 0, NULL,
-                          why) != STATUS_OK ||
-            run_task(&run, task, why) != STATUS_OK)
-            return STATUS_BAD_INPUT;
+                          &own) != STATUS_OK ||
+            run_task(&run, task, &own) != STATUS_OK)
+            outcome = FAIL(why, STATUS_BAD_INPUT, "%s", own.text);
     }
-    return interrupted() ? FAIL(why, STATUS_UNAVAILABLE, "stopped by a signal") : STATUS_OK;
+    return interrupted() ? FAIL(why, STATUS_UNAVAILABLE, "stopped by a signal") : outcome;
 }

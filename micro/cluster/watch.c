@@ -164,6 +164,11 @@ static void lose(review *look, const batch *from, const size_t *tasks, size_t co
         notify(text_format("%s; trying again", loss));
 }
 
+static bool has_begun(const cluster_run *run, size_t task, const batch *from) {
+    text_list tries = task_tries(run, task);
+    return tries.count > 0 && strstr(tries.items[tries.count - 1], from->name);
+}
+
 static void review_element(review *look, const batch *from, size_t place, const json_t *element) {
     watcher *own = look->own;
     const cluster_run *run = own->run;
@@ -179,7 +184,9 @@ static void review_element(review *look, const batch *from, size_t place, const 
                *node = get_text(task_place(run, tasks[0]), "node");
     const slurm_job *job = g_hash_table_lookup(look->jobs, name);
     if (!job || slurm_has_ended(job)) {
-        lose(look, from, tasks, count, 1, loss_of(run, from, index, job));
+        // What keeps a job from starting any task would do so for each of them in turn.
+        lose(look, from, tasks, count, has_begun(run, tasks[0], from) ? 1 : count,
+             loss_of(run, from, index, job));
     } else if (!slurm_is_waiting(job)) {
         own->running++;
         own->waiting += count - 1;

@@ -126,6 +126,18 @@ Test(cluster, a_damaged_folder_loses_only_what_is_damaged) {
         "from a newer assay");
 }
 
+Test(cluster, a_fault_that_every_task_meets_costs_each_a_try_at_once) {
+    outcome ran = on_fake_slurm("SUBMIT_MAX=1 " SUBMIT
+                                "--set count=1,2,3 --retries 0; \"$ASSAY\" collect run --detach");
+    ASSERT_HAS(ran.err, "3 of 3 tasks not run: given up after 1 try");
+    ASSERT_HAS(ran.err, "left no log");
+    ran = on_fake_slurm("rm -r run; SUBMIT_MAX=1 " SUBMIT
+                        "--set count=1,2 --retries 0; rm run/plans/0.json; node n1 0; \"$ASSAY\" "
+                        "collect run --json r.json");
+    ASSERT_HAS(text_at(ran.results, "cases/0/not_run"), "plans/0.json: No such file");
+    cr_assert_str_eq(text_at(variant_at(ran, 1, 0), "gate"), "pass");
+}
+
 Test(cluster, a_job_whose_number_was_never_noted_is_not_submitted_again) {
     outcome ran = on_fake_slurm(
         SUBMIT
