@@ -85,6 +85,19 @@ Test(engine, an_urgent_job_of_the_same_key_takes_the_next_place) {
     cr_assert(outcome(urgent) == JOB_COMPLETED && slow->waits);
 }
 
+Test(engine, a_wider_key_does_not_overtake_an_older_job) {
+    simulation_open(&roomy, 0);
+    preload("porep-2k");
+    preload("wpost-2k");
+    prove(KIND_POREP, 2);
+    proof_request request = stand_in(KIND_WINDOW_POST, "", 99);
+    request.priority = CUZK__V1__PRIORITY__NORMAL;
+    send_request(METHOD_SUBMIT, &request);
+    pretend_to_read(FIRST_READER + PRIORITY_NORMAL, SECTOR_2KIB, 1);
+    succeed(POREP);
+    cr_assert_eq(tasks_of(POREP), 1);
+}
+
 Test(engine, the_cards_stay_full_from_one_job_to_the_next_while_others_are_read_or_loaded) {
     simulation_open(&roomy, 2);
     preload("porep-2k");

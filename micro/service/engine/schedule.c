@@ -36,15 +36,18 @@ static slot *free_slot(key *loaded, const job *next) {
     return found;
 }
 
-// Gives whether they have all started.
-static bool start_partitions(engine *own, job *next) {
+typedef enum { ALL_STARTED, KEY_FULL, DEVICE_FULL } starting;
+
+static starting start_partitions(engine *own, job *next) {
     key *loaded = &own->keys[next->circuit];
     for (size_t partition = 0; partition < next->partitions; partition++) {
         if (next->started[partition])
             continue;
+        if (!device_has_room(own, loaded, next->priority))
+            return DEVICE_FULL;
         slot *empty = free_slot(loaded, next);
-        if (!empty || !device_has_room(own, loaded, next->priority))
-            return false;
+        if (!empty)
+            return KEY_FULL;
         fill(own, empty, next, partition);
         next->running = next->started[partition] = true;
         next->first_started = next->first_started ? next->first_started : empty->began;
@@ -52,12 +55,13 @@ static bool start_partitions(engine *own, job *next) {
         const task asked = {TASK_PROVE, (size_t)(empty - loaded->slots), partition};
         own->world->assign((size_t)next->circuit, &asked, next->input.file);
     }
-    return true;
+    return ALL_STARTED;
 }
 
 void schedule(engine *own) {
     key_claims claims = {0};
-    bool blocked[CIRCUITS] = {0}; // no job overtakes another of its key
+    // Keys differ in width, and no job may overtake one that waits for the same place.
+    bool key_full[CIRCUITS] = {0}, device_full = false;
     FOR_QUEUED(job, each, own->live) {
         const circuit_number which = each->circuit;
         each->running |= each == g_queue_peek_head(&own->live);
@@ -66,8 +70,12 @@ void schedule(engine *own) {
             continue;
         }
         key_claim(own, &claims, which);
-        if (own->keys[which].state == KEY_READY && !claims.leaving[which] && !blocked[which])
-            blocked[which] = !start_partitions(own, each);
+        if (own->keys[which].state != KEY_READY || claims.leaving[which] || key_full[which] ||
+            device_full)
+            continue;
+        const starting how_far = start_partitions(own, each);
+        key_full[which] = how_far == KEY_FULL;
+        device_full = how_far == DEVICE_FULL;
     }
     for (circuit_number which = 0; which < CIRCUITS; which++)
         if (own->keys[which].wanted)

@@ -21,7 +21,7 @@ typedef struct {
 static struct {
     engine *own;
     engine_limits limits;
-    size_t width, files_open;
+    size_t cards, files_open;
     uint64_t now;
     pretended_worker workers[WORKERS];
     GPtrArray *calls;
@@ -33,12 +33,17 @@ static size_t key_bytes(circuit_number which) {
     return (size_t)(which % SECTOR_SIZES + 1) * KEY_UNIT;
 }
 
+static size_t width_of(size_t worker) {
+    const proof_kind kind = kind_of_circuit((circuit_number)worker);
+    return max_size(2 * world.cards, kind == KIND_WINDOW_POST || kind == KIND_WINNING_POST ? 2 : 1);
+}
+
 static void assign(size_t worker, const task *asked, int file) {
     pretended_worker *one = &world.workers[worker];
     const bool is_prover = worker < FIRST_READER;
     CHECK(!one->dismissed && (asked->kind == TASK_READ) == !is_prover);
     CHECK(!is_prover || (asked->kind == TASK_LOAD) == !one->alive);
-    CHECK(one->count < (asked->kind == TASK_PROVE ? world.width : 1));
+    CHECK(one->count < (asked->kind == TASK_PROVE ? width_of(worker) : 1));
     one->alive = true;
     one->held[one->count].asked = *asked;
     one->held[one->count++].file = asked->kind == TASK_LOAD ? -1 : dup(file);
@@ -94,7 +99,7 @@ static void free_call(void *opaque) {
 void simulation_open(const engine_limits *limits, size_t cards) {
     memset(&world, 0, sizeof world);
     world.limits = *limits;
-    world.width = max_size(2 * cards, 1);
+    world.cards = cards;
     world.files_open = count_files();
     world.now = SECOND_NS;
     world.calls = g_ptr_array_new_with_free_func(free_call);
@@ -264,7 +269,7 @@ void finish_task(size_t worker, size_t place, status outcome) {
     task_report report = {world.workers[worker].held[place].asked,
                           outcome,
                           {"a pretended \"fault\"\n\xff"},
-                          .width = world.width};
+                          .width = width_of(worker)};
     if (outcome == STATUS_OK && report.asked.kind == TASK_READ)
         report.outcome = input_convert(&report.input, file, &report.why);
     if (outcome == STATUS_OK && report.asked.kind == TASK_PROVE)

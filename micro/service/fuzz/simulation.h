@@ -21,7 +21,7 @@ typedef struct {
 // A key takes as many of these as its sector size's place, from 1.
 enum { KEY_UNIT = 1 << 20 };
 
-// With no cards a prover takes one partition at a time, and otherwise two for each.
+// A prover takes two partitions for each card. With no cards it takes one, or two of a PoSt.
 void simulation_open(const engine_limits *limits, size_t cards);
 void simulation_close(void);
 

@@ -15,6 +15,21 @@ static proof_request padded_request(const char *id, size_t bytes) {
     return message;
 }
 
+// Inputs are read in turn, so earlier jobs are with their worker once this one has failed.
+static void await_reading(void) {
+    proof_request bad = sparse_request(KIND_WINDOW_POST, "bad");
+    bad.vanilla_proofs->len /= 2;
+    expect_call(CODE_OK, METHOD_SUBMIT, &bad);
+    ASSERT_HAS(await_result("bad")->error_message, "vanilla_proofs is cut short");
+}
+
+// It cannot start beside one of the usual priority.
+static void submit_low(const char *id) {
+    proof_request message = sparse_request(KIND_WINDOW_POST, id);
+    message.priority = CUZK__V1__PRIORITY__LOW;
+    expect_call(CODE_OK, METHOD_SUBMIT, &message);
+}
+
 static void cancel(const char *id, bool was_running) {
     Cuzk__V1__CancelProofRequest message = CUZK__V1__CANCEL_PROOF_REQUEST__INIT;
     message.job_id = (char *)id;
@@ -54,12 +69,8 @@ Test(daemon, a_killed_worker_fails_its_job_alone) {
     daemon_start("");
     const pid_t worker = hold_worker("wpost-2k");
     submit("first");
-    submit("second");
-    // Inputs are read in turn, so the first is with the worker once this one has failed.
-    proof_request bad = sparse_request(KIND_WINDOW_POST, "bad");
-    bad.vanilla_proofs->len /= 2;
-    expect_call(CODE_OK, METHOD_SUBMIT, &bad);
-    ASSERT_HAS(await_result("bad")->error_message, "vanilla_proofs is cut short");
+    await_reading();
+    submit_low("second");
     kill(worker, SIGKILL);
     cr_assert_eq(await_result("first")->status, JOB_FAILED);
     ASSERT_HAS(await_result("first")->error_message, "the worker for wpost-2k was killed");
@@ -70,11 +81,12 @@ Test(daemon, a_full_queue_refuses_at_once_and_takes_jobs_again_once_it_has_room)
     daemon_start("--queue-jobs 2 --queue-memory 3MiB");
     hold_worker("wpost-2k");
     submit("a");
+    await_reading();
     const proof_request large = padded_request("large", 3 << 20),
                         third = sparse_request(KIND_WINDOW_POST, "c");
     expect_call(CODE_RESOURCE_EXHAUSTED, METHOD_SUBMIT, &large);
     ASSERT_HAS(last_error.text, "--queue-memory");
-    submit("b");
+    submit_low("b");
     expect_call(CODE_RESOURCE_EXHAUSTED, METHOD_SUBMIT, &third);
     ASSERT_HAS(last_error.text, "it holds 2 jobs");
     cancel("b", false);
@@ -87,7 +99,9 @@ Test(daemon, sigterm_under_load_finishes_the_running_job_and_refuses_the_rest) {
     daemon_start("");
     const pid_t worker = hold_worker("wpost-2k");
     submit("running");
-    run_shell("{ " CLIENT "batch" SPARSE "--concurrency 4; echo $?; } >batch 2>&1 &\n" CLIENT
+    await_reading();
+    run_shell("{ " CLIENT "batch" SPARSE
+              "--concurrency 4 --priority low; echo $?; } >batch 2>&1 &\n" CLIENT
               "status --count 3000 --concurrency 8 >/dev/null 2>&1 &");
     await_jobs(5);
     daemon_signal(SIGTERM);

@@ -50,6 +50,14 @@ static size_t least_free_bytes(const proving_device *device) {
     return least;
 }
 
+// Verifying takes one core, and on the CPU a twentieth of a small proof's time. So a second
+// partition is kept in hand, which at these sizes takes under 100 MiB.
+static size_t least_width(const filecoin_shape *shape) {
+    const bool is_small = shape->kind == KIND_WINNING_POST ||
+                          (shape->kind == KIND_WINDOW_POST && shape->size < SECTOR_32GIB);
+    return is_small ? 2 : 1;
+}
+
 static status load(task_report *report) {
     static proving_device device;
     const filecoin_shape shape = shape_of_circuit((circuit_number)orders.worker);
@@ -71,7 +79,7 @@ static status load(task_report *report) {
     }
     if (outcome != STATUS_OK)
         return outcome;
-    report->width = filecoin_prover_width(opened);
+    report->width = max_size(filecoin_prover_width(opened), least_width(&shape));
     report->card_bytes = excess_over(free_bytes, least_free_bytes(&device));
     report->unsafe = filecoin_prover_key(opened)->unsafe;
     return STATUS_OK;
@@ -80,7 +88,6 @@ static status load(task_report *report) {
 static status prove(task_report *report, int file) {
     const filecoin_shape shape = shape_of_circuit((circuit_number)orders.worker);
     const size_t partition = report->asked.partition;
-    const uint64_t began = clock_wall_ns();
     readings phases = {0};
     scalar *values;
     status outcome = input_values(&values, file, &shape, partition, &report->why);
@@ -92,8 +99,10 @@ static status prove(task_report *report, int file) {
     const double *on_host = readings_at(&phases, "synthesis"),
                  *on_card = readings_at(&phases, "card_busy");
     report->synthesis_ns = on_host ? (uint64_t)*on_host : 0;
-    report->device_ns = on_card && *on_card > 0 ? (uint64_t)*on_card
-                                                : clock_wall_ns() - began - report->synthesis_ns;
+    // On the CPU the phases follow each other, and leave out the wait for a turn.
+    report->device_ns = (uint64_t)(on_card && *on_card > 0
+                                       ? *on_card
+                                       : readings_total(&phases) - (double)report->synthesis_ns);
     return outcome;
 }
 
