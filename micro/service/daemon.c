@@ -10,7 +10,7 @@
 #include "os/progress.h"
 #include "os/text.h"
 #include "service/rpc/server.h"
-#include "service/workers/crew.h"
+#include "service/workers/processes.h"
 
 typedef struct {
     engine_call call; // first, so that it leads here
@@ -90,9 +90,9 @@ static void serve(daemon_state *state) {
             return;
         struct pollfd sources[SOURCES] = {
             [SIGNALS] = {state->signals, POLLIN}, [CALLS] = {state->calls, POLLIN}};
-        const bool has_news = crew_watch(sources);
+        const bool has_news = processes_watch(sources);
         poll(sources, SOURCES, has_news ? 0 : (int)(wait_ns / MILLISECOND_NS));
-        crew_collect(state->own, sources, sources[SIGNALS].revents && take_signals(state));
+        processes_collect(state->own, sources, sources[SIGNALS].revents && take_signals(state));
         if (sources[CALLS].revents)
             server_dispatch();
     }
@@ -109,9 +109,9 @@ status daemon_run(const daemon_settings *settings, reason *why) {
     mallopt(M_MMAP_THRESHOLD, 128 << 10);
     status outcome = server_open(&where, &settings->tls, &limits, why);
     if (outcome == STATUS_OK)
-        outcome = crew_open(&device, &settings->workers, why);
+        outcome = processes_open(&device, &settings->workers, why);
     if (outcome == STATUS_OK) {
-        state.own = engine_open(&crew_world, &settings->limits, &device);
+        state.own = engine_open(&processes_world, &settings->limits, &device);
         state.calls = server_start(state.own);
         notify(text_format("listening on %s%s; proving on %s",
                            *where.path ? text_format("unix:%s", where.path)
@@ -122,6 +122,6 @@ status daemon_run(const daemon_settings *settings, reason *why) {
         engine_close(state.own);
     }
     server_close();
-    crew_close();
+    processes_close();
     return state.failure.text[0] ? FAIL(why, STATUS_BAD_INPUT, "%s", state.failure.text) : outcome;
 }

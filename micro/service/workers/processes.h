@@ -1,4 +1,4 @@
-// The daemon's worker processes, as the engine's world. There is one crew, and only the main thread
+// The daemon's worker processes, as the engine's world. There is one set, and only the main thread
 // calls it. SIGCHLD is blocked, and so are the signals that workers must outlive.
 #pragma once
 
@@ -7,15 +7,15 @@
 #include "service/engine/engine.h"
 #include "service/workers/worker.h"
 
-extern const engine_world crew_world;
+extern const engine_world processes_world;
 
 // Has a process look at the device, so that this one never starts CUDA. Later workers insist on
 // what it found: one that fell back to the CPU would take minutes for a partition.
-status crew_open(device_survey *found, const worker_orders *orders, reason *why);
+status processes_open(device_survey *found, const worker_orders *orders, reason *why);
 // Ends every worker, and waits for it.
-void crew_close(void);
+void processes_close(void);
 
 // What to wait on, beside SIGCHLD. Gives whether there is news already.
-bool crew_watch(struct pollfd sources[WORKERS]);
+bool processes_watch(struct pollfd sources[WORKERS]);
 // Tells the engine of reports, and of workers that have ended.
-void crew_collect(engine *listener, const struct pollfd sources[WORKERS], bool child_ended);
+void processes_collect(engine *listener, const struct pollfd sources[WORKERS], bool child_ended);

@@ -1,4 +1,4 @@
-#include "service/workers/crew.h"
+#include "service/workers/processes.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -89,7 +89,7 @@ static void log_line(const char *line) {
     fprintf(stderr, "assay: %s\n", line);
 }
 
-const engine_world crew_world = {assign, dismiss, key_bytes, clock_wall_ns, log_line};
+const engine_world processes_world = {assign, dismiss, key_bytes, clock_wall_ns, log_line};
 
 // Its process has ended, or is about to. The text is the arena's.
 static const char *reap(member *one) {
@@ -100,7 +100,7 @@ static const char *reap(member *one) {
     return how;
 }
 
-status crew_open(device_survey *found, const worker_orders *orders, reason *why) {
+status processes_open(device_survey *found, const worker_orders *orders, reason *why) {
     member *surveyor = &members[SURVEYOR];
     survey_report report;
     common = *orders;
@@ -116,7 +116,7 @@ status crew_open(device_survey *found, const worker_orders *orders, reason *why)
     return report.outcome;
 }
 
-void crew_close(void) {
+void processes_close(void) {
     for (size_t worker = 0; worker < WORKERS; worker++)
         dismiss(worker);
     for (member *one = members; one < members + WORKERS; one++)
@@ -124,7 +124,7 @@ void crew_close(void) {
             reap(one);
 }
 
-bool crew_watch(struct pollfd sources[WORKERS]) {
+bool processes_watch(struct pollfd sources[WORKERS]) {
     bool has_news = false;
     for (size_t worker = 0; worker < WORKERS; worker++) {
         sources[worker] = (struct pollfd){members[worker].socket ?: -1, POLLIN};
@@ -134,7 +134,7 @@ bool crew_watch(struct pollfd sources[WORKERS]) {
 }
 
 // A process is waited for only once it has ended, since giving back a card's memory takes seconds.
-void crew_collect(engine *listener, const struct pollfd sources[WORKERS], bool child_ended) {
+void processes_collect(engine *listener, const struct pollfd sources[WORKERS], bool child_ended) {
     for (size_t worker = 0; worker < WORKERS; worker++) {
         member *one = &members[worker];
         const bool ended =
