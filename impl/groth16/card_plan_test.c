@@ -3,7 +3,7 @@
 #include "base/testing.h"
 #include "circuit/netlist/hash_circuits.h"
 #include "curves/curves.h"
-#include "groth16/system.h"
+#include "groth16/keygen/system.h"
 #include "msm/gpu_shape.h"
 
 static const size_t MIB = 1 << 20;

@@ -1,8 +1,8 @@
 // Judges whole proofs.
 #pragma once
 
+#include "groth16/keygen/setup.h"
 #include "groth16/prover.h"
-#include "groth16/setup.h"
 #include "ref/curve.h"
 
 // The one proof that this synthesis and blinding have under a key of this trapdoor. A and B come

@@ -2,7 +2,7 @@
 
 #include "groth16/bellman/setup.h"
 #include "groth16/card_plan.h"
-#include "groth16/key_image.h"
+#include "groth16/keygen/key_image.h"
 #include "ref/groth16.h"
 #include "ref/lc/random_circuit.h"
 #include "ref/lc/random_netlist.h"

@@ -1,7 +1,7 @@
 #include "groth16/bellman/params.h"
 
 #include "ec/encoding.h"
-#include "groth16/system.h"
+#include "groth16/keygen/system.h"
 
 const query_id bellman_queries[QUERIES] = {QUERY_H, QUERY_C, QUERY_A, QUERY_B1, QUERY_B2};
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "groth16/bellman/params.h"
-#include "groth16/trapdoor.h"
+#include "groth16/keygen/trapdoor.h"
 
 // The format has no place for a note, so the mark is alpha itself, which spells out that the key is
 // unsafe, and a label below BELLMAN_LABELS. It stays with the key through any program.

@@ -3,7 +3,7 @@
 #include "base/digest.h"
 #include "base/threads.h"
 #include "groth16/card_plan.h"
-#include "groth16/key_image.h"
+#include "groth16/keygen/key_image.h"
 #include "ref/groth16.h"
 
 // The CPU makes a smaller key's points in less time than a GPU takes to start.

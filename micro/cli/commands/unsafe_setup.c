@@ -5,7 +5,7 @@
 #include "curves/curves.h"
 #include "groth16/circom/circom.h"
 #include "groth16/circom/json.h"
-#include "groth16/setup.h"
+#include "groth16/keygen/setup.h"
 #include "os/output_file.h"
 
 enum { CIRCUIT, KEY, VERIFICATION_KEY };

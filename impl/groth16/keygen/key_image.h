@@ -2,7 +2,7 @@
 // from it where it lies. It has no infinite point but in H, and so is half the size of a .zkey.
 #pragma once
 
-#include "groth16/trapdoor.h"
+#include "groth16/keygen/trapdoor.h"
 
 // Counts the points.
 key_size key_image_size(const constraint_system *system, const key_exponents *exponents);

@@ -2,7 +2,7 @@
 // is for benchmarks and tests only.
 #pragma once
 
-#include "groth16/system.h"
+#include "groth16/keygen/system.h"
 
 // In Montgomery form.
 typedef struct {

@@ -1,4 +1,4 @@
-#include "groth16/trapdoor.h"
+#include "groth16/keygen/trapdoor.h"
 
 #include "base/threads.h"
 #include "field/scalar_math.h"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "groth16/circom/zkey.h"
-#include "groth16/trapdoor.h"
+#include "groth16/keygen/trapdoor.h"
 
 // `given` is of kind CIRCUIT_ROWS, and needs no witness. The caller frees the file.
 status setup_file(cursor *file, const cpu_curve *curve, const char *name, const circuit *given,

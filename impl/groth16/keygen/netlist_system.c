@@ -4,7 +4,7 @@
 
 #include "base/threads.h"
 #include "circuit/netlist/parts.h"
-#include "groth16/system.h"
+#include "groth16/keygen/system.h"
 
 typedef struct {
     const netlist *shape;

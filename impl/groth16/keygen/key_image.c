@@ -1,4 +1,4 @@
-#include "groth16/key_image.h"
+#include "groth16/keygen/key_image.h"
 
 #include "base/threads.h"
 #include "field/scalar_math.h"

@@ -1,4 +1,4 @@
-#include "groth16/system.h"
+#include "groth16/keygen/system.h"
 
 void system_write_input_rows(const constraint_system *system, uint32_t place_of_one) {
     const matrices *rows = &system->rows;

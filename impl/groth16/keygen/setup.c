@@ -1,4 +1,4 @@
-#include "groth16/setup.h"
+#include "groth16/keygen/setup.h"
 
 #include <stdlib.h>
 

@@ -1,12 +1,12 @@
-#include "groth16/system.h"
+#include "groth16/keygen/system.h"
 
 #include <stdlib.h>
 
 #include "base/poison.h"
 #include "base/testing.h"
 #include "circuit/netlist/hash_circuits.h"
-#include "groth16/key_image.h"
-#include "groth16/setup.h"
+#include "groth16/keygen/key_image.h"
+#include "groth16/keygen/setup.h"
 #include "ref/groth16.h"
 #include "ref/lc/lc.h"
 #include "ref/lc/netlist.h"
