@@ -117,11 +117,7 @@ static status use_edited_key(choices input, reason *why) {
         bytes[place] = (uint8_t)choose(&input, 256);
         trace("byte %zu of %zu becomes %d", place, size, bytes[place]);
     }
-    const bellman_circuit shape = {curve,
-                                   model.variables,
-                                   model.inputs,
-                                   model.rows,
-                                   {model.density[SIDE_A], model.density[SIDE_B]}};
+    const bellman_circuit shape = bellman_circuit_of(curve, &model);
     bellman_file opened;
     proving_key key = {0};
     status outcome = bellman_open_params(&opened, "it", (cursor){bytes, size}, curve, why);

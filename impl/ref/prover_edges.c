@@ -205,11 +205,7 @@ status ref_prover_check_bellman(const cpu_curve *curve, const stage_tables *stag
                                 uint64_t seed, reason *why) {
     const trapdoor secret = bellman_trapdoor(&curve->scalars, seed, 0);
     synthesis model = ref_lc_synthesize(system);
-    const bellman_circuit shape = {curve,
-                                   model.variables,
-                                   model.inputs,
-                                   model.rows,
-                                   {model.density[SIDE_A], model.density[SIDE_B]}};
+    const bellman_circuit shape = bellman_circuit_of(curve, &model);
     cursor file;
     bellman_file opened;
     proving_key key = {0};

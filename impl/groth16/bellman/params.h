@@ -39,6 +39,15 @@ typedef struct {
     const uint64_t *density[SIDE_C];
 } bellman_circuit;
 
+// It borrows the densities.
+static inline bellman_circuit bellman_circuit_of(const cpu_curve *curve, const synthesis *made) {
+    return (bellman_circuit){curve,
+                             made->variables,
+                             made->inputs,
+                             made->rows,
+                             {made->density[SIDE_A], made->density[SIDE_B]}};
+}
+
 key_size bellman_size_of(const bellman_circuit *shape);
 bool bellman_fits(const bellman_file *opened, const key_size *size);
 size_t bellman_vk_bytes(const key_size *size);
