@@ -17,9 +17,17 @@ status Device::start(unsigned card, char *name, size_t name_size, reason *why) {
     return use(card, why);
 }
 
-Device::Device() = default;
+// Work is done as it is queued, so the host's clock times the phases.
+struct Device::Queue {
+    readings phases;
+    const char *current; // or null
+    uint64_t mark;
+};
+
+Device::Device() : queue_(new Queue{}) {}
 
 Device::~Device() {
+    delete queue_;
     for (void *allocation : allocations_)
         free(allocation);
 }
@@ -73,9 +81,16 @@ void Device::exclusive_sum(uint32_t *values, size_t count, void * /*scratch*/,
         std::exclusive_scan(values, values + count, values, uint32_t{0});
 }
 
-void Device::begin_phase(const char * /*name*/) {}
+void Device::begin_phase(const char *name) {
+    readings_lap(queue_->current ? &queue_->phases : nullptr, queue_->current, &queue_->mark);
+    queue_->current = name;
+}
 
-status Device::finish(readings * /*phases*/, reason *why) {
+status Device::finish(readings *phases, reason *why) {
+    begin_phase(nullptr);
+    if (phases && status_ == STATUS_OK)
+        readings_merge(phases, &queue_->phases);
+    queue_->phases.count = 0;
     *why = why_;
     return status_;
 }

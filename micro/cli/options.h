@@ -77,6 +77,11 @@ extern shared_options given;
         "--counters", "[A,B,...]", "also count the usual hardware events, or those named",         \
             OPTION_TEXT, &given.asked.options.counters                                             \
     }
+#define PROFILE_OPTION                                                                             \
+    {                                                                                              \
+        "--profile", NULL, "also sample, to find the functions behind a difference", OPTION_FLAG,  \
+            &given.asked.options.profile                                                           \
+    }
 #define CLAUSE_OPTION                                                                              \
     {                                                                                              \
         "--clause", "NAME", "run only this clause of the gate", OPTION_TEXT,                       \

@@ -9,8 +9,10 @@
 #include "process/interrupt.h"
 #include "report/ablation.h"
 #include "report/calibration.h"
+#include "report/cause.h"
 #include "report/cluster.h"
 #include "report/counts.h"
+#include "report/profile.h"
 #include "report/save.h"
 #include "report/table.h"
 #include "report/triage.h"
@@ -53,6 +55,8 @@ static void print_case(const session *work, const json_t *entry) {
     } else {
         table_print(work->out, entry, given.verbose);
         counts_print(work->out, entry);
+        profile_print(work->out, entry);
+        cause_print(work->out, entry);
     }
 }
 
@@ -155,6 +159,12 @@ static void print_conclusions(const session *work, const summary *all) {
     const json_t *context = json_object_get(work->result, "context");
     for (size_t i = 0; result_ablation(work->result, i); i++)
         ablation_print(work->out, result_ablation(work->result, i));
+    FOR_EACH (entry, given.verbose ? NULL : work->result, "cases") {
+        if (has_text(entry, "stage", "added")) {
+            profile_print(work->out, entry);
+            cause_print(work->out, entry);
+        }
+    }
     for (size_t i = 0; i < COUNT_OF(sections); i++)
         if (json_object_get(work->result, sections[i].key))
             sections[i].print(work->out, json_object_get(work->result, sections[i].key));

@@ -228,7 +228,9 @@ static bool wants_gpu(const case_plan *one) {
 
 static json_t *piece_of(const plan *whole, const case_plan *one, case_needs needs, bool ablates) {
     double gates = (double)one->variant_count, steps = GATE_STEPS,
-           timing = whole->options.kind == RUN_TIME ? plan_seconds(whole, one) : 0;
+           timing = whole->options.kind == RUN_TIME
+                        ? plan_seconds(whole, one) * (1 + whole->options.profile)
+                        : 0;
     ablation_subject subject;
     plan model = plan_part(whole, one, 1);
     if (ablates && ablation_of_variants(&subject, &model, &(reason){""}) == STATUS_OK) {

@@ -27,6 +27,7 @@ typedef struct {
     bool needs_verdict;     // however long the rounds for one take
 
     const char *counters; // the names that were given, "" for the usual ones, or NULL for none
+    bool profile;         // a timed race is run again and sampled
     bool cachegrind;
     const char *cache, *folder; // for cachegrind; NULL for the usual ones
 } run_options;

@@ -24,6 +24,8 @@ char *replay_command(const plan *whole, const case_plan *one, run_kind kind, con
         command = text_format(
             "%s --counters%s", command,
             *asked->counters ? text_format("=%s", text_shell_word(asked->counters)) : "");
+    if (timed && asked->profile)
+        command = text_format("%s --profile", command);
     if (asked->timeout_seconds > 0)
         command = text_format("%s --timeout %g", command, asked->timeout_seconds);
     if (asked->cpus)

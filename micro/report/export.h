@@ -7,6 +7,8 @@
 result_writer write_csv;
 // One benchmark for each variant that was timed.
 result_writer write_google_benchmark;
+// A line for each stack of each variant that was profiled.
+result_writer write_folded;
 // One page that needs nothing else.
 result_writer write_html;
 
@@ -16,4 +18,5 @@ result_writer write_html;
     "<meta name=viewport content=\"width=device-width,initial-scale=1\">\n"                        \
     "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; style-src "            \
     "'unsafe-inline'\">\n<title>assay report "
+#define FOLDED_START "assay;"
 #define CSV_START "case,params,stage,unit,variant,gate,reason,verdict"

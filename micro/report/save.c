@@ -46,6 +46,12 @@ const result_format results_format = {{"a result file", holds_results}, write_js
                     gbench_format = {{"an export of assay's for Google Benchmark", holds_gbench},
                                      write_google_benchmark};
 
+static bool holds_folded(const char *path) {
+    return file_starts_with(path, FOLDED_START);
+}
+
+const result_format folded_format = {{"an export of assay's stacks", holds_folded}, write_folded};
+
 status results_save(const json_t *results, const result_format *format, const char *path,
                     reason *why) {
     char *text = NULL;

@@ -61,6 +61,10 @@ bool is_timed(const json_t *variant) {
     return has_text(variant, "gate", "pass") && get_number(variant, "ns_per_unit") > 0;
 }
 
+bool has_difference(const json_t *variant) {
+    return has_text(variant, "verdict", "faster") || has_text(variant, "verdict", "slower");
+}
+
 double *get_samples(const json_t *variant) {
     double *samples =
         arena_alloc(json_array_size(json_object_get(variant, "samples")), sizeof *samples);
@@ -220,6 +224,18 @@ static const char *damage_in(const json_t *variant) {
     FOR_EACH (sample, variant, "samples") {
         if (!is_sane_figure(json_number_value(sample)))
             return "samples";
+    }
+    FOR_EACH (row, variant, "profile") {
+        static const char *const figures[] = {"share", "low", "high"};
+        for (size_t i = 0; i < COUNT_OF(figures); i++)
+            if (!(fabs(get_number(row, figures[i])) <= FIGURE_MAX))
+                return "profile";
+    }
+    const char *function;
+    json_t *stacks;
+    json_object_foreach (json_object_get(variant, "stacks"), function, stacks) {
+        if (!all_within(stacks, 0))
+            return "stacks";
     }
     if (!all_within(json_object_get(variant, "counts"), 0))
         return "counts";

@@ -22,6 +22,8 @@ const char *scalar_text(const json_t *value);
 // Above 0, and neither so small nor so large that sums and ratios of such figures overflow.
 bool is_sane_figure(double figure);
 bool is_timed(const json_t *variant);
+// Its verdict is `faster` or `slower`.
+bool has_difference(const json_t *variant);
 // A copy of the variant's samples, which may be sorted.
 double *get_samples(const json_t *variant);
 // Adds the names that the case's variants have under `key`, such as "phases", unless they are

@@ -8,6 +8,7 @@
 #include "os/progress.h"
 #include "process/interrupt.h"
 #include "process/pause.h"
+#include "run/profiling.h"
 
 // A race that has run out of time still gets five generations, or three if those are slow and the
 // user chose the time.
@@ -29,7 +30,7 @@ static void shuffle(race *current) {
     }
 }
 
-static size_t still_racing(const race *current) {
+size_t still_racing(const race *current) {
     size_t passing = 0;
     for (size_t i = 0; i < current->log.width; i++)
         passing += current->log.members[i]->gate.outcome == GATE_PASS;
@@ -64,7 +65,7 @@ static void run_pair_of_rounds(race *current) {
         current->quickest_pair_ns = spent_ns;
 }
 
-static void run_generation(race *current) {
+void run_generation(race *current) {
     uint64_t conceived = pause_clock_ns();
     // A process's place in memory depends on when it started.
     shuffle(current);
@@ -205,4 +206,5 @@ void race_case(case_run *run, const runner *runs) {
         run_race(&current, seconds, 0);
     }
     samples_derive_times(run);
+    profiling_race(run, runs, seconds);
 }

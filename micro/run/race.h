@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/rng.h"
+#include "probe/profile/profiler.h"
 #include "run/samples.h"
 
 typedef struct race race;
@@ -27,7 +28,12 @@ struct race {
     size_t order[VARIANTS_MAX]; // of the members, shuffled anew for each generation and round
     rng shuffler;
     double quickest_pair_ns; // of rounds; 0 until it is known
+    profiler *sampled;       // in a race for --profile, whose times are not used; or NULL
 };
+
+// How many members can take another turn. It is 0 once the race must end.
+size_t still_racing(const race *current);
+void run_generation(race *current);
 
 extern const probe *const probes[PROBES_MAX];
 

@@ -33,6 +33,8 @@ void samples_add(sample_log *log, size_t member, const batch_cost *cost, const r
     taken->busy_ns += undivided ? fmin(cpu_ns, wall_ns) : wall_ns;
     log->totals[member].cpu_ns += cpu_ns;
     log->totals[member].page_faults += (double)cost->page_faults;
+    log->totals[member].kernel_ns += (double)cost->kernel_ns;
+    log->totals[member].waits += (double)cost->waits;
     readings_merge(&log->totals[member].phases, phases);
 }
 
@@ -150,6 +152,9 @@ static void conclude(span all, size_t member, size_t baseline, double seconds) {
     set_integer(fields, "rounds", (double)log->rounds);
     set_integer(fields, "units", total.units);
     set_number(fields, "page_faults_per_unit", log->totals[member].page_faults / total.units);
+    set_number(fields, "waits_per_unit", log->totals[member].waits / total.units);
+    if (one->planned->command)
+        set_number(fields, "kernel_ns_per_unit", log->totals[member].kernel_ns / total.units);
     set_mean_phases(fields, "phases", all, member);
     set_text(fields, "workers", one->uses_gpu ? "resident" : "fresh");
     json_object_set_new(fields, "samples", medians);

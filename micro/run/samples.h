@@ -15,7 +15,7 @@ typedef struct {
     variant_run *members[VARIANTS_MAX];
     size_t width;
     struct {
-        double cpu_ns, page_faults;
+        double cpu_ns, page_faults, kernel_ns, waits;
         readings phases;
     } totals[VARIANTS_MAX];
     sample *samples;           // round by round, one for each member

@@ -51,6 +51,9 @@ static const json_t *run_stage(ablating *all, const char *name, const combinatio
     only->pairs = all->pairs;
     only->seconds = (double)pairs * fmax(left / (double)max_size(all->pairs_left, pairs),
                                          all->seconds / (double)all->pairs / 4);
+    // Only the first stage is profiled, on time of its own.
+    stage.options.profile &= !all->reference;
+    all->seconds += stage.options.profile ? only->seconds : 0;
     if (*get_text(all->reference, "digest")) {
         only->expected_of = get_text(all->reference, "name");
         only->expected_digest = get_text(all->reference, "digest");

@@ -37,6 +37,8 @@ enum { CONTEXT_MAX = 4, STACK_OFFSETS = 4096 };
 typedef struct {
     uint64_t units, wall_ns, cpu_ns, page_faults;
     uint64_t waits, preemptions; // the two kinds of context switch
+    uint64_t start_ns;           // by the wall clock
+    uint64_t kernel_ns;          // of a whole program; the kernel cannot tell it for one batch
 } batch_cost;
 
 typedef struct {

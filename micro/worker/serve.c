@@ -63,6 +63,7 @@ static NOINLINE void run_batch(assay_job *job, uint64_t iterations) {
     getrusage(RUSAGE_SELF, &after);
     box->cost = (batch_cost){
         .units = units,
+        .start_ns = wall_start,
         .wall_ns = wall_end - wall_start,
         .cpu_ns = cpu_end - cpu_start,
         .page_faults =

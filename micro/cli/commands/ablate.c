@@ -42,6 +42,7 @@ const command ablate_command = {
                          SET_OPTION("a parameter; repeats"),
                          TIME_OPTION("for all of it (about 2 a comparison)"),
                          MARGIN_OPTION,
+                         PROFILE_OPTION,
                          COUNTERS_OPTION,
                          LOAD_OPTION,
                          STEP_TIMEOUT_OPTION,

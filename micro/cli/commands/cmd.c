@@ -76,6 +76,7 @@ const command cmd_command = {
              &given.asked.options.cachegrind},
             CACHE_OPTION,
             OUT_OPTION,
+            PROFILE_OPTION,
             COUNTERS_OPTION,
             MARGIN_OPTION,
             SLOWER_OPTION,

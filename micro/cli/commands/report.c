@@ -15,6 +15,7 @@ static const struct {
     {"html", ".html", &html_format},
     {"csv", ".csv", &csv_format},
     {"gbench", ".json", &gbench_format},
+    {"folded", ".folded", &folded_format},
 };
 
 static const result_format *choose_format(void) {
@@ -41,6 +42,16 @@ static status check_timed(const json_t *results, const char *path, reason *why) 
     return STATUS_OK;
 }
 
+static status check_profiled(const json_t *results, const char *path, reason *why) {
+    FOR_EACH (entry, results, "cases") {
+        FOR_EACH (variant, entry, "variants") {
+            if (json_object_get(variant, "stacks"))
+                return STATUS_OK;
+        }
+    }
+    return FAIL(why, STATUS_BAD_INPUT, "%s has no stacks; they come from --profile", path);
+}
+
 static int run(const text_list *operands) {
     const char *path = operands->items[0];
     if (!output)
@@ -48,13 +59,15 @@ static int run(const text_list *operands) {
                         "for Google Benchmark's format)");
     const result_format *format = choose_format();
     if (!format)
-        return complain(text_format("--format takes html, csv or gbench, not '%s'", format_name));
+        return complain(
+            text_format("--format takes html, csv, folded or gbench, not '%s'", format_name));
     json_t *results = NULL;
     reason why;
     bool done =
         outputs_check(&(output_file){output, &format->kind}, 1, operands, &why) == STATUS_OK &&
         results_load(&results, path, &why) == STATUS_OK &&
         (format != &gbench_format || check_timed(results, path, &why) == STATUS_OK) &&
+        (format != &folded_format || check_profiled(results, path, &why) == STATUS_OK) &&
         results_save(results, format, output, &why) == STATUS_OK;
     json_decref(results);
     return done ? EXIT_FINE : complain(why.text);
@@ -70,7 +83,7 @@ const command report_command = {
     .operands_max = 1,
     .options =
         (const option[]){{"-o", "FILE", "where to write it; - for stdout", OPTION_TEXT, &output},
-                         {"--format", "NAME", "html, csv or gbench (by the file's ending)",
+                         {"--format", "NAME", "html, csv, folded or gbench (by the file's ending)",
                           OPTION_TEXT, &format_name},
                          {0}},
 };

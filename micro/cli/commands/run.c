@@ -15,6 +15,7 @@ const command run_command = {
     .flags = MEASURES | TAKES_CASE,
     .options = (const option[]){CASE_OPTIONS,
                                 MARGIN_OPTION,
+                                PROFILE_OPTION,
                                 COUNTERS_OPTION,
                                 SLOWER_OPTION,
                                 RESUME_OPTION,

@@ -1,5 +1,6 @@
 #include <math.h>
 
+#include "report/cause.h"
 #include "report/html/charts.h"
 #include "report/html/sections.h"
 
@@ -28,6 +29,8 @@ static void put_notes(FILE *out, const json_t *entry) {
         if (*get_text(variant, "reason"))
             text_list_add(&notes, text_format("%s: %s", label, get_text(variant, "reason")));
         text_list own = verdict_notes(variant);
+        if (cause_sentence(entry, variant))
+            text_list_add(&own, cause_sentence(entry, variant));
         if (environment_note(variant))
             text_list_add(&own, environment_note(variant));
         for (size_t i = 0; i < own.count; i++)
@@ -141,6 +144,7 @@ void section_cases(FILE *out, const json_t *results) {
                 entry_place ? "" : "<h2>Cases</h2>\n", entry_place + 1, escaped(case_title(entry)));
         put_ratios(out, entry);
         put_notes(out, entry);
+        chart_profiles(out, entry);
         chart_distributions(out, entry);
         chart_phases(out, entry);
         put_side_by_side(out, entry, "phases", phase_cell);

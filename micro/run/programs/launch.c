@@ -14,13 +14,14 @@
 #include "base/clock.h"
 #include "base/numbers.h"
 #include "os/progress.h"
+#include "probe/profile/sampler.h"
 #include "process/interrupt.h"
 #include "process/obstacle.h"
 #include "process/orphans.h"
 #include "process/pause.h"
 #include "run/programs/output.h"
 
-enum { POLL_NS = 50000000 };
+enum { POLL_MS = 50 };
 // What outlasts a program by more than this, and by more than it ran itself, is taken for a server.
 static const double ORPHAN_SECONDS = 5;
 
@@ -67,7 +68,8 @@ static void check_streams(run_state *run) {
 // Sleeps until a child ends or a moment has passed. Gives false if the run must be stopped.
 static bool wait_a_moment(run_state *run) {
     siginfo_t about;
-    bool signalled = sigtimedwait(&child_signal, &about, &(struct timespec){0, POLL_NS}) == SIGCHLD;
+    struct timespec moment = {0, 1000000L * sampler_patience_ms(POLL_MS)};
+    bool signalled = sigtimedwait(&child_signal, &about, &moment) == SIGCHLD;
     run->end_ns = clock_wall_ns();
     if (signalled)
         pause_note_signal(&about);
@@ -76,6 +78,7 @@ static bool wait_a_moment(run_state *run) {
     if (run->child)
         pause_check_child(run->child);
     progress_tick();
+    sampler_drain();
     double limit = run->options->timeout_seconds;
     run->result.hung = pause_seconds_since(run->start) > limit && limit > 0;
     if (run->result.hung)
@@ -132,9 +135,12 @@ static void explain(run_state *run) {
                                         : process_describe_end(result->wait_status);
 }
 
+static uint64_t ns_of(struct timeval time) {
+    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_usec * 1000;
+}
+
 static uint64_t cpu_ns_of(const struct rusage *used) {
-    return (uint64_t)(used->ru_utime.tv_sec + used->ru_stime.tv_sec) * 1000000000 +
-           (uint64_t)(used->ru_utime.tv_usec + used->ru_stime.tv_usec) * 1000;
+    return ns_of(used->ru_utime) + ns_of(used->ru_stime);
 }
 
 static void measure(run_state *run) {
@@ -142,8 +148,10 @@ static void measure(run_state *run) {
     const struct rusage *before = &at_exec->used, *used = &run->used;
     run->result.cost =
         (batch_cost){.units = 1,
+                     .start_ns = at_exec->wall_ns,
                      .wall_ns = excess_over(run->end_ns, at_exec->wall_ns),
                      .cpu_ns = excess_over(cpu_ns_of(used), cpu_ns_of(before)),
+                     .kernel_ns = excess_over(ns_of(used->ru_stime), ns_of(before->ru_stime)),
                      .page_faults = excess_over((uint64_t)(used->ru_minflt + used->ru_majflt),
                                                 (uint64_t)before->ru_minflt),
                      .waits = (uint64_t)used->ru_nvcsw,

@@ -11,8 +11,8 @@
 #include "os/places.h"
 #include "process/pause.h"
 #include "process/shell.h"
+#include "run/profiling.h"
 #include "run/programs/program.h"
-#include "run/race.h"
 
 static const double GENERATION_NS = 1e7, COUNTED_NS = 2e8;
 // A run this short gets some warm-up unasked. For a longer one the gate's is enough.
@@ -120,10 +120,12 @@ static void take_turn(race *current, size_t member) {
         return;
     double least_ns = builds_in_place(state->run->whole) ? own->build_ns / 4 : 0;
     uint64_t start = pause_clock_ns();
-    while (!state->run->refused && run_once(own)) {
+    for (profiling_begin_turn(current); !state->run->refused && run_once(own);
+         profiling_begin_turn(current)) {
         if (own->last.paused)
             continue;
         samples_add(&current->log, member, &own->last.cost, &own->phases, 1);
+        profiling_end_turn(current, member, &own->last.cost, &own->phases, 0);
         if (variant_note_peak(one, own->last.peak_bytes)) {
             json_object_del(one->findings, "peak_is_a_bound");
             set_flag(one->findings, "peak_is_a_bound", own->last.peak_is_a_bound);

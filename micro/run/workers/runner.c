@@ -12,7 +12,7 @@
 #include "process/interrupt.h"
 #include "process/pause.h"
 #include "result/read.h"
-#include "run/race.h"
+#include "run/profiling.h"
 #include "run/workers/gate.h"
 
 static const double BATCH_SECONDS = 25e-6, WORKER_BATCHES = 200, WORKER_SECONDS_MAX = 0.025;
@@ -24,6 +24,8 @@ static const double SIMILAR_SPEED = 4;
 // Long batches, so that turning counters on and off weighs nothing, and enough of them for every
 // multiplexed group to have its turns.
 static const double COUNTED_BATCH_NS = 1e7, COUNTED_NS = 2e8;
+// Long enough for a score of samples.
+static const double SAMPLED_BATCH_NS = 2e6;
 
 // One variant_run's worker and batches.
 typedef struct {
@@ -108,12 +110,12 @@ static void begin_generation(race *current) {
     for (size_t i = 0; i < current->log.width; i++) {
         variant_run *one = current->log.members[current->order[i]];
         variant_timer *own = timer_of(state, one);
-        bool sized = own->iterations > 0;
+        bool sized = own->iterations > 0 && !(current->sampled && current->log.generations == 0);
         if (one->gate.outcome != GATE_PASS || (own->process.pid && sized) ||
             (!own->process.pid && !start(own, &state->group, one)))
             continue;
         if (!sized)
-            size_batch(own, state->batch_ns);
+            size_batch(own, fmax(state->batch_ns, current->sampled ? SAMPLED_BATCH_NS : 0));
         if (own->process.pid && (sized || own->iteration_ns < LONG_BATCH_NS))
             warm_up(own, current->runs->generation_ns);
     }
@@ -155,11 +157,14 @@ static void take_turn(race *current, size_t member) {
     if (own->process.pid)
         own->process.box->stack_offset =
             1 + (uint32_t)(rng_mix(current->log.rounds) % STACK_OFFSETS);
+    profiling_begin_turn(current);
     for (unsigned pauses = pause_count(); run_batch(own, iterations); pauses = pause_count()) {
         if (pause_count() != pauses)
             continue;
         samples_add(&current->log, member, &own->process.box->cost, &own->process.box->phases,
                     (double)own->iterations / (double)iterations);
+        profiling_end_turn(current, member, &own->process.box->cost, &own->process.box->phases,
+                           own->process.pid);
         return;
     }
 }

@@ -15,6 +15,7 @@
 #include "base/system/kernel_file.h"
 #include "os/progress.h"
 #include "plan/replay.h"
+#include "probe/profile/sampler.h"
 #include "process/interrupt.h"
 #include "process/obstacle.h"
 #include "process/pause.h"
@@ -112,7 +113,7 @@ static waiting await_answer(worker *own) {
         struct pollfd sources[] = {{listening ? own->socket : -1, POLLIN, 0},
                                    {own->output, POLLIN, 0}};
         // A closed socket means that the end is near. A child of the worker may also keep it open.
-        if (poll(sources, COUNT_OF(sources), listening ? POLL_MS : 1) < 0)
+        if (poll(sources, COUNT_OF(sources), listening ? sampler_patience_ms(POLL_MS) : 1) < 0)
             continue;
         if (sources[1].revents)
             drain_output(own);
@@ -124,6 +125,7 @@ static waiting await_answer(worker *own) {
             return ENDED;
         if (__atomic_exchange_n(&own->box->progressed, 0, __ATOMIC_RELAXED))
             start = pause_clock_ns();
+        sampler_drain();
         pause_check_child(own->pid);
         if (pause_seconds_since(start) > time_limit(own))
             return TIMED_OUT;
