@@ -11,6 +11,7 @@
     ROW(ablate)                                                                                    \
     ROW(triage)                                                                                    \
     ROW(cmd)                                                                                       \
+    ROW(bisect)                                                                                    \
     ROW(collect)                                                                                   \
     ROW(compare)                                                                                   \
     ROW(report)                                                                                    \

@@ -157,6 +157,25 @@ extern shared_options given;
             &given.cluster.retries, 0, 10                                                          \
     }
 
+// For the commands that race whole programs.
+#define PROGRAM_OPTIONS                                                                            \
+    {"--check", "COMMAND", "judges each run in place of equal output, which is its stdin",         \
+     OPTION_INPUT, &given.programs.check},                                                         \
+        {"--prepare", "COMMAND", "runs before each run, off the clock", OPTION_INPUT,              \
+         &given.programs.prepare},                                                                 \
+        {"--warmup",                                                                               \
+         "N",                                                                                      \
+         "untimed runs after the gate's (2, or 0 from 0.2 s a run)",                               \
+         OPTION_WHOLE,                                                                             \
+         &given.programs.warm_ups,                                                                 \
+         0,                                                                                        \
+         1000000},                                                                                 \
+        {"--phase", "REGEX", "lines that give a phase's name and time; repeats", OPTION_REPEATS,   \
+         &given.programs.phases},                                                                  \
+    {                                                                                              \
+        "--phase-unit", "UNIT", "of phase times that name none: ns, us, ms or s", OPTION_TEXT,     \
+            &given.programs.phase_unit                                                             \
+    }
 #define CLUSTER_OPTIONS                                                                            \
     ON_OPTION, SLURM_OPTION, EACH_NODE_OPTION, RETRIES_OPTION,                                     \
         DETACH_OPTION("with --on: only submit; `assay collect` goes on")

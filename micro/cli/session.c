@@ -8,6 +8,7 @@
 #include "os/progress.h"
 #include "process/interrupt.h"
 #include "report/ablation.h"
+#include "report/bisection.h"
 #include "report/calibration.h"
 #include "report/cause.h"
 #include "report/cluster.h"
@@ -168,13 +169,14 @@ static void print_conclusions(const session *work, const summary *all) {
     for (size_t i = 0; i < COUNT_OF(sections); i++)
         if (json_object_get(work->result, sections[i].key))
             sections[i].print(work->out, json_object_get(work->result, sections[i].key));
+    bisection_print(work->out, work->result);
     if (all->counts_file)
         fprintf(work->out,
                 "These are simulated counts, not time. Caches: %s (%s).\n"
                 "Files for cg_annotate and KCachegrind are in %s\n",
                 get_text(context, "simulated_model"), get_text(context, "simulated_caches"),
                 text_printable(arena_own(g_path_get_dirname(all->counts_file), g_free)));
-    if (result_case(work->result, 0))
+    if (result_case(work->result, 0) && !json_object_get(work->result, "bisection"))
         fprintf(work->out, "Gate: %zu passed, %zu failed, %zu skipped%s\n", all->gates[GATE_PASS],
                 all->gates[GATE_FAIL], all->gates[GATE_SKIPPED],
                 all->not_run ? text_format(", %zu not run", all->not_run) : "");
@@ -243,18 +245,29 @@ static int run_under(const plan *whole) {
     return exit_status_of(run_attached(whole, given.under, &why), &why);
 }
 
-// Takes what an earlier run finished out of the plan, and into the result.
-static status resume(session *work, plan *remaining, reason *why) {
+status session_earlier(const session *work, json_t **earlier, const char **found_at, reason *why) {
+    *earlier = NULL;
     if (!work->partial_path)
         return FAIL(why, STATUS_BAD_INPUT, "--resume needs the --json FILE of the interrupted run");
     const char *path = output_has_content(work->partial_path) ? work->partial_path : given.json;
-    json_t *earlier;
+    *found_at = path;
     if (!output_has_content(path))
         return STATUS_OK;
-    if (results_load(&earlier, path, why) != STATUS_OK)
+    if (results_load(earlier, path, why) != STATUS_OK)
         return STATUS_BAD_INPUT;
     output_opened_meanwhile(); // which was only this
-    json_t *kept = resume_from(remaining, json_own(earlier), work->result);
+    json_own(*earlier);
+    return STATUS_OK;
+}
+
+// Takes what an earlier run finished out of the plan, and into the result.
+static status resume(session *work, plan *remaining, reason *why) {
+    json_t *earlier;
+    const char *path;
+    status outcome = session_earlier(work, &earlier, &path, why);
+    if (!earlier)
+        return outcome;
+    json_t *kept = resume_from(remaining, earlier, work->result);
     size_t count = json_array_size(json_object_get(kept, "cases")),
            had = json_array_size(json_object_get(earlier, "cases"));
     if (count == 0 && had > 0 && !get_flag(earlier, "complete"))

@@ -26,6 +26,8 @@ status session_open(session *work, const plan *first, reason *why);
 // and the second shows it.
 status session_claim(session *work, reason *why);
 void session_adopt(session *work, json_t *result, bool lacks_parts);
+// For --resume: what the interrupted run saved, or NULL if it saved nothing.
+status session_earlier(const session *work, json_t **earlier, const char **found_at, reason *why);
 // `outcome` is that of the runs. Gives the exit status.
 int session_close(session *work, status outcome, const reason *why);
 

@@ -20,8 +20,11 @@ status make_folders(const char *path, reason *why) {
 }
 
 static int remove_entry(const char *path, const struct stat *about, int kind, struct FTW *place) {
-    (void)about, (void)kind, (void)place;
-    remove(path);
+    (void)about, (void)kind;
+    // Some builds leave folders that cannot be written.
+    if (remove(path) != 0 && errno == EACCES && place->level > 0 &&
+        chmod(text_format("%.*s", place->base, path), S_IRWXU) == 0)
+        remove(path);
     return 0;
 }
 
@@ -42,13 +45,17 @@ text_list matching_paths(const char *folder, const char *pattern) {
 }
 
 text_list read_lines(const char *path) {
+    return read_pieces(path, '\n');
+}
+
+text_list read_pieces(const char *path, char separator) {
     g_autofree char *bytes = NULL;
     size_t size;
     if (!g_file_get_contents(path, &bytes, &size, NULL))
         return (text_list){0};
     text_list lines = {0};
     for (const char *at = bytes, *end; at < bytes + size; at = end + 1) {
-        end = memchr(at, '\n', (size_t)(bytes + size - at));
+        end = memchr(at, separator, (size_t)(bytes + size - at));
         end = end ? end : bytes + size;
         text_list_add(&lines, text_format("%.*s", (int)(end - at), at));
     }

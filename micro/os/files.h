@@ -16,6 +16,8 @@ void remove_folder(const char *path);
 text_list matching_paths(const char *folder, const char *pattern);
 // Empty if the file cannot be read.
 text_list read_lines(const char *path);
+// The same for pieces that end with another byte.
+text_list read_pieces(const char *path, char separator);
 // "" if the file cannot be read.
 const char *read_first_line(const char *path);
 // The value on the first line of the form "name : value", or "".

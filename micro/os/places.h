@@ -16,3 +16,6 @@ bool has_gpu_driver(void);
 
 // A new folder under $TMPDIR, for the caller to remove.
 status scratch_folder(const char **path, reason *why);
+// The same for one that may grow large. Later ones are made within it, and if this process is
+// killed, the next to call this removes it.
+status scratch_hold(const char **path, reason *why);

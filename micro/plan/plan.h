@@ -25,6 +25,7 @@ typedef struct {
     double timeout_seconds; // for each callback or run; 0 if not given
     double margin;          // of `same`, as a fraction; 0 if not given
     bool needs_verdict;     // however long the rounds for one take
+    bool is_rough;          // only a ratio is wanted, so no rounds are added for a verdict
 
     const char *counters; // the names that were given, "" for the usual ones, or NULL for none
     bool profile;         // a timed race is run again and sampled

@@ -23,6 +23,7 @@ typedef struct {
     const binary *build; // another build of the library that the case is from, or NULL
     const char *missing; // why it must be skipped here, or NULL
     slowdown planted;
+    const char *folder; // of a separate build, in which its commands run; or NULL
 } variant_plan;
 
 // Any library might be a malloc, so that is assumed only where nothing fits better.

@@ -33,6 +33,10 @@ static void become_child(const process_spec *spec, pid_t parent) {
             return;
     for (size_t i = 0; i < spec->environment.count; i++)
         putenv(spec->environment.items[i]);
+    if (spec->folder && (chdir(spec->folder) != 0 || setenv("PWD", spec->folder, true) != 0)) {
+        fprintf(stderr, "cannot enter %s: %s\n", spec->folder, strerror(errno));
+        return;
+    }
     if (spec->before_exec)
         spec->before_exec();
     execv(spec->program, spec->arguments.items);

@@ -17,7 +17,8 @@ typedef struct {
     // What the child gets as descriptors 0, 1, 2 and so on. 0 stands for /dev/null.
     int descriptors[PROCESS_DESCRIPTORS];
     void (*before_exec)(void); // called in the child, or NULL
-    bool attached; // it shares our terminal, standard descriptors and process group instead
+    bool attached;      // it shares our terminal, standard descriptors and process group instead
+    const char *folder; // in which it starts, or NULL for ours
 } process_spec;
 
 // Gives -1 and sets errno if there is no process. One that cannot start exits with 127.

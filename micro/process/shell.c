@@ -73,6 +73,21 @@ process_spec shell_process(const char *command, bool through_shell) {
     return spec;
 }
 
+const char *shell_anchored(const char *command, const char *folder) {
+    const char *start = command + strspn(command, " ");
+    const char *word = text_format("%.*s", (int)strcspn(start, " "), start);
+    bool is_relative = *word != '/' && strchr(word, '/') && !strchr(word, '=');
+    return folder && is_relative ? text_format("%s/%s", text_shell_word(folder), start) : command;
+}
+
+process_spec shell_process_in(const char *command, bool through_shell, const char *folder) {
+    process_spec spec = shell_process(command, through_shell);
+    if (!through_shell)
+        spec.program = shell_process(shell_anchored(command, folder), false).program;
+    spec.folder = folder;
+    return spec;
+}
+
 const char *shell_program(const char *command, const char *name, const char *value) {
     text_list words = words_of(command);
     for (size_t i = 0; i < words.count; i++) {

@@ -98,7 +98,7 @@ static double least_generations(race *current, double seconds, double each) {
         ceil((double)verdict_rounds_needed(case_standard(run).confidence) / rounds_each);
     bool affordable = run->whole->options.needs_verdict ||
                       needed * each <= (chosen ? OVERRUN_FACTOR * seconds : OVERRUN_SECONDS);
-    if (still_racing(current) < 2 || !affordable)
+    if (still_racing(current) < 2 || run->whole->options.is_rough || !affordable)
         return least;
     if (current->log.generations == 1 && needed * each > fmax(seconds, LONG_WAIT_SECONDS))
         notify(text_format("a verdict needs %.0f rounds, which take about %.0f min",

@@ -3,25 +3,46 @@
 
 #include "cli/session.h"
 #include "study/ablation_run.h"
+#include "study/bisect/revisions.h"
 
 static text_list ablated;
+static const char *against;
 
 static const char *mistake_in(const text_list *lines) {
+    if (against && (lines->count != 1 || ablated.count > 0))
+        return "--against takes one command, in quotes, and no --ablate";
     if (ablated.count > 0 && lines->count != 1)
         return "--ablate takes one command, in quotes";
-    if (ablated.count == 0 && (lines->count < 2 || lines->count > VARIANTS_MAX))
-        return text_format("cmd takes 2 to %d commands, each in quotes, or one with --ablate",
-                           VARIANTS_MAX);
+    if (ablated.count == 0 && !against && (lines->count < 2 || lines->count > VARIANTS_MAX))
+        return text_format(
+            "cmd takes 2 to %d commands, each in quotes, or one with --ablate or --against",
+            VARIANTS_MAX);
     for (size_t i = 0; i < lines->count; i++)
         if (!lines->items[i][strspn(lines->items[i], " \t\n")])
             return text_format("command %zu is empty", i + 1);
-    if (given.programs.build && ablated.count == 0)
-        return "--build is for --ablate; build these programs first";
+    if (given.programs.build && ablated.count == 0 && !against)
+        return "--build is for --ablate and --against; build these programs first";
     if (given.asked.options.cachegrind && given.asked.options.counters)
         return "choose one of --counters and --cachegrind";
+    if (given.under && against)
+        return "--under is for plain commands; check the revision out and run it there";
     if (given.under && ablated.count > 0)
         return "--under is for plain commands; set the variables in the command itself";
     return NULL;
+}
+
+static int run_against(const plan *asked) {
+    revisions all;
+    plan both;
+    reason why;
+    revision_subject subject = {given.asked, given.programs, asked->cases->variants->command};
+    // A bad path for the result must not cost two builds.
+    bool built = revisions_open(&all, &subject, &why) == STATUS_OK &&
+                 session_claim(&(session){0}, &why) == STATUS_OK &&
+                 revisions_plan_against(&all, &both, against, &why) == STATUS_OK;
+    int exit_status = built ? session_run(&both, NULL) : complain(why.text);
+    revisions_close(&all);
+    return exit_status;
 }
 
 static int run(const text_list *lines) {
@@ -31,6 +52,8 @@ static int run(const text_list *lines) {
         options_add_inputs(lines->items[i]);
     given.asked.options.kind = RUN_TIME;
     plan whole = plan_of_programs(&given.asked.options, &given.programs, lines);
+    if (against)
+        return run_against(&whole);
     if (ablated.count == 0)
         return session_run(&whole, NULL);
     ablation_subject subject;
@@ -58,20 +81,14 @@ const command cmd_command = {
             TIME_OPTION("for all of it (about 2 a comparison)"),
             INPUT_OPTION,
             STREAM_OPTION,
-            {"--check", "COMMAND", "judges each run in place of equal output, which is its stdin",
-             OPTION_INPUT, &given.programs.check},
-            {"--prepare", "COMMAND", "runs before each run, off the clock", OPTION_INPUT,
-             &given.programs.prepare},
-            {"--warmup", "N", "untimed runs after the gate's (2, or 0 from 0.2 s a run)",
-             OPTION_WHOLE, &given.programs.warm_ups, 0, 1000000},
-            {"--phase", "REGEX", "lines that give a phase's name and time; repeats", OPTION_REPEATS,
-             &given.programs.phases},
-            {"--phase-unit", "UNIT", "of phase times that name none: ns, us, ms or s", OPTION_TEXT,
-             &given.programs.phase_unit},
+            PROGRAM_OPTIONS,
             {"--ablate", "NAME=BEFORE,AFTER", "an environment variable of one command; repeats",
              OPTION_REPEATS, &ablated},
-            {"--build", "COMMAND", "builds each combination, at best into $ASSAY_BUILD_DIR",
-             OPTION_INPUT, &given.programs.build},
+            {"--against", "REVISION", "race one command there and in the working tree; or OLD..NEW",
+             OPTION_TEXT, &against},
+            {"--build", "COMMAND",
+             "builds each revision, or combination (at best into $ASSAY_BUILD_DIR)", OPTION_INPUT,
+             &given.programs.build},
             {"--cachegrind", NULL, "also simulate counts", OPTION_FLAG,
              &given.asked.options.cachegrind},
             CACHE_OPTION,

@@ -9,7 +9,7 @@ Test(help, every_command_has_an_example_and_a_part_of_the_manual) {
                   "__complete ''); do "
                   "\"$ASSAY\" $name --help | grep -q \"^Example: assay $name\" && "
                   "grep -q \"^.SS ..assay $name\" page && echo $name || exit; done | wc -l");
-    cr_assert_str_eq(ran.out, "21\n");
+    cr_assert_str_eq(ran.out, "22\n");
 }
 
 Test(help, completion_knows_cases_variants_switches_and_options) {

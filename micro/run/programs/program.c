@@ -18,7 +18,7 @@
 static process_spec process_for(const program *own, const char *command, bool through_shell) {
     if (!command)
         return (process_spec){0};
-    process_spec spec = shell_process(command, through_shell);
+    process_spec spec = shell_process_in(command, through_shell, own->variant->planned->folder);
     text_list_extend(&spec.environment, &own->variant->planned->environment);
     if (own->run->whole->programs.build)
         text_list_add(&spec.environment, text_format(BUILD_DIR_VARIABLE "=%s", own->build_folder));
@@ -233,8 +233,9 @@ static void warn_of_unread(const program *own) {
 
 bool program_gate(program *own) {
     const variant_plan *planned = own->variant->planned;
-    const char *path = shell_program(planned->command, BUILD_DIR_VARIABLE,
-                                     own->build_folder ? own->build_folder : "");
+    const char *path =
+        shell_program(shell_anchored(planned->command, planned->folder), BUILD_DIR_VARIABLE,
+                      own->build_folder ? own->build_folder : "");
     const char *assignment = strstr(planned->command, "LD_PRELOAD="),
                *preloaded = assignment ? shell_program(assignment, BUILD_DIR_VARIABLE, "") : NULL;
     bool by_switch = false;

@@ -159,7 +159,8 @@ static bool run_wrapped(void *context, variant_run *one, const text_list *wrappe
                         uint64_t warm_ups, uint64_t measured, uint64_t *units) {
     (void)warm_ups, (void)measured;
     program *own = program_of(context, one);
-    process_spec spec = {wrapper->items[0], .environment = own->command.environment};
+    process_spec spec = {wrapper->items[0], .environment = own->command.environment,
+                         .folder = own->command.folder};
     text_list_extend(&spec.arguments, wrapper);
     text_list_extend(&spec.arguments, &own->command.arguments);
     *units = 1;
@@ -172,7 +173,8 @@ json_t *programs_run(case_run *run) {
     // All or none, so that the shell's own time weighs on them alike.
     FOR_EACH_VARIANT (one, run)
         state->through_shell |=
-            run->whole->programs.build || !shell_is_needless(one->planned->command);
+            run->whole->programs.build ||
+            !shell_is_needless(shell_anchored(one->planned->command, one->planned->folder));
     run->cores = threads_available();
     race_case(run, &(runner){state,
                              GENERATION_NS,
