@@ -25,8 +25,8 @@ static status load_catalog(reason *why) {
     const case_info **matched;
     if (catalog_load(worker, &paths, why) != STATUS_OK)
         return STATUS_BAD_INPUT;
-    if (paths.count > 0 || !given.asked.pattern ||
-        catalog_match(&matched, given.asked.pattern, why) == STATUS_OK)
+    if (paths.count > 0 ||
+        (given.asked.pattern && catalog_match(&matched, given.asked.pattern, why) == STATUS_OK))
         return STATUS_OK;
     for (size_t i = variants->count; i-- > 0;) {
         char *path = text_split(variants->items[i], ':').items[0];

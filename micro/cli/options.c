@@ -61,6 +61,7 @@ static status store(const option *own, const char *value, reason *why) {
         return read_seconds(own, value, why);
     case OPTION_PERCENT:
         return read_percent(own, value, why);
+    case OPTION_TEXTS:
     case OPTION_PASSED_ON:
         text_list_add(own->into, value);
         return STATUS_OK;
@@ -110,8 +111,10 @@ static status read_option(parsing *state, const option *one, const char *value) 
 // A value that may be left out is the next word only once the command has its operands.
 static status read_operand(parsing *state, const char *word) {
     const option *open = state->open, *ablated = option_named(state->own, "--ablate");
-    size_t wanted =
-        ablated && ((text_list *)ablated->into)->count == 0 ? 2 : state->own->operands_min;
+    const option *allocators = option_named(state->own, "--allocators");
+    bool races_commands = ablated && allocators && ((text_list *)ablated->into)->count == 0 &&
+                          ((text_list *)allocators->into)->count == 0;
+    size_t wanted = races_commands ? 2 : state->own->operands_min;
     state->open = NULL;
     if (open && state->operands->count >= MAX(wanted, 1))
         return store(open, word, state->why);
@@ -172,6 +175,10 @@ static status count_operands(const command *own, const text_list *operands, reas
 
 static status check_cluster_options(const command *own, reason *why) {
     cluster_request *asked = &given.cluster;
+    if (given.asked.options.cachegrind && asked->folder && !given.on) {
+        given.asked.options.folder = asked->folder;
+        asked->folder = NULL;
+    }
     const char *stray = asked->slurm.count    ? "--slurm"
                         : asked->each_node    ? "--each-node"
                         : asked->retries >= 0 ? "--retries"
@@ -187,6 +194,12 @@ static status check_cluster_options(const command *own, reason *why) {
                    : STATUS_OK;
     if (strcmp(given.on, "slurm") != 0)
         return FAIL(why, STATUS_BAD_INPUT, "--on takes slurm, not '%s'", given.on);
+    if (given.asked.options.cachegrind)
+        return FAIL(why, STATUS_BAD_INPUT,
+                    "--cachegrind gives the same counts on any node, so run it without --on");
+    if (given.detach && (given.reports.count > 0 || given.format))
+        return FAIL(why, STATUS_BAD_INPUT,
+                    "--detach leaves nothing to report yet; ask `assay collect` for the report");
     if (given.resume)
         return FAIL(
             why, STATUS_BAD_INPUT,
@@ -224,6 +237,8 @@ status options_parse(text_list *operands, const command *own, char **words, reas
         text_list_add(operands, *words);
     if (given.asked.options.count && given.asked.options.clause)
         return FAIL(why, STATUS_BAD_INPUT, "choose one of --count and --clause");
+    if (given.asked.options.cachegrind && given.asked.options.counters)
+        return FAIL(why, STATUS_BAD_INPUT, "choose one of --counters and --cachegrind");
     if (check_cluster_options(own, why) != STATUS_OK)
         return STATUS_BAD_INPUT;
     return given.help ? STATUS_OK : count_operands(own, operands, why);

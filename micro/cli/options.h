@@ -9,6 +9,7 @@ typedef enum {
     OPTION_INPUT,     // the same, for one that may name files to be read
     OPTION_REPEATS,   // text_list; it may name such files too
     OPTION_COMMAS,    // the same, for a list with commas
+    OPTION_TEXTS,     // text_list, of an option that repeats and names nothing to be read
     OPTION_PASSED_ON, // text_list, of another program's options
     OPTION_WHOLE,     // 64 bits, from `min` to `max`
     OPTION_SECONDS,   // double
@@ -31,6 +32,8 @@ typedef struct {
     program_options programs;
     text_list libraries;
     const char *json, *under;
+    text_list reports;
+    const char *format; // of those
     const char *on;
     cluster_request cluster;
     bool detach, resume;
@@ -107,6 +110,13 @@ extern shared_options given;
         "--verbose", NULL, "show what the variants print, and every table", OPTION_FLAG,           \
             &given.verbose                                                                         \
     }
+#define BASELINE_OPTION                                                                            \
+    {                                                                                              \
+        "--baseline", "LIBRARY", "race each variant against itself in that other build",           \
+            OPTION_INPUT, &given.asked.baseline                                                    \
+    }
+#define CACHEGRIND_OPTION                                                                          \
+    { "--cachegrind", NULL, "also simulate counts", OPTION_FLAG, &given.asked.options.cachegrind }
 #define CACHE_OPTION                                                                               \
     {                                                                                              \
         "--cache", "NAME", "the simulated caches: zen4 (the default), zen5 or l2", OPTION_TEXT,    \
@@ -141,7 +151,7 @@ extern shared_options given;
     }
 #define RUN_FOLDER_OPTION                                                                          \
     {                                                                                              \
-        "--out", "FOLDER", "with --on: a new folder that the nodes share (one here)", OPTION_TEXT, \
+        "--out", "FOLDER", "for cachegrind's files; with --on, one that nodes share", OPTION_TEXT, \
             &given.cluster.folder                                                                  \
     }
 #define ON_OPTION                                                                                  \
@@ -179,6 +189,16 @@ extern shared_options given;
 #define CLUSTER_OPTIONS                                                                            \
     ON_OPTION, SLURM_OPTION, EACH_NODE_OPTION, RETRIES_OPTION,                                     \
         DETACH_OPTION("with --on: only submit; `assay collect` goes on")
+#define FORMAT_OPTION(help)                                                                        \
+    {                                                                                              \
+        "--format", "NAME", help, OPTION_TEXT, &given.format,                                      \
+            .words = "html|markdown|csv|folded|gbench"                                             \
+    }
+#define REPORT_OPTION(help)                                                                        \
+    { "-o", "FILE", help, OPTION_TEXTS, &given.reports }
+#define REPORT_OPTIONS                                                                             \
+    REPORT_OPTION("write a report, by its ending: .md, .html or .csv; repeats"),                   \
+        FORMAT_OPTION("of the report, such as markdown; without -o it goes to stdout")
 #define RESULT_OPTIONS SEED_OPTION, JSON_OPTION, CPUS_OPTION, STALE_OPTION
 #define STEP_TIMEOUT_OPTION                                                                        \
     TIMEOUT_OPTION("when a step counts as hung (15, or more for large inputs)")
@@ -187,7 +207,7 @@ extern shared_options given;
 #define CASE_OPTIONS                                                                               \
     VARIANTS_OPTION("A,B,...", "NAME[:SWITCH=VALUE]... each; the first is the baseline"),          \
         SWEEP_OPTION, TIME_OPTION("to time each case (1 a variant, 2 at least)"), LOAD_OPTION,     \
-        STEP_TIMEOUT_OPTION, UNDER_OPTION, VERBOSE_OPTION, RESULT_OPTIONS
+        STEP_TIMEOUT_OPTION, UNDER_OPTION, VERBOSE_OPTION, REPORT_OPTIONS, RESULT_OPTIONS
 // NOLINTEND(bugprone-macro-parentheses)
 
 // Every command takes it.

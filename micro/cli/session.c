@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "cli/cluster.h"
+#include "cli/reports.h"
 #include "os/progress.h"
 #include "process/interrupt.h"
 #include "report/ablation.h"
@@ -15,8 +16,10 @@
 #include "report/counts.h"
 #include "report/profile.h"
 #include "report/save.h"
+#include "report/summary/headline.h"
 #include "report/table.h"
 #include "report/triage.h"
+#include "run/checkout.h"
 #include "run/resume.h"
 
 // At once, so that a bad path costs no time. Earlier results stay until the new ones are complete.
@@ -81,9 +84,10 @@ static void print_warnings(const session *work) {
 }
 
 status session_claim(session *work, reason *why) {
-    *work = (session){.listener = {announce, take_part, work},
-                      .out = given.json && output_is_stdout(given.json) ? stderr : stdout};
-    return claim_result_file(work, why);
+    *work = (session){.listener = {announce, take_part, work}, .out = stdout};
+    if ((given.json && output_is_stdout(given.json)) || reports_use_stdout())
+        work->out = stderr;
+    return reports_check(false, why) == STATUS_OK ? claim_result_file(work, why) : STATUS_BAD_INPUT;
 }
 
 status session_open(session *work, const plan *first, reason *why) {
@@ -91,6 +95,8 @@ status session_open(session *work, const plan *first, reason *why) {
         workspace_open(&work->shared, first, why) != STATUS_OK)
         return STATUS_BAD_INPUT;
     work->result = workspace_result(work->shared);
+    if (given.json || given.reports.count > 0 || given.format)
+        checkout_describe(json_object_get(work->result, "context"), first);
     print_warnings(work);
     return STATUS_OK;
 }
@@ -113,7 +119,7 @@ void session_adopt(session *work, json_t *result, bool lacks_parts) {
 
 // What a result comes to.
 typedef struct {
-    size_t gates[GATE_SKIPPED + 1], not_run;
+    size_t gates[GATE_SKIPPED + 1];
     bool slower;
     bool compared, lost_library; // some variant has a ratio; a user's library was skipped
     bool measured; // something was timed or counted, or checked if that is all that was asked
@@ -123,9 +129,6 @@ typedef struct {
 static summary summarise(const json_t *result) {
     summary all = {.measured = json_object_get(result, "calibration")};
     FOR_EACH (entry, result, "cases") {
-        all.not_run += json_object_get(entry, "not_run")
-                           ? json_array_size(json_object_get(entry, "variants"))
-                           : 0;
         FOR_EACH (variant, json_object_get(entry, "not_run") ? NULL : entry, "variants") {
             gate_outcome gate = variant_result_of(variant)->gate;
             all.gates[gate]++;
@@ -177,9 +180,7 @@ static void print_conclusions(const session *work, const summary *all) {
                 get_text(context, "simulated_model"), get_text(context, "simulated_caches"),
                 text_printable(arena_own(g_path_get_dirname(all->counts_file), g_free)));
     if (result_case(work->result, 0) && !json_object_get(work->result, "bisection"))
-        fprintf(work->out, "Gate: %zu passed, %zu failed, %zu skipped%s\n", all->gates[GATE_PASS],
-                all->gates[GATE_FAIL], all->gates[GATE_SKIPPED],
-                all->not_run ? text_format(", %zu not run", all->not_run) : "");
+        fprintf(work->out, "%s\n", gate_tally(work->result));
 }
 
 // A run that showed nothing is no replacement for one that did.
@@ -215,7 +216,10 @@ int session_close(session *work, status outcome, const reason *why) {
     flush_output(work);
     reason unsaved;
     bool refused = outcome == STATUS_BAD_INPUT;
-    if (save_finally(work, refused, all.measured || all.gates[GATE_FAIL], &unsaved) != STATUS_OK)
+    bool showed_something = all.measured || all.gates[GATE_FAIL];
+    if (save_finally(work, refused, showed_something, &unsaved) != STATUS_OK ||
+        (showed_something && !refused && !interrupted() &&
+         reports_write(work->result, "this run", &unsaved) != STATUS_OK))
         return complain(unsaved.text);
     if (work->output_error)
         return complain(text_format("cannot write the table: %s", strerror(work->output_error)));
@@ -237,8 +241,8 @@ int session_close(session *work, status outcome, const reason *why) {
 
 static int run_under(const plan *whole) {
     reason why;
-    if (given.json)
-        return complain("--under measures nothing, so it has no --json");
+    if (given.json || given.reports.count > 0 || given.format)
+        return complain("--under measures nothing, so it has no --json and no report");
     if (!plan_has_programs(whole) && (whole->case_count > 1 || whole->cases->variant_count > 1))
         return complain("--under runs one worker: name one case, one variant, and one value for "
                         "each parameter");

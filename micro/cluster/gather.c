@@ -78,8 +78,9 @@ static void settle_context(json_t *result) {
     json_t *context = json_object_get(result, "context"),
            *nodes = json_member(result, "nodes", json_object), *own, *value;
     json_t *first = json_object_iter_value(json_object_iter(nodes));
-    text_list of_the_run =
-        text_split("commit dirty compiler flags seed started command cluster_run", ' ');
+    text_list of_the_run = text_split("commit dirty compiler flags seed started command "
+                                      "cluster_run user_commit user_dirty user_branch",
+                                      ' ');
     const char *key, *node;
     json_object_update_missing(context, first);
     json_object_del(context, "node");

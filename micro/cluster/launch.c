@@ -14,6 +14,7 @@
 #include "os/output_file.h"
 #include "os/progress.h"
 #include "process/interrupt.h"
+#include "run/checkout.h"
 #include "study/ablation_run.h"
 
 // Limits are generous, since a task that meets one is lost.
@@ -275,6 +276,7 @@ status launch_plan(cluster_run *run, const cluster_request *asked, const plan *w
     launching all;
     if (begin(&all, asked, &whole->options, &whole->warnings, why) != STATUS_OK)
         return STATUS_BAD_INPUT;
+    checkout_describe(json_object_get(all.described, "context"), whole);
     set_flag(all.described, "timed", whole->options.kind == RUN_TIME);
     set_flag(all.described, "ablates", ablates);
     set_flag(all.described, "needs_verdict", whole->options.needs_verdict);

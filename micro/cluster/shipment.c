@@ -242,9 +242,12 @@ status ship_plan(json_t *described, const char *folder, const plan *whole, reaso
             if (ship_input(described, folder, inputs.items[i], why) != STATUS_OK)
                 return STATUS_BAD_INPUT;
     }
-    for (size_t i = 0; i < libraries.count; i++)
+    for (size_t i = 0; i < libraries.count; i++) {
+        if (catalog_is_program(libraries.items[i]))
+            add_if_there(&bundle, WORKER_LIBRARY);
         if (ship_library(described, folder, libraries.items[i], why) != STATUS_OK)
             return STATUS_BAD_INPUT;
+    }
     return bundle_send(described, folder, &bundle, why);
 }
 

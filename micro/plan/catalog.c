@@ -19,7 +19,6 @@ static const case_info no_case;
 
 static struct {
     const case_info *cases;
-    size_t count;
     text_list libraries;
     binary worker;
     const char *handle;
@@ -85,13 +84,17 @@ static bool is_name(const char *text) {
     return !text[length] && length > 0 && length < NAME_SIZE;
 }
 
-static status validate_options(const assay_option *option, reason *why) {
+// The fallback of a parameter may be a list to sweep.
+static status validate_options(const assay_option *option, bool are_params, reason *why) {
     for (; option->name; option++) {
         if (!is_name(option->name) || !option->fallback)
             return FAIL(why, STATUS_BAD_INPUT, "option '%s' needs a plain name and a fallback",
                         option->name);
-        if (option_validate(option, option->fallback, why) != STATUS_OK)
-            return STATUS_BAD_INPUT;
+        text_list values =
+            text_split(option->fallback, are_params && !option_is_verbatim(option) ? ',' : '\0');
+        for (size_t i = 0; i < values.count; i++)
+            if (option_validate(option, values.items[i], why) != STATUS_OK)
+                return STATUS_BAD_INPUT;
     }
     return STATUS_OK;
 }
@@ -111,7 +114,8 @@ static status read_case(case_info *read, const json_t *own, reason *why) {
                         .has_reset = flag_at(own, "reset")};
     text_list parts = text_split(read->name, '/');
     if (parts.count != 2 || !is_name(parts.items[0]) || !is_name(parts.items[1]))
-        return FAIL(why, STATUS_BAD_INPUT, "its name is not of the form subject/name");
+        return FAIL(why, STATUS_BAD_INPUT,
+                    "its name is not of the form subject/name, in letters, digits and _-.");
     if (!flag_at(own, "check"))
         return FAIL(why, STATUS_BAD_INPUT, "it has no check, and nothing unchecked is timed");
     if (!flag_at(own, "loop") || !read->unit || !read->variants->name)
@@ -119,27 +123,35 @@ static status read_case(case_info *read, const json_t *own, reason *why) {
     for (const assay_variant *variant = read->variants; variant->name; variant++) {
         if (!is_name(variant->name))
             return FAIL(why, STATUS_BAD_INPUT, "variant '%s' needs a plain name", variant->name);
-        if (validate_options(variant->switches, why) != STATUS_OK)
+        if (validate_options(variant->switches, false, why) != STATUS_OK)
             return STATUS_BAD_INPUT;
     }
-    return validate_options(read->params, why);
+    return validate_options(read->params, true, why);
 }
 
-static status read_description(const json_t *answer, reason *why) {
+static status read_description(GArray *cases, const json_t *answer, const char *program,
+                               reason *why) {
     if (g_strcmp0(json_string_value(json_object_get(answer, "sources")), WORKER_SOURCES) != 0)
         return FAIL(why, STATUS_BAD_INPUT,
-                    "%s is stale: it was built from other sources than assay", catalog.worker.path);
+                    "%s is stale: it was built from other sources than assay",
+                    program ? beside_executable(WORKER_LIBRARY) : catalog.worker.path);
     if (bytes_at(answer, "error"))
-        return FAIL(why, STATUS_BAD_INPUT, "%s", bytes_at(answer, "error"));
+        return FAIL(why, STATUS_BAD_INPUT, "%s%s",
+                    program ? text_format("cannot load %s: ", program) : "",
+                    bytes_at(answer, "error"));
     const json_t *list = json_object_get(answer, "cases");
-    case_info *cases = arena_alloc(json_array_size(list) + 1, sizeof *cases);
-    reason mistake;
-    for (size_t i = 0; i < json_array_size(list); i++)
-        if (read_case(&cases[i], json_array_get(list, i), &mistake) != STATUS_OK)
-            return FAIL(why, STATUS_BAD_INPUT, "case %s is declared wrongly: %s", cases[i].name,
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        case_info one;
+        reason mistake;
+        if (read_case(&one, json_array_get(list, i), &mistake) != STATUS_OK)
+            return FAIL(why, STATUS_BAD_INPUT, "case %s is declared wrongly: %s", one.name,
                         mistake.text);
-    catalog.cases = cases;
-    catalog.count = json_array_size(list);
+        if (cases->len > 0 && cases_find((const case_info *)cases->data, one.name))
+            return FAIL(why, STATUS_BAD_INPUT, "cannot load %s: there already is a case named %s",
+                        program, one.name);
+        one.library = program ? program : one.library;
+        g_array_append_val(cases, one);
+    }
     return STATUS_OK;
 }
 
@@ -155,16 +167,12 @@ static status open_worker(const char *path, reason *why) {
     return STATUS_OK;
 }
 
-status catalog_load(const char *worker_path, const text_list *libraries, reason *why) {
-    if (open_worker(worker_path, why) != STATUS_OK)
-        return STATUS_BAD_INPUT;
-    for (size_t i = 0; i < libraries->count; i++)
-        if (binary_needs_sanitizer(libraries->items[i]))
-            return FAIL(why, STATUS_BAD_INPUT, "%s " NEEDS_SANITIZER, libraries->items[i]);
-    catalog.libraries = *libraries;
-    process_spec spec = {catalog.handle, .environment = text_split("LD_PRELOAD", ' ')};
-    text_list_add(&spec.arguments, worker_path);
-    text_list_add(&spec.arguments, WORKER_DESCRIBE);
+// Adds the cases of `program`, or if that is NULL, assay's own and those of the libraries.
+static status describe(GArray *cases, const char *program, const text_list *libraries,
+                       reason *why) {
+    process_spec spec = {program ? program : catalog.handle,
+                         .environment = text_split("LD_PRELOAD", ' ')};
+    spec.arguments = catalog_worker_words(program, WORKER_DESCRIBE);
     text_list_extend(&spec.arguments, libraries);
     int description = spec.descriptors[DESCRIPTION_FD] = memfd_create("cases", MFD_CLOEXEC);
     spec.descriptors[STDOUT_FILENO] = spec.descriptors[STDERR_FILENO] = STDERR_FILENO;
@@ -175,42 +183,132 @@ status catalog_load(const char *worker_path, const text_list *libraries, reason 
     json_t *answer = file ? json_loadf(file, 0, NULL) : NULL;
     if (file)
         fclose(file);
-    status outcome = answer ? read_description(answer, why)
-                            : FAIL(why, STATUS_BAD_INPUT, "%s %s while loading %s", worker_path,
-                                   process_describe_end(wait_status),
+    status outcome = answer ? read_description(cases, answer, program, why)
+                            : FAIL(why, STATUS_BAD_INPUT, "%s %s while loading %s",
+                                   spec.arguments.items[0], process_describe_end(wait_status),
                                    libraries->count ? text_join(libraries, ", ") : "its cases");
     json_decref(answer);
     return outcome;
+}
+
+static int by_name(const void *left, const void *right) {
+    return strcmp(((const case_info *)left)->name, ((const case_info *)right)->name);
+}
+
+static status describe_all(const case_info **found, const text_list *paths, reason *why) {
+    g_autoptr(GArray) cases = g_array_new(true, true, sizeof(case_info));
+    text_list libraries = {0}, programs = {0};
+    for (size_t i = 0; i < paths->count; i++) {
+        if (binary_needs_sanitizer(paths->items[i]))
+            return FAIL(why, STATUS_BAD_INPUT, "%s " NEEDS_SANITIZER, paths->items[i]);
+        text_list_add(catalog_is_program(paths->items[i]) ? &programs : &libraries,
+                      paths->items[i]);
+    }
+    status outcome = describe(cases, NULL, &libraries, why);
+    for (size_t i = 0; i < programs.count && outcome == STATUS_OK; i++)
+        outcome = describe(cases, programs.items[i], &(text_list){0}, why);
+    if (outcome == STATUS_OK) {
+        g_array_sort(cases, by_name);
+        *found = arena_own(g_array_steal(cases, NULL), g_free);
+    }
+    return outcome;
+}
+
+status catalog_load(const char *worker_path, const text_list *libraries, reason *why) {
+    catalog.libraries = *libraries;
+    return open_worker(worker_path, why) == STATUS_OK ? describe_all(&catalog.cases, libraries, why)
+                                                      : STATUS_BAD_INPUT;
+}
+
+status catalog_of_build(const case_info **cases, const char *path, reason *why) {
+    static GHashTable *described;
+    const binary *file;
+    if (binary_open(&file, path, why) != STATUS_OK)
+        return STATUS_BAD_INPUT;
+    described = described ? described : text_table();
+    if ((*cases = g_hash_table_lookup(described, file->path)))
+        return STATUS_OK;
+    if (describe_all(cases, &(text_list){(char **)&file->path, 1}, why) != STATUS_OK)
+        return STATUS_BAD_INPUT;
+    g_hash_table_insert(described, (char *)file->path, (void *)*cases);
+    return STATUS_OK;
+}
+
+// It is asked for each worker, so the file is searched only once.
+bool catalog_is_program(const char *path) {
+    static GHashTable *known;
+    known = known ? known : g_hash_table_new(g_str_hash, g_str_equal);
+    if (!g_hash_table_contains(known, path))
+        g_hash_table_insert(known, g_strdup(path),
+                            GINT_TO_POINTER(binary_mentions(path, WORKER_ENTRY)));
+    return g_hash_table_lookup(known, path);
+}
+
+text_list catalog_worker_words(const char *program, const char *order_word) {
+    text_list words = {0};
+    text_list_add(&words, program ? program : catalog.worker.path);
+    if (program) {
+        text_list_add(&words, WORKER_HOSTED);
+        text_list_add(&words, beside_executable(WORKER_LIBRARY));
+    }
+    text_list_add(&words, order_word);
+    return words;
 }
 
 const case_info *catalog_cases(void) {
     return catalog.cases;
 }
 
-const case_info *catalog_find(const char *name) {
-    for (const case_info *one = catalog.cases; one->name; one++)
+const case_info *cases_find(const case_info *cases, const char *name) {
+    for (const case_info *one = cases; one->name; one++)
         if (strcmp(one->name, name) == 0)
             return one;
     return NULL;
 }
 
-status catalog_match(const case_info ***matched, const char *pattern, reason *why) {
-    const case_info **end = *matched = arena_alloc(catalog.count + 1, sizeof(const case_info *));
+const case_info *catalog_find(const char *name) {
+    return cases_find(catalog.cases, name);
+}
+
+static bool matches(const case_info *one, const char *pattern) {
+    const char *subject = text_split(one->name, '/').items[0];
+    return fnmatch(pattern, one->name, 0) == 0 || strcmp(pattern, subject) == 0 ||
+           strcmp(pattern, text_format("%s/", subject)) == 0;
+}
+
+static status refuse_pattern(const char *pattern, reason *why) {
     text_list valid = {0};
     for (const case_info *one = catalog.cases; one->name; one++) {
-        const char *subject = text_split(one->name, '/').items[0];
-        text_list_add(&valid, subject);
+        text_list_add(&valid, text_split(one->name, '/').items[0]);
         text_list_add(&valid, one->name);
-        if (pattern ? fnmatch(pattern, one->name, 0) == 0 || strcmp(pattern, subject) == 0 ||
-                          strcmp(pattern, text_format("%s/", subject)) == 0
-                    : !(one->flags & ASSAY_ON_REQUEST))
-            *end++ = one;
     }
-    if (end > *matched)
-        return STATUS_OK;
-    pattern = pattern ? pattern : "";
     return FAIL(why, STATUS_BAD_INPUT, "no case matches '%s'; %s", pattern,
                 text_suggest(pattern, &valid));
+}
+
+status catalog_match(const case_info ***matched, const char *pattern, reason *why) {
+    size_t count = 0;
+    while (catalog.cases[count].name)
+        count++;
+    const case_info **end = *matched = arena_alloc(count + 1, sizeof(const case_info *));
+    text_list parts = pattern ? text_split(pattern, ',') : (text_list){0}, used = {0};
+    for (const case_info *one = catalog.cases; one->name; one++) {
+        bool wanted = !pattern && !(one->flags & ASSAY_ON_REQUEST) &&
+                      (one->library || catalog.libraries.count == 0);
+        for (size_t i = 0; i < parts.count; i++) {
+            if (matches(one, parts.items[i])) {
+                wanted = true;
+                text_list_add_new(&used, parts.items[i]);
+            }
+        }
+        if (wanted)
+            *end++ = one;
+    }
+    for (size_t i = 0; i < parts.count; i++)
+        if (!text_list_has(&used, parts.items[i]))
+            return refuse_pattern(parts.items[i], why);
+    return end > *matched ? STATUS_OK
+                          : FAIL(why, STATUS_BAD_INPUT, "every case is on request, so name one");
 }
 
 const text_list *catalog_libraries(void) {

@@ -4,6 +4,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "plan/baseline.h"
+
 typedef struct {
     const case_info **items;
     size_t count;
@@ -206,7 +208,7 @@ status plan_make(plan *made, const request *asked, reason *why) {
         warn_of_twins(&made->warnings, &one);
     }
     made->cases = arena_own(g_array_steal(all, &made->case_count), g_free);
-    return STATUS_OK;
+    return asked->baseline ? plan_against_build(made, asked->baseline, why) : STATUS_OK;
 }
 
 plan plan_of_programs(const run_options *options, const program_options *programs,
@@ -218,6 +220,15 @@ plan plan_of_programs(const run_options *options, const program_options *program
     plan_derive(&made, &(plan){*options, *programs, &(case_plan){&program_case}}, variants,
                 commands->count);
     return made;
+}
+
+void plan_name_variants(plan *made, const text_list *names) {
+    variant_plan *variants = arena_alloc(names->count, sizeof *variants);
+    for (size_t i = 0; i < names->count; i++) {
+        variants[i] = made->cases->variants[i];
+        variants[i].name = names->items[i];
+    }
+    plan_derive(made, made, variants, names->count);
 }
 
 case_plan *plan_derive(plan *made, const plan *model, const variant_plan *variants, size_t count) {

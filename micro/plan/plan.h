@@ -76,11 +76,14 @@ typedef struct {
     run_options options;
     const char *pattern; // NULL for the default set
     text_list variants, sets;
+    const char *baseline; // another build of the cases' library, or NULL
 } request;
 
 status plan_make(plan *made, const request *asked, reason *why);
 plan plan_of_programs(const run_options *options, const program_options *programs,
                       const text_list *commands);
+// For one with a single case, and a name for each variant.
+void plan_name_variants(plan *made, const text_list *names);
 // The same options for that case alone, with those variants. It copies the case, and gives the
 // copy.
 case_plan *plan_derive(plan *made, const plan *model, const variant_plan *variants, size_t count);

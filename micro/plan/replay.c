@@ -33,7 +33,9 @@ char *replay_command(const plan *whole, const case_plan *one, run_kind kind, con
     if (one->library)
         command = text_format("%s --load %s", command,
                               text_shell_word(path_as_given(one->library->path)));
-    if (kind == RUN_PROBES && asked->cache)
+    if (timed && asked->cachegrind)
+        command = text_format("%s --cachegrind", command);
+    if (kind != RUN_CHECK && asked->cachegrind && asked->cache)
         command = text_format("%s --cache %s", command, asked->cache);
     return command;
 }

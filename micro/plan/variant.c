@@ -19,6 +19,11 @@ static const assay_variant *exported_variant(const case_info *declared, const ch
 }
 
 static bool is_build(const case_info *declared, const char *path) {
+    const case_info *cases;
+    // Rust does not end its strings, so such a program is asked.
+    if (declared->library && catalog_is_program(path))
+        return catalog_of_build(&cases, path, &(reason){""}) == STATUS_OK &&
+               cases_find(cases, declared->name);
     return declared->library && binary_mentions(path, "assay_register") &&
            binary_mentions(path, declared->name);
 }
@@ -116,9 +121,9 @@ static status read_library(variant_plan *read, const case_info *declared, const 
         return FAIL(why, STATUS_BAD_INPUT, "%s " NEEDS_SANITIZER, path);
     if ((read->declared = exported_variant(declared, path)))
         return binary_open(&read->module, path, why);
+    const char *wanted = settings_get(&read->switches, BUILD_VARIANT_SWITCH);
     if (!is_build(declared, path))
         return binary_open(&read->preload, path, why);
-    const char *wanted = settings_get(&read->switches, BUILD_VARIANT_SWITCH);
     text_list valid = variant_names(declared);
     if (wanted && !text_list_has(&valid, wanted))
         return FAIL(why, STATUS_BAD_INPUT, "%s has no variant '%s'; %s", declared->name, wanted,

@@ -140,35 +140,61 @@ static status write_profile(const profile *all, const int64_t *totals, const cha
     return STATUS_OK;
 }
 
-static void summarise(json_t *fields, const profile *all, const int64_t *totals, double units) {
-    const struct {
-        const char *name;
-        int64_t count;
-    } counts[] = {
-        {"instructions", totals[IR]},
-        {"reads", totals[DR]},
-        {"writes", totals[DW]},
-        {"l1_instruction_misses", totals[I1MR]},
-        {"l1_data_misses", totals[D1MR] + totals[D1MW]},
-        {"last_level_misses", totals[ILMR] + totals[DLMR] + totals[DLMW]},
-        {"branches", totals[BC] + totals[BI]},
-        {"branch_misses", totals[BCM] + totals[BIM]},
-    };
-    count_list list = {.source = "simulated"};
-    for (size_t i = 0; i < COUNT_OF(counts); i++)
-        counts_add(&list, counts[i].name, (double)counts[i].count / units, 1);
-    counts_write(fields, &list);
+typedef struct {
+    const char *name;
+    unsigned events; // that add up to it, a bit each
+} count_kind;
 
-    json_t *functions = json_object();
-    for (size_t i = 0; i < all->count; i++) {
-        // The compiler's copies of a function, such as f.constprop.0, count as that function.
-        const char *name = text_printable(text_split(all->lines[i].function, '.').items[0]);
-        if (all->lines[i].events[IR] != 0)
-            set_number(functions, name,
-                       json_real_value(json_object_get(functions, name)) +
-                           (double)all->lines[i].events[IR] / units);
+static const count_kind kinds[] = {
+    {"instructions", 1 << IR},
+    {"reads", 1 << DR},
+    {"writes", 1 << DW},
+    {"l1_instruction_misses", 1 << I1MR},
+    {"l1_data_misses", 1 << D1MR | 1 << D1MW},
+    {"last_level_misses", 1 << ILMR | 1 << DLMR | 1 << DLMW},
+    {"branches", 1 << BC | 1 << BI},
+    {"branch_misses", 1 << BCM | 1 << BIM},
+};
+
+static double count_in(const int64_t *events, const count_kind *kind) {
+    int64_t count = 0;
+    for (size_t e = 0; e < EVENTS; e++)
+        count += kind->events >> e & 1 ? events[e] : 0;
+    return (double)count;
+}
+
+// The compiler's copies of a function, such as f.constprop.0, count as that function. The dots in a
+// name of C++ or Rust stay.
+static const char *original_of(const char *function) {
+    static GRegex *copy;
+    if (!copy)
+        copy = g_regex_new("(\\.[a-z_]+(\\.[0-9]+)*| \\[clone [^\\]]*\\])+$", 0, 0, NULL);
+    return arena_own(g_regex_replace_literal(copy, text_printable(function), -1, 0, "", 0, NULL),
+                     g_free);
+}
+
+static void summarise(json_t *fields, const profile *all, const int64_t *totals, double units) {
+    count_list list = {.source = "simulated"};
+    json_t *misses = json_object(), *by_function[COUNT_OF(kinds)] = {json_object()};
+    for (size_t k = 0; k < COUNT_OF(kinds); k++) {
+        counts_add(&list, kinds[k].name, count_in(totals, &kinds[k]) / units, 1);
+        if (g_str_has_suffix(kinds[k].name, "_misses"))
+            by_function[k] = json_member(misses, kinds[k].name, json_object);
     }
-    json_object_set_new(fields, "functions", functions);
+    counts_write(fields, &list);
+    const char *name = NULL;
+    for (size_t i = 0; i < all->count; i++) {
+        const source_line *line = &all->lines[i];
+        if (i == 0 || strcmp(line->function, line[-1].function) != 0)
+            name = original_of(line->function);
+        for (size_t k = 0; k < COUNT_OF(kinds); k++)
+            if (by_function[k] && count_in(line->events, &kinds[k]) > 0)
+                set_number(by_function[k], name,
+                           json_real_value(json_object_get(by_function[k], name)) +
+                               count_in(line->events, &kinds[k]) / units);
+    }
+    json_object_set_new(fields, "functions", by_function[0]);
+    json_object_set_new(fields, "function_misses", misses);
 }
 
 status cachegrind_sum(json_t *fields, const text_list *paths, const char *without, uint64_t units,

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "report/profile.h"
+#include "report/summary/functions.h"
 #include "result/profile.h"
 
 // The shares of the gap at which one thing explains it, a few together do, and one is worth naming.
@@ -80,8 +81,8 @@ static const char *place_of(const difference *seen, const json_t *row) {
            : strcmp(name, PROFILE_WAITING) == 0  ? "in waiting"
            : strcmp(name, PROFILE_NO_PHASE) == 0 ? "outside the phases"
            : has_text(seen->variant, "profile_source", "phases")
-               ? text_format("in the phase %s", name)
-               : text_format("in %s", name);
+               ? text_format("in the phase %s", named(name))
+               : text_format("in %s", named(name));
 }
 
 static bool is_evidence(const json_t *row) {
@@ -90,7 +91,7 @@ static bool is_evidence(const json_t *row) {
 }
 
 static const char *caller_text(const char *caller) {
-    return *caller ? text_format(", called from %s", caller) : "";
+    return *caller ? text_format(", called from %s", named(caller)) : "";
 }
 
 static const char *one_row(const difference *seen, const json_t *row, const json_t *last) {
@@ -100,7 +101,7 @@ static const char *one_row(const difference *seen, const json_t *row, const json
     return text_format(
         "%s %s%s%s: %s%s%s.", opening(seen, 1), place_of(seen, row),
         one_line ? text_format(" (%s%s)", *get_text(line, "line") ? "" : "the baseline's ",
-                               profile_line_name(line))
+                               named(profile_line_name(line)))
                  : "",
         caller_text(get_text(row, "caller")),
         times_text(seen, tally_get(row, "ns"), tally_get(row, "baseline_ns")),
@@ -114,7 +115,7 @@ static const char *one_row(const difference *seen, const json_t *row, const json
 static const char *by_profile(const difference *seen) {
     const json_t *rows = json_object_get(seen->variant, "profile");
     const char *caller = get_text(json_array_get(rows, 0), "caller"); // if they all have it
-    text_list named = {0};
+    text_list places = {0};
     double share = 0;
     FOR_EACH (row, seen->variant, "profile") {
         double own = get_number(row, "share");
@@ -123,19 +124,19 @@ static const char *by_profile(const difference *seen) {
             break;
         share += own;
         caller = has_text(row, "caller", caller) ? caller : "";
-        text_list_add(&named, text_format("%s (%.0f%%%s)", place_of(seen, row), 100 * own,
+        text_list_add(&places, text_format("%s (%.0f%%%s)", place_of(seen, row), 100 * own,
                                           row_place ? "" : " of the gap"));
     }
     // A lone phase row says only that the variants report no phases.
     if (share < MUCH ||
         (json_array_size(rows) == 1 && has_text(seen->variant, "profile_source", "phases")))
         return NULL;
-    if (named.count == 1 && share >= MOST)
+    if (places.count == 1 && share >= MOST)
         return one_row(seen, json_array_get(rows, 0),
                        json_array_get(rows, json_array_size(rows) - 1));
-    const char *last = named.items[--named.count];
-    return text_format("%s %s%s%s%s.", opening(seen, share), text_join(&named, ", "),
-                       named.count ? " and " : "", last, caller_text(caller));
+    const char *last = places.items[--places.count];
+    return text_format("%s %s%s%s%s.", opening(seen, share), text_join(&places, ", "),
+                       places.count ? " and " : "", last, caller_text(caller));
 }
 
 static const char *by_kernel_time(const difference *seen) {
@@ -198,12 +199,19 @@ static const char *by_phases(const difference *seen) {
                        times_text(seen, tally_get(ours, phase), tally_get(theirs, phase)));
 }
 
+static const char *by_counts(const difference *seen) {
+    const char *clause = counts_cause(seen->entry, seen->variant);
+    return clause ? text_format("In simulation %s.", clause) : NULL;
+}
+
 // The command that repeats the case may end with a comment about its input.
 static const char *repeated_with(const difference *seen, const char *options) {
     const char *repeat = get_text(seen->entry, "repeat"), *comment = g_strrstr(repeat, "  # with");
     comment = comment ? comment : strchr(repeat, '\0');
-    return text_format("%.*s %s%s", (int)(comment - repeat), *repeat ? repeat : "", options,
-                       comment);
+    g_autoptr(GString) words = g_string_new_len(repeat, comment - repeat);
+    // It has shown nothing, and does not go with --counters.
+    g_string_replace(words, " --cachegrind", "", 1);
+    return named(text_format("%s %s%s", words->str, options, comment));
 }
 
 static const char *advice(const difference *seen) {
@@ -228,10 +236,10 @@ static const char *advice(const difference *seen) {
         repeated_with(seen, text_format("--time %.0f", 10 * ceil(seconds / 2 + 0.1))));
 }
 
-const char *cause_sentence(const json_t *entry, const json_t *variant) {
+const char *cause_marked(const json_t *entry, const json_t *variant) {
     // The most direct evidence first.
-    static explainer *const explainers[] = {by_sameness,    by_profile, by_kernel_time,
-                                            by_page_faults, by_waiting, by_phases};
+    static explainer *const explainers[] = {by_sameness, by_profile, by_kernel_time, by_page_faults,
+                                            by_waiting,  by_counts,  by_phases};
     const json_t *baseline = case_baseline(entry);
     if (!has_difference(variant) || !is_timed(variant) || !is_timed(baseline))
         return NULL;
@@ -239,7 +247,7 @@ const char *cause_sentence(const json_t *entry, const json_t *variant) {
     difference seen = {entry,
                        variant,
                        baseline,
-                       get_text(entry, "unit"),
+                       text_printable(get_text(entry, "unit")),
                        is_slower,
                        is_slower ? variant : baseline,
                        is_slower ? baseline : variant};
@@ -251,6 +259,11 @@ const char *cause_sentence(const json_t *entry, const json_t *variant) {
             return sentence;
     }
     return advice(&seen);
+}
+
+const char *cause_sentence(const json_t *entry, const json_t *variant) {
+    const char *marked = cause_marked(entry, variant);
+    return marked ? sentence_plain(marked) : NULL;
 }
 
 static const char *verdicts_with(const json_t *entry, const char *sentence) {

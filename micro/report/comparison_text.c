@@ -1,7 +1,7 @@
 #include <string.h>
 
 #include "report/comparison.h"
-#include "report/format.h"
+#include "report/markdown/markup.h"
 
 static const char *const kind_names[CHANGE_KINDS] = {"FAILS its gate", "REGRESSION", "improvement",
                                                      "unsure", "within"};
@@ -77,17 +77,8 @@ void comparison_print(FILE *out, const comparison *found) {
     print_continued(out, 0, 2, summary_of(found));
 }
 
-// A code span is the one place where Markdown makes no link, mention or formula of the text.
-static const char *as_code(const char *text, bool in_table) {
-    const char *fence = "`";
-    while (strstr(text, fence))
-        fence = text_format("%s`", fence);
-    text = text_printable(text);
-    return text_format("%s %s %s", fence, in_table ? text_replace(text, '|', "\\|") : text, fence);
-}
-
 // Gives the table of rows of these kinds, or "".
-static const char *markdown_table(const comparison *found, change_kind first, change_kind last) {
+static const char *table_of_kinds(const comparison *found, change_kind first, change_kind last) {
     text_list lines = {0}, names = headings();
     text_list_add(&lines, text_format("| case | %s |\n|---|---|---|--:|--:|---|--:|---|",
                                       text_join(&names, " | ")));
@@ -97,26 +88,26 @@ static const char *markdown_table(const comparison *found, change_kind first, ch
                 continue;
             text_list cells = {0};
             add_cells(&cells, row);
-            text_list_add(&lines,
-                          text_format("| %s | %s | %s%s |", as_code(row->title, true),
-                                      as_code(row->variant, true),
-                                      text_join(&(text_list){cells.items + 1, COLUMNS - 1}, " | "),
-                                      kind == CHANGE_BROKEN
-                                          ? text_format(": %s", as_code(row->why_broken, true))
-                                          : ""));
+            text_list_add(
+                &lines, text_format("| %s | %s | %s%s |", markdown_code(row->title, true),
+                                    markdown_code(row->variant, true),
+                                    text_join(&(text_list){cells.items + 1, COLUMNS - 1}, " | "),
+                                    kind == CHANGE_BROKEN
+                                        ? text_format(": %s", markdown_code(row->why_broken, true))
+                                        : ""));
         }
     }
     return lines.count > 1 ? text_format("%s\n\n", text_join(&lines, "\n")) : "";
 }
 
 char *comparison_markdown(const comparison *found) {
-    const char *notes = "", *quiet = markdown_table(found, CHANGE_WITHIN, CHANGE_WITHIN);
+    const char *notes = "", *quiet = table_of_kinds(found, CHANGE_WITHIN, CHANGE_WITHIN);
     for (size_t i = 0; i < found->notes.count; i++)
-        notes = text_format("%s- %s\n", notes, as_code(found->notes.items[i], false));
+        notes = text_format("%s- %s\n", notes, markdown_code(found->notes.items[i], false));
     if (*quiet)
         quiet = text_format("<details><summary>Within the threshold</summary>\n\n%s</details>\n\n",
                             quiet);
     return text_format(COMPARISON_HEADING "\n**%s**\n\n%s%s%s%s%s\n", summary_of(found),
-                       markdown_table(found, CHANGE_BROKEN, CHANGE_UNSURE), quiet, notes,
+                       table_of_kinds(found, CHANGE_BROKEN, CHANGE_UNSURE), quiet, notes,
                        *notes ? "\n" : "", has_times(found) ? CAVEAT : "");
 }

@@ -9,6 +9,8 @@ result_writer write_csv;
 result_writer write_google_benchmark;
 // A line for each stack of each variant that was profiled.
 result_writer write_folded;
+// A comment for a pull request.
+result_writer write_markdown;
 // One page that needs nothing else.
 result_writer write_html;
 
@@ -19,4 +21,5 @@ result_writer write_html;
     "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; style-src "            \
     "'unsafe-inline'\">\n<title>assay report "
 #define FOLDED_START "assay;"
+#define MARKDOWN_START "<!-- assay report -->\n"
 #define CSV_START "case,params,stage,unit,variant,gate,reason,verdict"

@@ -73,6 +73,16 @@ const char *format_peak(double bytes, bool is_a_bound) {
                      : "";
 }
 
+const char *format_peak_ratio(const json_t *entry, const json_t *variant) {
+    double ratio = peak_ratio(entry, variant);
+    return isnan(ratio) ? "" : text_format("x%.2f", ratio);
+}
+
+const char *ratio_heading(const json_t *entry) {
+    double confidence = case_confidence(entry);
+    return confidence > 0 ? text_format("ratio [%.4g%% interval]", 100 * confidence) : "ratio";
+}
+
 char *format_fact(double value) {
     return value == floor(value) ? text_format("%.0f", value) : format_number(value);
 }

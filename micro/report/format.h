@@ -21,6 +21,10 @@ char *format_count(double value);
 const char *format_count_cell(double value, double baseline, bool scaled);
 // In MiB; "" unless it is above 0.
 const char *format_peak(double bytes, bool is_a_bound);
+// "x1.25", or "" if the variant has no such ratio.
+const char *format_peak_ratio(const json_t *entry, const json_t *variant);
+// "ratio [99% interval]".
+const char *ratio_heading(const json_t *entry);
 // A whole number keeps all its digits.
 char *format_fact(double value);
 // What would settle an unsure verdict. `seconds` may be infinite.

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "report/summary/sentence.h"
 #include "result/profile.h"
 
 enum { ROWS_SHOWN = 6, OFFSETTING_SHOWN = 3, ROWS_DETAILED = 3 };
@@ -30,9 +31,9 @@ static void add_details(text_list *notes, const json_t *row) {
     FOR_EACH (line, row, "lines") {
         const char *was = get_text(line, "baseline_line");
         bool moved = *was && *get_text(line, "line") && !has_text(line, "line", was);
-        text_list_add(&parts,
-                      text_format("%s%s %s", profile_line_name(line),
-                                  moved ? text_format(" (was %s)", was) : "", from_to_text(line)));
+        text_list_add(&parts, text_format("%s%s %s", named(profile_line_name(line)),
+                                          moved ? text_format(" (was %s)", named(was)) : "",
+                                          from_to_text(line)));
     }
     const char *name, *caller = get_text(row, "caller");
     json_t *count;
@@ -43,10 +44,10 @@ static void add_details(text_list *notes, const json_t *row) {
                         format_count(tally_get(json_object_get(row, "baseline_counts"), name)),
                         format_count(json_number_value(count))));
     if (*caller)
-        text_list_add(&parts, text_format("called from %s", caller));
+        text_list_add(&parts, text_format("called from %s", named(caller)));
     if (parts.count > 0)
-        text_list_add(notes,
-                      text_format("%s: %s", get_text(row, "function"), text_join(&parts, "; ")));
+        text_list_add(notes, text_format("%s: %s", named(get_text(row, "function")),
+                                         text_join(&parts, "; ")));
 }
 
 // The kernel's time does not say whose page faults they were, but their samples do.
@@ -60,8 +61,8 @@ static void add_faults(text_list *notes, const json_t *variant) {
     double change = tally_get(changes, most);
     if (change != 0)
         text_list_add(notes,
-                      text_format("%s takes %s %s page faults", most, format_number(fabs(change)),
-                                  change > 0 ? "more" : "fewer"));
+                      text_format("%s takes %s %s page faults", named(most),
+                                  format_number(fabs(change)), change > 0 ? "more" : "fewer"));
 }
 
 static breakdown lone_breakdown(const json_t *entry, const json_t *variant) {
@@ -70,7 +71,7 @@ static breakdown lone_breakdown(const json_t *entry, const json_t *variant) {
     json_object_foreach (json_object_get(variant, "stacks"), function, stacks)
         tally_add(own, function, tally_sum(stacks));
     breakdown made = {text_format("time per %s by function, in %s", get_text(entry, "unit"),
-                                  get_text(variant, "name")),
+                                  named(get_text(variant, "name"))),
                       {"rrl", text_split("share,time,function", ',')}};
     text_list ranked = tally_ranked(own);
     for (size_t i = 0; i < ranked.count && i < ROWS_SHOWN; i++) {
@@ -124,13 +125,13 @@ breakdown profile_breakdown(const json_t *entry, const json_t *variant) {
     bool has_gap = has_difference(variant), any_confirmed = false,
          by_phases = has_text(variant, "profile_source", "phases");
     const char *kind = by_phases ? "phase" : "function";
-    breakdown made = {
-        text_format("time per %s by %s, from %s to %s", get_text(entry, "unit"), kind,
-                    get_text(case_baseline(entry), "name"), get_text(variant, "name")),
-        {"rrrrl",
-         text_split(text_format("%s[%g%% interval],change,from,to,%s",
-                                has_gap ? "share of the gap " : "", 100 * PROFILE_CONFIDENCE, kind),
-                    ',')}};
+    breakdown made = {text_format("time per %s by %s, from %s to %s", get_text(entry, "unit"), kind,
+                                  named(get_text(case_baseline(entry), "name")),
+                                  named(get_text(variant, "name"))),
+                      {"rrrrl", text_split(text_format("%s[%g%% interval],change,from,to,%s",
+                                                       has_gap ? "share of the gap " : "",
+                                                       100 * PROFILE_CONFIDENCE, kind),
+                                           ',')}};
     size_t place;
     json_array_foreach (rows, place, row) {
         add_row(&made.table, row, has_gap);
@@ -160,10 +161,10 @@ void profile_print(FILE *out, const json_t *entry) {
         breakdown shown = profile_breakdown(entry, variant);
         if (!shown.title)
             continue;
-        print_wrapped(out, 2, shown.title);
+        print_wrapped(out, 2, sentence_plain(shown.title));
         grid_print(out, &shown.table);
         for (size_t i = 0; i < shown.notes.count; i++)
-            print_wrapped(out, 4, shown.notes.items[i]);
+            print_wrapped(out, 4, sentence_plain(shown.notes.items[i]));
         fputc('\n', out);
     }
 }

@@ -3,6 +3,7 @@
 
 #include "report/format.h"
 
+// The title and the notes are marked sentences.
 typedef struct {
     const char *title; // NULL if there is nothing to show
     grid table;

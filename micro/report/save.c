@@ -31,6 +31,10 @@ static bool holds_page(const char *path) {
     return file_starts_with(path, PAGE_START);
 }
 
+static bool holds_markdown(const char *path) {
+    return file_starts_with(path, MARKDOWN_START);
+}
+
 static bool holds_csv(const char *path) {
     return file_starts_with(path, CSV_START);
 }
@@ -42,6 +46,7 @@ static bool holds_gbench(const char *path) {
 
 const result_format results_format = {{"a result file", holds_results}, write_json},
                     html_format = {{"a report of assay's", holds_page}, write_html},
+                    markdown_format = {{"Markdown of assay's", holds_markdown}, write_markdown},
                     csv_format = {{"a CSV export of assay's", holds_csv}, write_csv},
                     gbench_format = {{"an export of assay's for Google Benchmark", holds_gbench},
                                      write_google_benchmark};

@@ -14,7 +14,7 @@ typedef struct {
 } result_format;
 
 extern const result_format results_format, html_format, csv_format, gbench_format;
-extern const result_format folded_format;
+extern const result_format markdown_format, folded_format;
 
 status results_save(const json_t *results, const result_format *format, const char *path,
                     reason *why);

@@ -3,18 +3,19 @@
 #include <math.h>
 #include <string.h>
 
-#include "report/format.h"
+#include "report/summary/outcome.h"
 
 enum { OUTPUT_LINES_ON_FAILURE = 3, NOTE_WIDTH = 80, NAME_WIDTH_MAX = 40 };
 // Of a timed row, beside its name and time: the indents, ratio and verdict, and each further
 // column.
-enum { VERDICT_WIDTH = 40, EXTRA_WIDTH = 10 };
+enum { VERDICT_WIDTH = 40, EXTRA_WIDTH = 10, MEMORY_WIDTH = 7 };
 
 typedef struct {
     FILE *out;
     int name_width, time_width;
     bool whole_programs; // whose CPU time gets a column
     bool brief;          // the terminal has no room for anything after the verdict
+    const json_t *entry;
 } layout;
 
 static void print_note(const layout *at, const char *text) {
@@ -61,8 +62,9 @@ static void print_timing(const layout *at, const json_t *one) {
             get_interval(&ratio, one, "ratio") ? format_interval(ratio) : "",
             styled(at->out, how, text_format("%-*s", at->brief ? 0 : 8, judged)));
     if (!at->brief)
-        fprintf(at->out, " %9s %9s%s",
+        fprintf(at->out, " %9s %6s %9s%s",
                 format_peak(get_number(one, "peak_bytes"), get_flag(one, "peak_is_a_bound")),
+                format_peak_ratio(at->entry, one),
                 format_number(get_number(one, "page_faults_per_unit")),
                 at->whole_programs
                     ? text_format(" %9s", format_duration(get_number(one, "cpu_ns_per_unit")))
@@ -142,7 +144,8 @@ void table_print(FILE *out, const json_t *entry, bool verbose) {
         at.name_width = width > at.name_width && width <= NAME_WIDTH_MAX ? width : at.name_width;
     }
     int width = at.name_width + at.time_width + VERDICT_WIDTH;
-    at.brief = !fits_terminal(out, width + EXTRA_WIDTH * (2 + at.whole_programs));
+    at.brief = !fits_terminal(out, width + MEMORY_WIDTH + EXTRA_WIDTH * (2 + at.whole_programs));
+    at.entry = entry;
     // Each name then has a line of its own.
     at.name_width = fits_terminal(out, width) ? at.name_width : 0;
     if (fits_terminal(out, text_width(title)))
@@ -150,18 +153,20 @@ void table_print(FILE *out, const json_t *entry, bool verbose) {
     else
         print_wrapped(out, 0, title);
     if (case_baseline(entry)) {
-        double confidence = case_confidence(entry);
-        const char *ratio_heading =
-            confidence > 0 ? text_format("ratio [%.4g%% interval]", 100 * confidence) : "ratio";
-        fprintf(out, "%s\n",
-                styled(out, DIM,
-                       text_format("  %-*s  %*s  %-24s  verdict%s%s", at.name_width,
-                                   at.name_width ? "variant" : "", at.time_width, time_heading,
-                                   ratio_heading, at.brief ? "" : "   peak MiB    faults",
-                                   at.whole_programs && !at.brief ? "  CPU time" : "")));
+        fprintf(
+            out, "%s\n",
+            styled(out, DIM,
+                   text_format("  %-*s  %*s  %-24s  verdict%s%s", at.name_width,
+                               at.name_width ? "variant" : "", at.time_width, time_heading,
+                               ratio_heading(entry), at.brief ? "" : "   peak MiB  ratio    faults",
+                               at.whole_programs && !at.brief ? "  CPU time" : "")));
     }
     FOR_EACH (one, entry, "variants")
         print_variant(&at, one, verbose);
+    if (ranking_order(entry)) {
+        print_wrapped(out, 2, sentence_plain(text_format("Ranking: %s", ranking_order(entry))));
+        print_wrapped(out, 2, sentence_plain(text_format("%s.", outcome_sentence(entry))));
+    }
     fputc('\n', out);
 }
 

@@ -150,6 +150,15 @@ json_t *case_baseline(const json_t *entry) {
     return NULL;
 }
 
+double peak_ratio(const json_t *entry, const json_t *variant) {
+    const json_t *baseline = case_baseline(entry);
+    double ratio = get_number(variant, "peak_bytes") / get_number(baseline, "peak_bytes");
+    return variant == baseline || get_flag(variant, "peak_is_a_bound") ||
+                   get_flag(baseline, "peak_is_a_bound") || !is_sane_figure(ratio)
+               ? NAN
+               : ratio;
+}
+
 double case_confidence(const json_t *entry) {
     double least = NAN;
     FOR_EACH (variant, entry, "variants")
@@ -239,6 +248,14 @@ static const char *damage_in(const json_t *variant) {
     }
     if (!all_within(json_object_get(variant, "counts"), 0))
         return "counts";
+    const char *count;
+    json_t *functions;
+    json_object_foreach (json_object_get(variant, "function_misses"), count, functions) {
+        if (!all_within(functions, 0))
+            return "function_misses";
+    }
+    if (!all_within(json_object_get(variant, "functions"), -FIGURE_MAX))
+        return "functions";
     return all_within(json_object_get(variant, "phases"), -FIGURE_MAX) ? NULL : "phases";
 }
 

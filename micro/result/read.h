@@ -48,6 +48,9 @@ bool case_has_failure(const json_t *entry);
 // The variant whose verdict is `baseline`, or NULL.
 json_t *case_baseline(const json_t *entry);
 
+// Its peak memory over the baseline's. NAN for the baseline, or if either is unknown or a bound.
+double peak_ratio(const json_t *entry, const json_t *variant);
+
 // The least of its intervals' confidences, or NAN.
 double case_confidence(const json_t *entry);
 

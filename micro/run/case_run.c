@@ -1,7 +1,9 @@
 #include "run/case_run.h"
 
+#include <string.h>
 #include <sys/wait.h>
 
+#include "os/elf_file.h"
 #include "result/read.h"
 #include "run/variables.h"
 
@@ -35,11 +37,19 @@ static const binary *own_binary(void) {
     return named;
 }
 
+static const binary *worker_of(const case_run *run, const variant_run *one) {
+    const binary *hosted;
+    if (!variant_host(run, one))
+        return one->planned->command ? NULL : catalog_worker();
+    return binary_open(&hosted, beside_executable(WORKER_LIBRARY), &(reason){""}) == STATUS_OK
+               ? hosted
+               : NULL;
+}
+
 static json_t *binaries_of(const case_run *run, const variant_run *one) {
     const variant_plan *planned = one->planned;
-    const binary *files[] = {own_binary(),     variant_library(run, one),
-                             planned->preload, one->provider,
-                             planned->module,  planned->command ? NULL : catalog_worker()};
+    const binary *files[] = {own_binary(),  variant_library(run, one), planned->preload,
+                             one->provider, planned->module,           worker_of(run, one)};
     json_t *list = json_array();
     for (size_t i = 0; i < COUNT_OF(files); i++)
         if (files[i])
@@ -48,9 +58,20 @@ static json_t *binaries_of(const case_run *run, const variant_run *one) {
     return list;
 }
 
+// Of the user's library or program, or NULL if it runs none.
+static const char *users_compiler(const case_run *run, const variant_run *one) {
+    const binary *file = one->planned->command        ? one->provider
+                         : variant_file(one->planned) ? variant_file(one->planned)
+                                                      : variant_library(run, one);
+    return file && !binary_changed(file) ? elf_compiler(file->path) : NULL;
+}
+
 static json_t *variant_fields(const case_run *run, const variant_run *one) {
     json_t *fields = json_object();
-    set_text(fields, "name", one->planned->name);
+    set_text(fields, "name", one->planned->label ? one->planned->label : one->planned->name);
+    if (one->planned->command && strcmp(one->planned->command, one->planned->name) != 0 &&
+        !run->planned->stage)
+        set_text(fields, "command", one->planned->command);
     set_text(fields, "gate", gate_name(one->gate.outcome));
     set_text(fields, "reason", one->gate.reason);
     set_text(fields, "replay", one->gate.replay);
@@ -65,6 +86,7 @@ static json_t *variant_fields(const case_run *run, const variant_run *one) {
     }
     if (one->gate.outcome == GATE_PASS)
         json_object_update(fields, one->findings);
+    set_text(fields, "compiler", users_compiler(run, one));
     json_object_set_new(fields, "binaries", binaries_of(run, one));
     if (one->output)
         set_text(fields, "output", text_as_utf8(one->output->bytes, one->output->length));
@@ -84,6 +106,8 @@ json_t *case_result(const case_run *run, const char *repeat) {
     FOR_EACH_VARIANT (one, run)
         json_array_append_new(variants, variant_fields(run, one));
     json_object_set_new(entry, "variants", variants);
+    FOR_EACH (variant, entry, "variants")
+        set_number(variant, "peak_ratio", peak_ratio(entry, variant));
     if (case_baseline(entry))
         set_number(entry, "margin", case_standard(run).margin);
     return entry;

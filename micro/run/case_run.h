@@ -66,6 +66,12 @@ static inline const binary *variant_library(const case_run *run, const variant_r
     return one->planned->build ? one->planned->build : run->planned->library;
 }
 
+// That library's path if it is a program, and so its own worker. Otherwise NULL.
+static inline const char *variant_host(const case_run *run, const variant_run *one) {
+    const binary *library = variant_library(run, one);
+    return library && catalog_is_program(library->path) ? library->path : NULL;
+}
+
 static inline standard case_standard(const case_run *run) {
     return standard_for(plan_comparisons(run->whole), run->whole->options.margin);
 }

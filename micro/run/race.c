@@ -9,9 +9,10 @@
 #include "process/interrupt.h"
 #include "process/pause.h"
 #include "run/profiling.h"
+#include "run/ranking.h"
 
-// A race that has run out of time still gets five generations, or three if those are slow and the
-// user chose the time.
+// A race that has run out of time still gets five generations, or three if those are slow and
+// the user chose the time.
 enum { GENERATIONS_MIN = 5, GENERATIONS_IF_SLOW = 3, LONG_GENERATION_EVERY = 8, PAIRS_WANTED = 4 };
 static const double SLOW_GENERATION_SECONDS = 2;
 // It goes on to the rounds that a verdict needs, if those take at most so many times the time
@@ -123,7 +124,8 @@ static double run_generations(race *current, double seconds, double races_after)
 // Where the probes are all that is wanted, a variant that they cannot see is not worth its gate.
 static void skip_if_unseen(const case_run *run, variant_run *one) {
     for (size_t i = 0; i < PROBES_MAX && one->uses_gpu && one->gate.outcome == GATE_PASS; i++)
-        if (run->shared->probe_states[i] && !probes[i]->sees_gpu)
+        if (run->whole->options.kind == RUN_PROBES && run->shared->probe_states[i] &&
+            !probes[i]->sees_gpu)
             one->gate = (gate_report){GATE_SKIPPED,
                                       text_format("%s cannot see into a GPU", probes[i]->name)};
 }
@@ -150,7 +152,8 @@ static void apply_probes(const runner *runs, case_run *run, variant_run *one) {
     reason why;
     for (size_t i = 0; i < PROBES_MAX; i++) {
         void *state = run->shared->probe_states[i];
-        if (!state || one->gate.outcome != GATE_PASS || run->empty || run->refused || interrupted())
+        if (!state || one->gate.outcome != GATE_PASS || run->empty || run->refused ||
+            interrupted() || (one->uses_gpu && !probes[i]->sees_gpu))
             continue;
         if (probes[i]->observe(state, &target, one->findings, &why) != STATUS_OK)
             run->refused = text_format("%s; is the disk full?", why.text);
@@ -175,8 +178,10 @@ static void run_race(race *current, double seconds, size_t races_after) {
         runs->release(runs->state, log->members[i], i == 0 && races_after > 0);
     for (size_t i = races_after > 0; i < log->width; i++)
         apply_probes(runs, log->run, log->members[i]);
-    if (timed && still_racing(current) > 0)
+    if (timed && still_racing(current) > 0) {
         samples_conclude(log, seconds);
+        ranking_conclude(log, seconds);
+    }
     samples_free(log);
 }
 

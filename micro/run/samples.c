@@ -100,7 +100,7 @@ static void set_mean_phases(json_t *fields, const char *key, span all, size_t me
 static bool built_apart(const case_run *run, const variant_run *a, const variant_run *b) {
     if (a->planned->command)
         return !binary_equal(a->provider, b->provider) || run->whole->programs.build ||
-               a->planned->folder;
+               a->planned->folder || !binary_equal(a->planned->preload, b->planned->preload);
     return !binary_equal(a->planned->preload, b->planned->preload) ||
            !binary_equal(a->planned->module, b->planned->module) ||
            !binary_equal(variant_library(run, a), variant_library(run, b));

@@ -70,6 +70,8 @@ int describe_cases(char **libraries) {
     json_t *cases = json_array(),
            *answer = json_pack("{ss so}", "sources", WORKER_SOURCES, "cases", cases);
     reason why;
+    if (registry_refusal())
+        json_object_set_new(answer, "error", text(registry_refusal()));
     for (; *libraries; libraries++) {
         if (registry_load(*libraries, &why) != STATUS_OK) {
             json_object_set_new(answer, "error", text(why.text));

@@ -16,6 +16,11 @@
 #define WORKER_PROGRAM "assay-worker"
 #define WORKER_SERVE "serve"
 #define WORKER_DESCRIBE "describe"
+// A program that calls WORKER_ENTRY is its own worker, and runs as
+// `PROGRAM WORKER_HOSTED WORKER_LIBRARY SERVE|DESCRIBE`.
+#define WORKER_HOSTED "--assay-worker"
+#define WORKER_LIBRARY "libassay-worker.so"
+#define WORKER_ENTRY "assay_worker_main"
 enum { SOCKET_FD = 3, MAILBOX_FD, INPUT_FD, PRELOAD_FD, DESCRIPTION_FD = 3 };
 
 typedef enum {

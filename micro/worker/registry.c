@@ -44,6 +44,10 @@ const assay_case *registry_find(const char *name) {
     return NULL;
 }
 
+const char *registry_refusal(void) {
+    return refusal.text[0] ? refusal.text : NULL;
+}
+
 static status report_refusal(const char *path, reason *why) {
     return refusal.text[0] ? FAIL(why, STATUS_BAD_INPUT, "cannot load %s: %s", path, refusal.text)
                            : STATUS_OK;

@@ -13,6 +13,9 @@ typedef struct {
 const registered_case *registry_cases(size_t *count);
 const assay_case *registry_find(const char *name);
 
+// Why a case was turned away, or NULL.
+const char *registry_refusal(void);
+
 // For the declarations alone. `path` must outlive the registry.
 status registry_load(const char *path, reason *why);
 // To run one of its cases. The worker may start again; see user_library_open.

@@ -1,4 +1,5 @@
-// The worker's loop.
+#include "worker/serve.h"
+
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
@@ -13,7 +14,6 @@
 #include "base/numbers.h"
 #include "base/system/preload.h"
 #include "worker/crash_log.h"
-#include "worker/describe.h"
 #include "worker/job.h"
 #include "worker/registry.h"
 
@@ -149,7 +149,7 @@ static void give_order(assay_job *job, order what, uint64_t argument) {
     obey(job);
 }
 
-static int serve_alone(assay_job *job, char **words) {
+static int serve_alone(assay_job *job, char **words, const char *library) {
     // A copy, so that a debugger can run it again from the same assignment.
     job->box = mmap(NULL, sizeof *job->box, PROT_READ | PROT_WRITE, MAP_PRIVATE, MAILBOX_FD, 0);
     if (job->box == MAP_FAILED)
@@ -157,7 +157,7 @@ static int serve_alone(assay_job *job, char **words) {
     uint64_t iterations = job->box->argument;
     if (job->box->preload[0])
         preload_by_restart(job->box->preload, words);
-    open_job(job, words[2]);
+    open_job(job, library);
     if (job->box->clause[0]) {
         give_order(job, ORDER_CLAUSE, 0);
     } else {
@@ -187,7 +187,7 @@ static void watch_memory_limit(void) {
     sigaction(SIGABRT, &action, NULL);
 }
 
-static int serve(char **words) {
+int serve(char **words, const char *library) {
     own_job.box =
         mmap(NULL, sizeof *own_job.box, PROT_READ | PROT_WRITE, MAP_SHARED, MAILBOX_FD, 0);
     if (own_job.box == MAP_FAILED)
@@ -195,9 +195,9 @@ static int serve(char **words) {
     // A buffer would lose the last words of a variant that crashes, and would come from malloc.
     setvbuf(stdout, NULL, _IONBF, 0);
     if (own_job.box->alone)
-        return serve_alone(&own_job, words);
+        return serve_alone(&own_job, words, library);
     watch_memory_limit();
-    open_job(&own_job, words[2]);
+    open_job(&own_job, library);
     for (char bell = 0;;) {
         if (TEMP_FAILURE_RETRY(read(SOCKET_FD, &bell, 1)) != 1 ||
             own_job.box->order == ORDER_QUIT) {
@@ -214,13 +214,4 @@ static int serve(char **words) {
         if (TEMP_FAILURE_RETRY(write(SOCKET_FD, &bell, 1)) != 1)
             return 2;
     }
-}
-
-int main(int count, char **words) {
-    if (count > 1 && strcmp(words[1], WORKER_SERVE) == 0)
-        return serve(words);
-    if (count > 1 && strcmp(words[1], WORKER_DESCRIBE) == 0)
-        return describe_cases(words + 2);
-    fputs(WORKER_PROGRAM " is for assay's own use\n", stderr);
-    return 2;
 }

@@ -95,6 +95,25 @@ static bool rebind(loaded user, const struct link_map *object, Elf64_Sxword tabl
     return true;
 }
 
+static status rebind_object(loaded user, const struct link_map *object, reason *why) {
+    if (!rebind(user, object, DT_RELA, DT_RELASZ) || !rebind(user, object, DT_JMPREL, DT_PLTRELSZ))
+        return FAIL(why, STATUS_BAD_INPUT, "cannot bind %s to its own symbols: %s", object->l_name,
+                    strerror(errno));
+    return STATUS_OK;
+}
+
+status user_program_rebind(void *library, reason *why) {
+    struct link_map *ours = NULL;
+    if (!library || dlinfo(library, RTLD_DI_LINKMAP, &ours) != 0)
+        return FAIL(why, STATUS_BAD_INPUT, "the program has not loaded assay's library");
+    const struct link_map *program = ours;
+    while (program->l_prev)
+        program = program->l_prev;
+    status outcome = rebind_object((loaded){library, ours}, program, why);
+    dlerror();
+    return outcome;
+}
+
 status user_library_open(void **library, const char *path, int binding, reason *why) {
     const struct link_map *libc = object_at(gnu_get_libc_version()), *last = libc;
     while (last && last->l_next)
@@ -110,10 +129,8 @@ status user_library_open(void **library, const char *path, int binding, reason *
                     path, allocator->l_name);
     }
     for (const struct link_map *object = user.first; object; object = object->l_next)
-        if (!rebind(user, object, DT_RELA, DT_RELASZ) ||
-            !rebind(user, object, DT_JMPREL, DT_PLTRELSZ))
-            return FAIL(why, STATUS_BAD_INPUT, "cannot bind %s to its own symbols: %s",
-                        object->l_name, strerror(errno));
+        if (rebind_object(user, object, why) != STATUS_OK)
+            return STATUS_BAD_INPUT;
     // The lookups that found nothing left a message.
     dlerror();
     return STATUS_OK;

@@ -47,6 +47,7 @@ const command ablate_command = {
                          LOAD_OPTION,
                          STEP_TIMEOUT_OPTION,
                          VERBOSE_OPTION,
+                         REPORT_OPTIONS,
                          RESULT_OPTIONS,
                          CLUSTER_OPTIONS,
                          RUN_FOLDER_OPTION,

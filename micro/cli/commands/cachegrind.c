@@ -14,5 +14,7 @@ const command cachegrind_command = {
     .run = run,
     .operands_max = 1,
     .flags = MEASURES | TAKES_CASE,
-    .options = (const option[]){CASE_OPTIONS, CACHE_OPTION, OUT_OPTION, RESUME_OPTION, {0}},
+    .options =
+        (const option[]){
+            CASE_OPTIONS, BASELINE_OPTION, CACHE_OPTION, OUT_OPTION, RESUME_OPTION, {0}},
 };

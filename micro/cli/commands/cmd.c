@@ -2,28 +2,35 @@
 #include <string.h>
 
 #include "cli/session.h"
+#include "plan/allocators.h"
 #include "study/ablation_run.h"
 #include "study/bisect/revisions.h"
 
-static text_list ablated;
+static text_list ablated, names, allocators;
 static const char *against;
 
 static const char *mistake_in(const text_list *lines) {
-    if (against && (lines->count != 1 || ablated.count > 0))
-        return "--against takes one command, in quotes, and no --ablate";
-    if (ablated.count > 0 && lines->count != 1)
-        return "--ablate takes one command, in quotes";
-    if (ablated.count == 0 && !against && (lines->count < 2 || lines->count > VARIANTS_MAX))
-        return text_format(
-            "cmd takes 2 to %d commands, each in quotes, or one with --ablate or --against",
+    int varied = (ablated.count > 0) + (against != NULL) + (allocators.count > 0);
+    if (varied > 1)
+        return "choose one of --ablate, --against and --allocators";
+    if (varied > 0 && lines->count != 1)
+        return text_format("%s takes one command, in quotes", against         ? "--against"
+                                                              : ablated.count ? "--ablate"
+                                                                              : "--allocators");
+    if (allocators.count == 1 || allocators.count > VARIANTS_MAX)
+        return text_format("--allocators takes 2 to %d, such as system,slab", VARIANTS_MAX);
+    if (names.count > 0 && (names.count != lines->count || varied > 0))
+        return "give --name once for each command, in their order; --ablate, --against and "
+               "--allocators name their own variants";
+    if (varied == 0 && (lines->count < 2 || lines->count > VARIANTS_MAX))
+        return text_format("cmd takes 2 to %d commands, each in quotes, or one with --ablate, "
+                           "--against or --allocators",
             VARIANTS_MAX);
     for (size_t i = 0; i < lines->count; i++)
         if (!lines->items[i][strspn(lines->items[i], " \t\n")])
             return text_format("command %zu is empty", i + 1);
     if (given.programs.build && ablated.count == 0 && !against)
         return "--build is for --ablate and --against; build these programs first";
-    if (given.asked.options.cachegrind && given.asked.options.counters)
-        return "choose one of --counters and --cachegrind";
     if (given.under && against)
         return "--under is for plain commands; check the revision out and run it there";
     if (given.under && ablated.count > 0)
@@ -45,6 +52,15 @@ static int run_against(const plan *asked) {
     return exit_status;
 }
 
+static int run_under_allocators(const plan *of_one_command) {
+    plan whole;
+    reason why;
+    if (catalog_load(beside_executable(WORKER_PROGRAM), &(text_list){0}, &why) != STATUS_OK ||
+        plan_under_allocators(&whole, of_one_command, &allocators, &why) != STATUS_OK)
+        return complain(why.text);
+    return session_run(&whole, NULL);
+}
+
 static int run(const text_list *lines) {
     if (mistake_in(lines))
         return complain(mistake_in(lines));
@@ -54,6 +70,10 @@ static int run(const text_list *lines) {
     plan whole = plan_of_programs(&given.asked.options, &given.programs, lines);
     if (against)
         return run_against(&whole);
+    if (names.count > 0)
+        plan_name_variants(&whole, &names);
+    if (allocators.count > 0)
+        return run_under_allocators(&whole);
     if (ablated.count == 0)
         return session_run(&whole, NULL);
     ablation_subject subject;
@@ -72,6 +92,7 @@ const command cmd_command = {
     .usage = "'COMMAND' 'COMMAND'...",
     .help = "race whole programs, gated on equal output",
     .example = "assay cmd './old in.txt' './new in.txt' --phase '^(\\w+) took'\n"
+               "assay cmd './prog in.txt' --allocators system,slab,mimalloc -o comment.md\n"
                "assay cmd ./prog --ablate SIMD=0,1 --ablate POOL=0,1 --build 'make -B'",
     .run = run,
     .operands_max = SIZE_MAX,
@@ -79,6 +100,10 @@ const command cmd_command = {
     .options =
         (const option[]){
             TIME_OPTION("for all of it (about 2 a comparison)"),
+            {"--name", "NAME", "what to call a command; once for each, in their order",
+             OPTION_TEXTS, &names},
+            {"--allocators", "A,B,...", "one command under each: system, slab, mimalloc, ./PATH.so",
+             OPTION_COMMAS, &allocators},
             INPUT_OPTION,
             STREAM_OPTION,
             PROGRAM_OPTIONS,
@@ -89,8 +114,7 @@ const command cmd_command = {
             {"--build", "COMMAND",
              "builds each revision, or combination (at best into $ASSAY_BUILD_DIR)", OPTION_INPUT,
              &given.programs.build},
-            {"--cachegrind", NULL, "also simulate counts", OPTION_FLAG,
-             &given.asked.options.cachegrind},
+            CACHEGRIND_OPTION,
             CACHE_OPTION,
             OUT_OPTION,
             PROFILE_OPTION,
@@ -100,6 +124,7 @@ const command cmd_command = {
             TIMEOUT_OPTION("when a run counts as hung (never)"),
             UNDER_OPTION,
             VERBOSE_OPTION,
+            REPORT_OPTIONS,
             RESULT_OPTIONS,
             {0}},
 };

@@ -24,6 +24,7 @@ const command collect_command = {
     .operands_max = 1,
     .flags = RUNS_PROCESSES,
     .options = (const option[]){JSON_OPTION,
+                                REPORT_OPTIONS,
                                 DETACH_OPTION("do not wait: give what has finished so far"),
                                 {"--retry", NULL, "submit again what was given up or cancelled",
                                  OPTION_FLAG, &retries},

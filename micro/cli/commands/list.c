@@ -19,9 +19,11 @@ static int run(const text_list *operands) {
     reason why;
     if (catalog_match(&cases, operands->count ? operands->items[0] : "*", &why) != STATUS_OK)
         return complain(why.text);
-    for (size_t i = 0; cases[i]; i++) {
+    for (size_t i = 0, shown = 0; cases[i]; i++) {
         const case_info *declared = cases[i];
-        if (i > 0)
+        if (operands->count == 0 && given.libraries.count > 0 && !declared->library)
+            continue;
+        if (shown++ > 0)
             putchar('\n');
         print_entry(stdout, 0, HELP_COLUMN, declared->name,
                     help_of(declared->help, declared->flags));

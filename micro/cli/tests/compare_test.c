@@ -89,7 +89,7 @@ Test(compare, names_stay_text_in_markdown_and_the_terminal) {
     const char *odd = "{'name':'a|`b` <i>@c\\u001b[2J\\n','gate':'pass','ns_per_unit':1}";
     outcome ran = compare(odd, odd, "--markdown s.md; cat s.md");
     ASSERT_HAS(ran.out, "  a|`b` <i>@c\\x1b[2J\\x0a  time");
-    ASSERT_HAS(ran.out, "| `` a\\|`b` <i>@c\\x1b[2J\\x0a `` | time |");
+    ASSERT_HAS(ran.out, "| ``a\\|`b` <i>@c\\x1b[2J\\x0a`` | time |");
     ASSERT_LACKS(ran.out, "\033");
     ran = compare(odd, odd, "--markdown new.json");
     ASSERT_HAS(ran.err, "would overwrite");

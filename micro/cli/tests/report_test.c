@@ -39,7 +39,7 @@ Test(report, a_cut_foreign_or_newer_file_gets_a_clear_message) {
 
 Test(report, a_file_saved_on_windows_reads_like_a_clean_one) {
     const char *clean = run_shell("\"$ASSAY\" report " RELEASED " -o -").out;
-    ASSERT_HAS(clean, "<b>slab</b> is 1.91 times as fast as system");
+    ASSERT_HAS(clean, "<code>slab</code> is 1.91 times as fast as <code>system</code>");
     ASSERT_HAS(clean, "the sum is wrong");
     outcome ran = run_shell("iconv -t UTF-16 " RELEASED " >wide; \"$ASSAY\" report wide -o -");
     ASSERT_HAS(ran.err, "it is not JSON in UTF-8");

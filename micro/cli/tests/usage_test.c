@@ -48,7 +48,7 @@ Test(usage, mistakes_are_named_and_cost_nothing) {
         {"compare a.json", "takes 2 files"},
         {"compare a.json b.json --threshold x", "a percentage"},
         {"report a.json", "-o FILE.html"},
-        {"report a.json -o b --format pdf", "html, csv or gbench"},
+        {"report a.json -o b --format pdf", "one of html, markdown, csv, folded, gbench"},
         {"calibrate alloc", "one case"},
         {"calibrate prover/ntt", "no work can be planted"},
         {"triage alloc/fixed", "--variants VARIANT"},

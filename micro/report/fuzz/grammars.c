@@ -42,9 +42,10 @@ static const char *check_attributes(const char *at) {
 }
 
 void check_html(const char *page) {
-    static const char tags[] = " a b body circle dd details div dl dt g h1 h2 h3 h4 head header "
-                               "html i li line main meta p path pre rect section small span style "
-                               "summary svg table td text th title tr ul ";
+    static const char tags[] =
+        " a b body circle code dd details div dl dt g h1 h2 h3 h4 head header "
+        "html i li line main meta p path pre rect section small span style "
+        "summary svg table td text th title tr ul ";
     enum { DEPTH_MAX = 32 };
     const char *open[DEPTH_MAX];
     size_t depth = 0;
@@ -90,13 +91,18 @@ size_t check_csv(const char *table) {
 }
 
 void check_markdown(const char *text) {
-    size_t columns = 0;
+    size_t columns = 0, fence = 0;
     check_terminal_text(text);
     for (const char *line = text, *end; (end = strchr(line, '\n')); line = end + 1) {
-        size_t bars = 0;
+        size_t bars = 0, ticks = strspn(line, "`");
+        if (ticks >= 3 && line + ticks == end && (fence == 0 || ticks >= fence))
+            fence = fence ? 0 : ticks;
+        if (fence)
+            continue;
         for (const char *at = line; *line == '|' && at < end; at++)
             bars += *at == '|' && (at == line || at[-1] != '\\');
         CHECK(bars == 0 || columns == 0 || bars == columns);
         columns = bars;
     }
+    CHECK(fence == 0 && "a block of code is left open");
 }

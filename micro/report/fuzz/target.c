@@ -68,6 +68,7 @@ static void check_exports(const json_t *results) {
         }
     }
     check_html(written_by(write_html, results));
+    check_markdown(written_by(write_markdown, results));
     CHECK(check_csv(written_by(write_csv, results)) == 1 + variants);
     json_t *exported = json_loads(written_by(write_google_benchmark, results), 0, NULL);
     CHECK(exported && json_array_size(json_object_get(exported, "benchmarks")) == timed);

@@ -1,8 +1,13 @@
 #include <math.h>
 
 #include "report/cause.h"
+#include "report/counts.h"
 #include "report/html/charts.h"
 #include "report/html/sections.h"
+#include "report/summary/functions.h"
+#include "report/summary/outcome.h"
+
+enum { NAME_WIDTH = 100 };
 
 static void put_ratios(FILE *out, const json_t *entry) {
     ratio_row *rows =
@@ -24,6 +29,8 @@ static void put_ratios(FILE *out, const json_t *entry) {
 
 static void put_notes(FILE *out, const json_t *entry) {
     text_list notes = {0}, warnings = {0};
+    if (ranking_order(entry))
+        fprintf(out, "<p>Ranking: %s</p>", escaped_sentence(ranking_order(entry)));
     FOR_EACH (variant, entry, "variants") {
         const char *label = variant_label(entry, variant_place);
         if (*get_text(variant, "reason"))
@@ -31,6 +38,8 @@ static void put_notes(FILE *out, const json_t *entry) {
         text_list own = verdict_notes(variant);
         if (cause_sentence(entry, variant))
             text_list_add(&own, cause_sentence(entry, variant));
+        if (*get_text(variant, "command"))
+            text_list_add(&own, get_text(variant, "command"));
         if (environment_note(variant))
             text_list_add(&own, environment_note(variant));
         for (size_t i = 0; i < own.count; i++)
@@ -46,32 +55,9 @@ static void put_notes(FILE *out, const json_t *entry) {
     fputs("</details>\n", out);
 }
 
-typedef const char *cell_writer(const json_t *entry, const json_t *variant, const char *name);
-
-static const char *count_cell(const json_t *entry, const json_t *variant, const char *name) {
-    const json_t *first = NULL;
-    FOR_EACH (other, entry, "variants")
-        first = first ? first : json_object_get(other, "counts");
-    const json_t *counts = json_object_get(variant, "counts");
-    return format_count_cell(
-        get_number(counts, name), counts == first ? NAN : get_number(first, name),
-        json_object_get(json_object_get(variant, "counts_scaled"), name) != NULL);
-}
-
-static const char *phase_cell(const json_t *entry, const json_t *variant, const char *name) {
-    (void)entry;
-    double time = get_number(json_object_get(variant, "phases"), name);
-    return isnan(time) ? "" : format_duration(time);
-}
-
-static const char *fact_cell(const json_t *entry, const json_t *variant, const char *name) {
-    (void)entry;
-    double value = get_number(json_object_get(variant, "facts"), name);
-    return isnan(value) ? "" : format_fact(value);
-}
-
 // A column for each variant that has figures under `key`, and a row for each name.
-static void put_side_by_side(FILE *out, const json_t *entry, const char *key, cell_writer *cell) {
+static void put_side_by_side(FILE *out, const json_t *entry, const char *key,
+                             char *format(double)) {
     text_list names = {0};
     add_figure_names(&names, entry, key);
     grid table = {"l"};
@@ -85,38 +71,39 @@ static void put_side_by_side(FILE *out, const json_t *entry, const char *key, ce
     for (size_t i = 0; i < names.count; i++) {
         grid_add(&table, "%s", names.items[i]);
         FOR_EACH (variant, entry, "variants") {
+            double value = get_number(json_object_get(variant, key), names.items[i]);
             if (json_object_get(variant, key))
-                grid_add(&table, "%s", cell(entry, variant, names.items[i]));
+                grid_add(&table, "%s", isnan(value) ? "" : format(value));
         }
     }
     if (names.count > 0)
         put_table(out, &table);
 }
 
+void put_functions(FILE *out, const json_t *entry, const json_t *variant) {
+    function_changes changes = functions_compare(entry, variant, NAME_WIDTH);
+    if (changes.caption)
+        fprintf(out, "<p class=label>Simulated %s</p>", escaped_sentence(changes.caption));
+    if (changes.table.cells.count > 0)
+        put_table(out, &changes.table);
+}
+
 static void put_counts(FILE *out, const json_t *entry) {
-    const char *source = NULL;
-    text_list missing = {0}, scaled = {0}, notes = {0};
-    add_figure_names(&scaled, entry, "counts_scaled");
-    FOR_EACH (variant, entry, "variants") {
-        if (json_object_get(variant, "counts"))
-            source = counts_source(variant);
-        FOR_EACH (name, variant, "counts_missing")
-            text_list_add_new(&missing, scalar_text(name));
-    }
-    if (!source)
+    if (!counts_baseline(entry))
         return;
+    grid table = counts_table(entry, NAME_WIDTH, sentence_plain);
+    text_list notes = counts_notes(entry);
     fprintf(out, "<h4>Counts per %s <small>%s</small></h4>", escaped(get_text(entry, "unit")),
-            escaped(source));
-    put_side_by_side(out, entry, "counts", count_cell);
-    if (scaled.count > 0)
-        text_list_add(&notes, "* multiplexed: counted for part of the time, and scaled up");
-    if (missing.count > 0)
-        text_list_add(&notes, text_format("not counted: %s", text_join(&missing, ", ")));
+            escaped(counts_source(counts_baseline(entry))));
+    put_table(out, &table);
     put_list(out, &notes);
+    FOR_EACH (variant, entry, "variants")
+        put_functions(out, entry, variant);
 }
 
 static void put_details(FILE *out, const json_t *entry) {
-    grid table = {"lrrrl", text_split("variant,CPU time,peak MiB,page faults,digest", ',')};
+    grid table = {"lrrrrl",
+                  text_split("variant,CPU time,peak MiB,memory ratio,page faults,digest", ',')};
     FOR_EACH (variant, entry, "variants") {
         double cpu_ns = get_number(variant, "cpu_ns_per_unit"),
                peak = get_number(variant, "peak_bytes"),
@@ -125,12 +112,13 @@ static void put_details(FILE *out, const json_t *entry) {
         grid_add(&table, "%s", isnan(cpu_ns) ? "" : format_duration(cpu_ns));
         grid_add(&table, "%s",
                  format_peak(peak, json_is_true(json_object_get(variant, "peak_is_a_bound"))));
+        grid_add(&table, "%s", format_peak_ratio(entry, variant));
         grid_add(&table, "%s", isnan(faults) ? "" : format_count(faults));
         grid_add(&table, "%s", get_text(variant, "digest"));
     }
     fputs("<details><summary>Memory, facts and output</summary>", out);
     put_table(out, &table);
-    put_side_by_side(out, entry, "facts", fact_cell);
+    put_side_by_side(out, entry, "facts", format_fact);
     FOR_EACH (variant, entry, "variants")
         put_preformatted(out, text_format("%s printed", variant_label(entry, variant_place)),
                          get_text(variant, "output"));
@@ -147,7 +135,7 @@ void section_cases(FILE *out, const json_t *results) {
         chart_profiles(out, entry);
         chart_distributions(out, entry);
         chart_phases(out, entry);
-        put_side_by_side(out, entry, "phases", phase_cell);
+        put_side_by_side(out, entry, "phases", format_duration);
         chart_timeline(out, entry);
         put_counts(out, entry);
         put_details(out, entry);

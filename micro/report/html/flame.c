@@ -146,9 +146,9 @@ void chart_profiles(FILE *out, const json_t *entry) {
         breakdown shown = profile_breakdown(entry, variant);
         if (!shown.title)
             continue;
-        fprintf(out, "<h4>Profile <small>%s</small></h4>", escaped(shown.title));
+        fprintf(out, "<h4>Profile <small>%s</small></h4>", escaped_sentence(shown.title));
         put_table(out, &shown.table);
-        put_list(out, &shown.notes);
+        put_sentences(out, &shown.notes);
         if (!has_text(variant, "profile_source", "phases"))
             put_flame_graph(out, variant, variant == baseline ? NULL : baseline);
     }

@@ -6,6 +6,14 @@ const char *escaped(const char *text) {
     return arena_own(g_markup_escape_text(text_printable(text), -1), g_free);
 }
 
+static const char *as_code(const char *name) {
+    return text_format("<code>%s</code>", escaped(name));
+}
+
+const char *escaped_sentence(const char *sentence) {
+    return sentence_render(sentence, escaped, as_code);
+}
+
 void put_verdict(FILE *out, const char *word) {
     static const char *const signs[][2] = {{"faster", "▼"}, {"slower", "▲"}, {"same", "="},
                                            {"unsure", "?"}, {"fail", "✕"},   {"pass", "✓"}};
@@ -28,10 +36,18 @@ void put_preformatted(FILE *out, const char *label, const char *text) {
     fputs("</pre>\n", out);
 }
 
-void put_list(FILE *out, const text_list *items) {
+static void put_items(FILE *out, const text_list *items, text_writer *write) {
     for (size_t i = 0; i < items->count; i++)
-        fprintf(out, "%s<li>%s</li>%s\n", i == 0 ? "<ul>" : "", escaped(items->items[i]),
+        fprintf(out, "%s<li>%s</li>%s\n", i == 0 ? "<ul>" : "", write(items->items[i]),
                 i + 1 == items->count ? "</ul>" : "");
+}
+
+void put_list(FILE *out, const text_list *items) {
+    put_items(out, items, escaped);
+}
+
+void put_sentences(FILE *out, const text_list *sentences) {
+    put_items(out, sentences, escaped_sentence);
 }
 
 void put_table(FILE *out, const grid *table) {

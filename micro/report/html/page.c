@@ -1,6 +1,7 @@
 #include "report/export.h"
 #include "report/html/charts.h"
 #include "report/html/sections.h"
+#include "report/summary/headline.h"
 
 static void put_calibration(FILE *out, const json_t *calibration) {
     if (!calibration)
@@ -19,11 +20,12 @@ static void put_calibration(FILE *out, const json_t *calibration) {
 
 static void put_machine(FILE *out, const json_t *results) {
     fputs("<h2>The machine and the build</h2><section id=machine><dl>\n", out);
+    text_list of_assay = text_split("commit dirty compiler flags cuda_compiler", ' ');
     const char *key;
     json_t *value;
     json_object_foreach (json_object_get(results, "context"), key, value)
-        fprintf(out, "<dt>%s</dt><dd>%s</dd>\n", escaped(key),
-                *scalar_text(value) ? escaped(scalar_text(value)) : "none");
+        fprintf(out, "<dt>%s%s</dt><dd>%s</dd>\n", text_list_has(&of_assay, key) ? "assay's " : "",
+                escaped(key), *scalar_text(value) ? escaped(scalar_text(value)) : "none");
     fputs("</dl>", out);
     text_list files = {0};
     FOR_EACH (entry, results, "cases") {
@@ -39,14 +41,15 @@ static void put_machine(FILE *out, const json_t *results) {
 
 void write_html(FILE *out, const json_t *results) {
     const json_t *context = json_object_get(results, "context");
-    fprintf(
-        out,
-        PAGE_START "%s</title>\n<style>\n%s</style></head><body><main>\n"
-                   "<header><h1>assay report</h1><p>%s · %s</p></header>\n",
-        escaped(get_text(context, "started")), page_style, escaped(get_text(context, "started")),
-        escaped(json_object_get(results, "nodes")
-                    ? text_format("nodes: %zu", json_object_size(json_object_get(results, "nodes")))
-                    : get_text(context, "cpu")));
+    text_list origin = run_origin(results);
+    if (*get_text(context, "started"))
+        text_list_add(&origin,
+                      text_format("Started: %s", text_printable(get_text(context, "started"))));
+    fprintf(out,
+            PAGE_START "%s</title>\n<style>\n%s</style></head><body><main>\n<header><h1>%s</h1>",
+            escaped(get_text(context, "started")), page_style, escaped_sentence(headline(results)));
+    put_sentences(out, &origin);
+    fputs("</header>\n", out);
     section_summary(out, results);
     section_fuzzing(out, results);
     section_nodes(out, results);

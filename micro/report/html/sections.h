@@ -3,10 +3,13 @@
 
 #include "report/html/markup.h"
 
-// What failed and what won.
+// What failed, what is slower and what won.
 void section_summary(FILE *out, const json_t *results);
 // Of a cluster: cases against nodes, and each node's machine.
 void section_nodes(FILE *out, const json_t *results);
 void section_fuzzing(FILE *out, const json_t *results);
 void section_ablation(FILE *out, const json_t *results);
 void section_cases(FILE *out, const json_t *results);
+
+// Cachegrind's functions, against those of the first variant that has counts.
+void put_functions(FILE *out, const json_t *entry, const json_t *variant);

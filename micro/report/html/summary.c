@@ -1,84 +1,47 @@
-#include <math.h>
-
 #include "report/ablation.h"
+#include "report/cause.h"
 #include "report/html/charts.h"
 #include "report/html/sections.h"
+#include "report/summary/headline.h"
 
 static const char *link_to(const json_t *entry, size_t place) {
     return text_format("<a href=\"#case-%zu\">%s</a>", place + 1, escaped(case_title(entry)));
 }
 
-static void put_failures(FILE *out, const json_t *results) {
-    enum { EXCUSES_SHOWN = 10 };
-    size_t failed = 0, passed = 0, skipped = 0, not_run = 0;
-    text_list warnings = {0};
+static void put_failures(FILE *out, finding_list failed) {
+    if (failed.count == 0)
+        return;
     fputs("<section id=failed><h2>What failed</h2>\n", out);
-    FOR_EACH (entry, results, "cases") {
-        const char *excuse = get_text(entry, "not_run");
-        if (*excuse && warnings.count < EXCUSES_SHOWN)
-            text_list_add_new(&warnings, text_format("Not run: %s", excuse));
-        FOR_EACH (variant, entry, "variants") {
-            ++*(*excuse                             ? &not_run
-                : has_text(variant, "gate", "fail") ? &failed
-                : has_text(variant, "gate", "pass") ? &passed
-                                                    : &skipped);
-            if (!has_text(variant, "gate", "fail"))
-                continue;
-            fputs("<div class=failure><p>", out);
-            put_verdict(out, "fail");
-            fprintf(out, " <b>%s</b> in %s: %s</p>", escaped(get_text(variant, "name")),
-                    link_to(entry, entry_place), escaped(get_text(variant, "reason")));
-            put_preformatted(out, "To see it again", get_text(variant, "replay"));
-            fputs("</div>\n", out);
-        }
+    for (const finding *one = failed.items; one < failed.items + failed.count; one++) {
+        fputs("<div class=failure><p>", out);
+        put_verdict(out, "fail");
+        fprintf(out, " <b>%s</b> in %s: %s</p>", escaped(get_text(one->variant, "name")),
+                link_to(one->entry, one->case_place), escaped(get_text(one->variant, "reason")));
+        put_preformatted(out, "To see it again", get_text(one->variant, "replay"));
+        fputs("</div>\n", out);
     }
-    fprintf(out, "<p>%sGate: %zu passed, %zu failed, %zu skipped%s.</p>\n",
-            failed ? "" : "Nothing. ", passed, failed, skipped,
-            not_run ? text_format(", %zu not run", not_run) : "");
-    if (json_is_false(json_object_get(results, "complete")) && !not_run)
-        text_list_add(&warnings, "The run stopped early, so some cases are missing.");
-    FOR_EACH (warning, results, "warnings")
-        text_list_add(&warnings, text_format("Warning: %s", scalar_text(warning)));
-    put_list(out, &warnings);
     fputs("</section>\n", out);
 }
 
-// The fastest of those called faster, or NULL.
-static const json_t *winner_of(const json_t *entry, interval *best) {
-    const json_t *winner = NULL;
-    FOR_EACH (variant, entry, "variants") {
-        interval ratio;
-        if (has_text(variant, "verdict", "faster") && get_interval(&ratio, variant, "ratio") &&
-            (!winner || ratio.value < best->value)) {
-            winner = variant;
-            *best = ratio;
-        }
+static void put_regressions(FILE *out, finding_list slower) {
+    enum { REGRESSIONS_SHOWN = 10 };
+    if (slower.count == 0)
+        return;
+    fputs("<section id=slower><h2>What is slower</h2>\n", out);
+    for (size_t i = 0; i < slower.count && i < REGRESSIONS_SHOWN; i++) {
+        finding one = slower.items[i];
+        const char *cause = cause_marked(one.entry, one.variant);
+        fprintf(out,
+                "<div class=finding><p><a href=\"#case-%zu\"><b>%s</b></a></p><p>%s</p><p>%s.</p>",
+                one.case_place + 1, escaped_sentence(finding_sentence(one)),
+                escaped_sentence(cause ? cause : ""),
+                escaped_sentence(change_figures(one.entry, one.variant)));
+        put_functions(out, one.entry, one.variant);
+        fputs("</div>\n", out);
     }
-    return winner;
-}
-
-static void put_outcome(FILE *out, const json_t *entry, size_t place) {
-    size_t compared = 0, slower = 0, same = 0;
-    FOR_EACH (variant, entry, "variants") {
-        compared += json_object_get(variant, "ratio") != NULL;
-        slower += has_text(variant, "verdict", "slower");
-        same += has_text(variant, "verdict", "same");
-    }
-    const char *baseline = escaped(get_text(case_baseline(entry), "name"));
-    interval best;
-    const json_t *winner = winner_of(entry, &best);
-    fprintf(out, "<li>%s<span>", link_to(entry, place));
-    if (winner)
-        fprintf(out, "<b>%s</b> is %s times as fast as %s", escaped(get_text(winner, "name")),
-                format_number(1 / best.value), baseline);
-    else if (compared == 0)
-        fprintf(out, "only %s was timed", baseline);
-    else if (slower == compared)
-        fprintf(out, "<b>%s</b>, the baseline, beat the rest", baseline);
-    else
-        fprintf(out, "nothing %s faster than %s",
-                slower + same == compared ? "is" : "was shown to be", baseline);
-    fputs("</span></li>\n", out);
+    if (slower.count > REGRESSIONS_SHOWN)
+        fprintf(out, "<p>The cases below have %zu more.</p>", slower.count - REGRESSIONS_SHOWN);
+    fputs("</section>\n", out);
 }
 
 void section_summary(FILE *out, const json_t *results) {
@@ -86,14 +49,16 @@ void section_summary(FILE *out, const json_t *results) {
     if (json_array_size(json_object_get(results, "cases")) == 0 &&
         (json_object_get(results, "calibration") || json_object_get(results, "fuzzing")))
         return;
-    put_failures(out, results);
+    put_failures(out, findings_failed(results));
+    put_regressions(out, findings_judged(results, "slower"));
     fputs("<section id=won><h2>What won</h2>\n", out);
     size_t timed = 0;
     FOR_EACH (entry, study ? NULL : results, "cases") {
         if (!case_baseline(entry))
             continue;
         fputs(timed++ ? "" : "<ul class=outcomes>", out);
-        put_outcome(out, entry, entry_place);
+        fprintf(out, "<li>%s<span>%s</span></li>\n", link_to(entry, entry_place),
+                escaped_sentence(outcome_sentence(entry)));
     }
     for (size_t i = 0; result_ablation(results, i); i++) {
         const json_t *own = result_ablation(results, i);
@@ -102,10 +67,14 @@ void section_summary(FILE *out, const json_t *results) {
             fprintf(out, "<h4>%s%s</h4>", escaped(get_text(own, "case")), escaped(on_node(own)));
         put_list(out, &findings);
     }
-    fputs(timed   ? "</ul></section>\n"
-          : study ? "</section>\n"
-                  : "<p>Nothing was timed.</p></section>\n",
-          out);
+    fprintf(out, "%s<p>%s.</p>",
+            timed   ? "</ul>"
+            : study ? ""
+                    : "<p>Nothing was timed.</p>",
+            gate_tally(results));
+    text_list caveats = run_caveats(results);
+    put_list(out, &caveats);
+    fputs("</section>\n", out);
 }
 
 static void put_effects(FILE *out, const json_t *study, const char *key, const char *heading,

@@ -41,6 +41,11 @@ void program_open(program *own, case_run *run, variant_run *one, bool through_sh
     own->prepare = process_for(own, options->prepare, true);
     own->build = process_for(own, options->build, true);
     own->check = process_for(own, options->check, true);
+    // An allocator under test must not run the check that judges it.
+    if (one->planned->preload) {
+        text_list_add(&own->prepare.environment, "LD_PRELOAD");
+        text_list_add(&own->check.environment, "LD_PRELOAD");
+    }
     text_list_add(&own->check.environment, text_format("ASSAY_OUTPUT=%s", cache->output));
     text_list_add(&own->check.environment, text_format("ASSAY_COMMAND=%s", one->planned->command));
 }
@@ -254,7 +259,7 @@ bool program_gate(program *own) {
     if (own->run->whole->programs.judges_ending_alone)
         return true;
     identify(own, path);
-    if (own->variant == own->run->variants)
+    if (own->variant == own->run->variants && !planned->declared && !planned->preload)
         warn_of_unread(own);
     if (!own->check.program)
         note_output(own);

@@ -26,7 +26,7 @@ status worker_run_attached(case_run *run, const char *under, reason *why) {
     int shared = memfd_create("mailbox", MFD_CLOEXEC);
     CHECK(write(shared, box, sizeof *box) == sizeof *box);
     process_spec spec = assignment_process(run, one, NULL);
-    spec.program = catalog_worker()->path;
+    spec.program = spec.arguments.items[0];
     spec.descriptors[MAILBOX_FD] = shared;
     spec.descriptors[INPUT_FD] = run->shared->workers->input;
     int wait_status = process_run_attached(spec, under);

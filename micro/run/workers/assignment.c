@@ -23,13 +23,16 @@ void assignment_write(mailbox *box, const case_run *run, const variant_run *one)
 
 process_spec assignment_process(const case_run *run, const variant_run *one,
                                 const text_list *under) {
-    process_spec spec = {.program = under ? under->items[0] : catalog_worker_handle()};
+    const char *host = variant_host(run, one);
+    process_spec spec = {.program = under  ? under->items[0]
+                                    : host ? host
+                                           : catalog_worker_handle()};
     text_list_extend(&spec.environment, &one->planned->environment);
     if (under)
         text_list_extend(&spec.arguments, under);
-    text_list_add(&spec.arguments, catalog_worker()->path);
-    text_list_add(&spec.arguments, WORKER_SERVE);
-    if (variant_library(run, one))
+    text_list words = catalog_worker_words(host, WORKER_SERVE);
+    text_list_extend(&spec.arguments, &words);
+    if (variant_library(run, one) && !host)
         text_list_add(&spec.arguments, variant_library(run, one)->path);
     return spec;
 }

@@ -135,11 +135,11 @@ static void warn_of_shared_cores(const worker *own, variant_run *one) {
         text_list_add(warnings, text_format("its %zu threads share %g CPU%s, so they take turns",
                                             run->cores_wanted, allowed, allowed == 1 ? "" : "s"));
     else if (own->box->ran_threads && !one->uses_gpu && allowed <= 1)
-        text_list_add(warnings,
-                      text_format("its threads share one CPU, so they take turns%s",
-                                  run->cores_wanted == 1
-                                      ? "; a case gets more with ASSAY_CORES or ASSAY_ALL_CORES"
-                                      : ""));
+        text_list_add(warnings, text_format("its threads share one CPU, so they take turns%s",
+                                            run->cores_wanted == 1
+                                                ? "; a case gets more with ASSAY_CORES or "
+                                                  "ASSAY_ALL_CORES, or in Rust with all_cores()"
+                                                : ""));
     else if (own->box->ran_threads && allowed < (double)run->cores)
         text_list_add(warnings, text_format("its threads share a quota of %g CPUs", allowed));
 }
