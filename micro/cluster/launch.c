@@ -238,6 +238,7 @@ static json_t *piece_of(const plan *whole, const case_plan *one, case_needs need
         gates = 2 * (double)subject.found.count + PAIRS_MAX;
         timing = whole->options.seconds > 0 ? timing : timing * gates;
     }
+    timing += timing > 0 ? plan_extra_seconds(whole, one) : 0;
     for (const clause_info *clause = one->declared->clauses; clause->name; clause++)
         steps++;
     json_t *entry = case_entry(one), *variants = json_member(entry, "variants", json_array);

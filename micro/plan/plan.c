@@ -255,7 +255,12 @@ text_list plan_input_files(const case_plan *one) {
 double plan_seconds(const plan *whole, const case_plan *one) {
     return one->seconds > 0             ? one->seconds
            : whole->options.seconds > 0 ? whole->options.seconds
-                                        : fmax((double)one->variant_count, 2);
+                                        : fmax((double)one->variant_count / 2, 2);
+}
+
+double plan_extra_seconds(const plan *whole, const case_plan *one) {
+    enum { EXTRA_SECONDS = 30 };
+    return one->seconds > 0 || whole->options.seconds > 0 ? 0 : EXTRA_SECONDS;
 }
 
 size_t plan_comparisons(const plan *whole) {

@@ -95,8 +95,10 @@ static inline bool plan_has_programs(const plan *whole) {
     return whole->cases->declared == &program_case;
 }
 
-// Of timing. Unless the user chose it, a second for each variant and two at least.
+// Of timing. Unless it was chosen, half a second for each variant and two at least.
 double plan_seconds(const plan *whole, const case_plan *one);
+// How much longer the variants whose verdicts are then open may go on. 0 if the time was chosen.
+double plan_extra_seconds(const plan *whole, const case_plan *one);
 size_t plan_comparisons(const plan *whole);
 
 // The values of its parameters that name files.

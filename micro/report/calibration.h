@@ -3,4 +3,5 @@
 
 #include "result/read.h"
 
+const char *calibration_title(const json_t *section);
 void calibration_print(FILE *out, const json_t *section);

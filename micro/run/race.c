@@ -31,13 +31,20 @@ static void shuffle(race *current) {
     }
 }
 
-size_t still_racing(const race *current) {
-    size_t passing = 0;
-    for (size_t i = 0; i < current->log.width; i++)
-        passing += current->log.members[i]->gate.outcome == GATE_PASS;
+static bool is_abandoned(const race *current) {
+    const sample_log *log = &current->log;
+    bool any_out = false;
+    for (size_t i = 0; i < log->width; i++)
+        any_out |= log->members[i]->gate.outcome != GATE_PASS;
     // One variant of a pair has nothing to be compared with.
-    bool abandoned = current->log.run->planned->pairs > 0 && passing < current->log.width;
-    return abandoned || interrupted() || current->log.run->refused ? 0 : passing;
+    return (log->run->planned->pairs > 0 && any_out) || interrupted() || log->run->refused;
+}
+
+size_t still_racing(const race *current) {
+    size_t racing = 0;
+    for (size_t i = 0; i < current->log.width; i++)
+        racing += samples_is_racing(&current->log, i);
+    return is_abandoned(current) ? 0 : racing;
 }
 
 static void run_round(race *current, bool mirrored) {
@@ -45,7 +52,7 @@ static void run_round(race *current, bool mirrored) {
     samples_next_round(&current->log);
     for (size_t i = 0; i < width && !interrupted(); i++) {
         size_t member = current->order[mirrored ? width - 1 - i : i];
-        if (current->log.members[member]->gate.outcome == GATE_PASS)
+        if (samples_is_racing(&current->log, member))
             current->runs->take_turn(current, member);
     }
 }
@@ -72,22 +79,27 @@ void run_generation(race *current) {
     shuffle(current);
     current->runs->begin_generation(current);
     uint64_t born = pause_clock_ns();
+    size_t first_round = current->log.rounds;
     double running = (double)still_racing(current);
     bool is_long = (current->log.generations + 1) % LONG_GENERATION_EVERY == 0;
     double each_ns = is_long ? current->runs->long_generation_ns : current->runs->generation_ns;
     // Workers that are slow to set up are timed for longer, so that they are worth it.
     double length_ns = fmax(each_ns * running, (double)(born - conceived) / 3);
-    // One stall must not use up a generation, whose median would then be that stall.
+    // One stall must not use up a generation, whose median would then be that stall. A median of
+    // two rounds hides none, so there are more if they cost less than new workers.
     for (size_t pairs = 0; still_racing(current) > 0; pairs++) {
         bool has_room =
-            pairs < PAIRS_WANTED && PAIRS_WANTED * current->quickest_pair_ns < length_ns;
+            (pairs < PAIRS_WANTED && PAIRS_WANTED * current->quickest_pair_ns < length_ns) ||
+            (current->log.rounds - first_round == 2 &&
+             current->quickest_pair_ns < (double)(born - conceived));
         if (pairs > 0 && (double)(pause_clock_ns() - born) >= length_ns && !has_room)
             break;
         run_pair_of_rounds(current);
     }
-    samples_end_generation(&current->log, noise_reference_loop_ns());
+    double reference_loop_ns = noise_reference_loop_ns();
     if (current->runs->end_generation)
         current->runs->end_generation(current);
+    samples_end_generation(&current->log, reference_loop_ns, pause_seconds_since(conceived));
 }
 
 static double least_generations(race *current, double seconds, double each) {
@@ -95,8 +107,7 @@ static double least_generations(race *current, double seconds, double each) {
     bool chosen = run->whole->options.seconds > 0;
     double least = chosen && each > SLOW_GENERATION_SECONDS ? GENERATIONS_IF_SLOW : GENERATIONS_MIN;
     double rounds_each = fmax((double)current->log.rounds / (double)current->log.generations, 1);
-    double needed =
-        ceil((double)verdict_rounds_needed(case_standard(run).confidence) / rounds_each);
+    double needed = ceil((double)case_standard(run).rounds / rounds_each);
     bool affordable = run->whole->options.needs_verdict ||
                       needed * each <= (chosen ? OVERRUN_FACTOR * seconds : OVERRUN_SECONDS);
     if (still_racing(current) < 2 || run->whole->options.is_rough || !affordable)
@@ -107,9 +118,8 @@ static double least_generations(race *current, double seconds, double each) {
     return fmax(least, needed);
 }
 
-// The length is fixed in advance: stopping on a good-looking interval would bias it. Gives the
-// seconds that it took.
-static double run_generations(race *current, double seconds, double races_after) {
+// The length is fixed in advance: stopping on a good-looking interval would bias it.
+static void run_generations(race *current, double seconds, double races_after) {
     uint64_t start = pause_clock_ns();
     progress_expect(seconds * (1 + races_after));
     for (double more = 1; more >= 1 && still_racing(current) > 0;) {
@@ -118,7 +128,23 @@ static double run_generations(race *current, double seconds, double races_after)
         more = fmax(seconds / each, least_generations(current, seconds, each)) - done;
         progress_expect(each * (more + (done + more) * races_after));
     }
-    return pause_seconds_since(start);
+}
+
+// Each stretch is twice as long as the last, and its length too is fixed before it starts.
+static void run_while_open(race *current, double seconds) {
+    double stretch = seconds / ((1 << (LOOKS - 1)) - 1);
+    for (size_t look = 1;
+         look < LOOKS && still_racing(current) > 1 && samples_settle(&current->log, seconds);
+         look++) {
+        progress_step("timing those that are not yet settled");
+        progress_expect(stretch);
+        current->quickest_pair_ns = 0;
+        for (uint64_t start = pause_clock_ns();
+             still_racing(current) > 1 && pause_seconds_since(start) < stretch;)
+            run_generation(current);
+        seconds -= stretch;
+        stretch *= 2;
+    }
 }
 
 // Where the probes are all that is wanted, a variant that they cannot see is not worth its gate.
@@ -172,15 +198,18 @@ static void run_race(race *current, double seconds, size_t races_after) {
         progress_step("timing %s", log->run->planned->pairs > 0
                                        ? log->members[log->width - 1]->planned->name
                                        : "them");
-        seconds = run_generations(current, seconds, (double)races_after);
+        run_generations(current, seconds, (double)races_after);
+        double extra = plan_extra_seconds(log->run->whole, log->run->planned);
+        if (extra > 0)
+            run_while_open(current, extra);
     }
     for (size_t i = 0; i < log->width; i++)
         runs->release(runs->state, log->members[i], i == 0 && races_after > 0);
     for (size_t i = races_after > 0; i < log->width; i++)
         apply_probes(runs, log->run, log->members[i]);
-    if (timed && still_racing(current) > 0) {
-        samples_conclude(log, seconds);
-        ranking_conclude(log, seconds);
+    if (timed && !is_abandoned(current)) {
+        samples_conclude(log);
+        ranking_conclude(log);
     }
     samples_free(log);
 }

@@ -35,10 +35,10 @@ static variant_run *race_of(const runner_model *models, uint64_t seed) {
                 samples_add(&log, i, &(batch_cost){1, (uint64_t)(models[i].time * luck[i] * drift)},
                             &(readings){0}, 1);
         }
-        samples_end_generation(&log, 1);
+        samples_end_generation(&log, 1, 1);
     }
-    samples_conclude(&log, 1);
-    ranking_conclude(&log, 1);
+    samples_conclude(&log);
+    ranking_conclude(&log);
     samples_free(&log);
     return run.variants;
 }

@@ -4,14 +4,17 @@
 #include <math.h>
 
 // The chance that any of a run's intervals misses.
-static const double ERROR_RATE = 0.01;
+static const double ERROR_RATE = 0.001;
 static const double MARGIN = 0.01;
+// Effects below this come and go with where code and data happen to lie, and no interval sees that.
+static const double SYSTEMATIC_ERROR = 0.005;
 // Stalls that change a large effect by less than this share of it do not mislead.
 static const double STALLS_SHARE_MIN = 0.2;
 // Stalls that seem to change the ratio by this much count against a verdict before they are proven.
 static const double HEAVY_STALLS = 0.05;
-// The chance that a run escapes the rarest slow state that a verdict must allow for.
-static const double ESCAPE_CHANCE = 5.0 / 6;
+// The chance that a round escapes the rarest slow state that a verdict must allow for, and the
+// chance that may be left of all the rounds of any comparison escaping it.
+static const double ESCAPE_CHANCE = 5.0 / 6, ESCAPE_RATE = 0.01;
 // An interval that only just fits would settle the matter half the time.
 static const double ROOM_TO_SETTLE = 1.4;
 static const double GROWTH_MAX = 1000;
@@ -23,17 +26,30 @@ const char *verdict_name(verdict judged) {
 }
 
 standard standard_for(size_t comparisons, double margin) {
-    return (standard){.confidence = 1 - ERROR_RATE / fmax((double)comparisons, 1),
-                      .margin = margin > 0 ? margin : MARGIN};
+    double share = 1 / fmax((double)comparisons, 1);
+    return (standard){.confidence = 1 - ERROR_RATE * share,
+                      .margin = margin > 0 ? margin : MARGIN,
+                      .rounds = (size_t)ceil(log(ESCAPE_RATE * share) / log(ESCAPE_CHANCE))};
 }
 
-// Smaller effects come and go with where code and data happen to lie.
+// Most races end at the first look, so that gets half.
+standard standard_at_look(standard held, size_t look) {
+    held.confidence = 1 - (1 - held.confidence) / (look == 0 ? 2 : 2 * (LOOKS - 1));
+    return held;
+}
+
 static double least_effect(standard held) {
     return held.margin / 2;
 }
 
+// A true effect of the whole margin may measure a little less, however narrow the interval.
+static double greatest_sameness(standard held) {
+    return fmax(held.margin - SYSTEMATIC_ERROR, least_effect(held));
+}
+
 verdict verdict_of(interval ratio, standard held) {
-    if (ratio.low >= 1 - held.margin && ratio.high <= 1 + held.margin)
+    if (ratio.low >= 1 - held.margin && ratio.high <= 1 + held.margin &&
+        fabs(ratio.value - 1) <= greatest_sameness(held))
         return VERDICT_SAME;
     if (ratio.low > 1 + held.floor && ratio.value > 1 + least_effect(held))
         return VERDICT_SLOWER;
@@ -45,7 +61,8 @@ verdict verdict_of(interval ratio, standard held) {
 // If the estimate stays where it is, while the interval narrows around it.
 static double growth_to_settle(interval ratio, size_t count, standard held) {
     double effect = fabs(log(ratio.value)), reach = log(ratio.high / ratio.low) / 2;
-    double room = fmax(held.margin - effect, effect > least_effect(held) ? effect - held.floor : 0);
+    double room = fmax(effect <= greatest_sameness(held) ? held.margin - effect : 0,
+                       effect > least_effect(held) ? effect - held.floor : 0);
     double spread = reach / stats_student_t(held.confidence, count - 1), growth = 1.5;
     while (growth < GROWTH_MAX) {
         size_t degrees = (size_t)fmin(growth * (double)count - 1, DEGREES_MAX);
@@ -108,21 +125,17 @@ static judgement judge(const generation_ratio *generations, size_t count, standa
     return found;
 }
 
-size_t verdict_rounds_needed(double confidence) {
-    return (size_t)ceil(log(1 - confidence) / log(ESCAPE_CHANCE));
-}
-
 // No interval can speak of a state that no run has met, however well the runs agree.
 judgement verdict_judge(const generation_ratio *generations, size_t count, standard held) {
     judgement found = judge(generations, count, held);
-    size_t needed = verdict_rounds_needed(held.confidence), rounds = 0;
+    size_t rounds = 0;
     for (size_t i = 0; i < count; i++)
         rounds += generations[i].rounds;
     found.confidence = held.confidence;
-    if (rounds < needed) {
+    if (rounds < held.rounds) {
         found.confidence = 1 - pow(ESCAPE_CHANCE, (double)rounds);
         found.verdict = VERDICT_UNSURE;
-        found.growth = fmax(found.growth, (double)needed / (double)rounds);
+        found.growth = fmax(found.growth, (double)held.rounds / (double)rounds);
     }
     return found;
 }

@@ -24,10 +24,16 @@ typedef struct {
     double confidence;
     double margin; // of `same`
     double floor;  // that the interval must clear for `faster` or `slower`
+    size_t rounds; // with fewer, a slow state that comes in one run of six might not have been met
 } standard;
 
 // For one of `comparisons` within a build. A margin of 0 stands for the usual one.
 standard standard_for(size_t comparisons, double margin);
+
+// A race that goes on until its verdicts are settled is judged up to this many times. Each look is
+// a chance to be wrong, so they share the one that `held` allows.
+enum { LOOKS = 5 };
+standard standard_at_look(standard held, size_t look);
 
 verdict verdict_of(interval ratio, standard held);
 
@@ -45,9 +51,6 @@ typedef struct {
     bool on_totals; // rare stalls made the typical batch misleading
     double growth;  // if unsure, how many times as long a run would settle it; may be infinite
 } judgement;
-
-// With fewer, a slow state that comes in one run of six might not have been met.
-size_t verdict_rounds_needed(double confidence);
 
 // There are at least two generations.
 judgement verdict_judge(const generation_ratio *generations, size_t count, standard held);

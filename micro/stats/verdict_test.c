@@ -13,6 +13,14 @@ Test(verdict, follows_the_interval) {
     cr_assert_eq(verdict_of((interval){1, 0.98, 1.02}, standard_for(1, 0.03)), VERDICT_SAME);
 }
 
+Test(verdict, an_effect_that_may_be_the_whole_margin_is_not_the_same) {
+    cr_assert_eq(verdict_of((interval){1.009, 1.0085, 1.0095}, standard_for(1, 0)), VERDICT_SLOWER);
+    cr_assert_eq(verdict_of((interval){0.991, 0.9905, 0.9915}, standard_for(1, 0)), VERDICT_FASTER);
+    cr_assert_eq(verdict_of((interval){1.04, 1.039, 1.041}, standard_for(1, 0.05)), VERDICT_SAME);
+    cr_assert_eq(verdict_of((interval){1.048, 1.047, 1.049}, standard_for(1, 0.05)),
+                 VERDICT_SLOWER);
+}
+
 enum { GENERATIONS_MAX = 4000 };
 
 // A few generations have stalls, which come to `stalls` of the time.
@@ -71,7 +79,7 @@ Test(verdict, the_time_that_unsure_asks_for_mostly_settles_it) {
 }
 
 Test(verdict, many_comparisons_share_one_chance_of_error) {
-    enum { RUNS = 200, COMPARISONS = 20 };
+    enum { RUNS = 1000, COMPARISONS = 20 };
     rng generator = rng_stream(1, 0);
     int wrong_runs[2] = {0};
     for (int shared = 0; shared < 2; shared++) {
@@ -84,7 +92,32 @@ Test(verdict, many_comparisons_share_one_chance_of_error) {
             wrong_runs[shared] += wrong;
         }
     }
-    cr_assert(wrong_runs[0] > 20 && wrong_runs[1] < 7, "%d and %d", wrong_runs[0], wrong_runs[1]);
+    cr_assert(wrong_runs[0] > 10 && wrong_runs[1] < 5, "%d and %d", wrong_runs[0], wrong_runs[1]);
+}
+
+// Races stop at their first verdict. The confidence is low, so that errors are common enough to
+// count.
+Test(verdict, the_looks_of_a_race_share_one_chance_of_error) {
+    enum { RACES = 1000, FIRST = 12 };
+    rng generator = rng_stream(1, 0);
+    standard held = {.confidence = 0.95, .margin = 1e-6};
+    int wrong[2] = {0};
+    for (int race = 0; race < RACES; race++) {
+        generation_ratio runs[FIRST << (LOOKS - 1)];
+        for (size_t i = 0; i < COUNT_OF(runs); i++) {
+            double typical = 0.03 * normal(&generator);
+            runs[i] = (generation_ratio){typical, exp(typical), 1, 100};
+        }
+        for (int shared = 0; shared < 2; shared++) {
+            verdict found = VERDICT_UNSURE;
+            for (size_t look = 0; look < LOOKS && found == VERDICT_UNSURE; look++)
+                found = verdict_judge(runs, (size_t)FIRST << look,
+                                      shared ? standard_at_look(held, look) : held)
+                            .verdict;
+            wrong[shared] += found != VERDICT_UNSURE;
+        }
+    }
+    cr_assert(wrong[0] > RACES / 10 && wrong[1] <= RACES / 20, "%d and %d", wrong[0], wrong[1]);
 }
 
 // Each run takes half the baseline's time, but one in five takes ten times as long as it.
@@ -92,7 +125,7 @@ Test(verdict, a_rare_slow_run_is_not_taken_for_a_gain) {
     enum { TRIES = 1000 };
     rng generator = rng_stream(1, 0);
     standard held = standard_for(1, 0);
-    size_t needed = verdict_rounds_needed(held.confidence);
+    size_t needed = held.rounds;
     const size_t counts[] = {3, 5, needed - 1, needed, 4 * needed};
     for (size_t i = 0; i < COUNT_OF(counts); i++) {
         int gains = 0, losses = 0;

@@ -1,13 +1,19 @@
-// Races a variant against itself, with and without planted slowdowns, and counts the verdicts.
+// Races code against itself, with and without planted slowdowns, and counts the verdicts.
 #pragma once
 
 #include "run/run.h"
+#include "study/workloads.h"
 
-// The kinds of trial, in the order of a calibration's "kinds".
-typedef enum { IDENTICAL, TWO_PERCENT, ONE_PERCENT, LUMPS, TRIAL_KINDS } trial_kind;
+#define TRIAL_KIND_WORDS "identical|2%|1%|lumps"
 
-// `model` has one case, whose first variant is raced. There are `trials` of each planted kind, and
-// thrice that of identical code. The listener gets the "calibration" so far after each, or else the
-// race in which the variant did not pass.
-status calibration_run(const plan *model, size_t trials, workspace *shared,
+typedef struct {
+    const workload *workloads;
+    size_t workload_count;
+    text_list kinds; // of trial; none for each workload's usual ones
+    size_t trials;   // of each planted kind; identical code gets thrice that
+} calibration;
+
+// The listener gets the "calibration" so far after each trial, or else the race in which a variant
+// did not pass.
+status calibration_run(const calibration *asked, const workspace *shared,
                        const run_listener *listener, reason *why);

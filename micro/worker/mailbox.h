@@ -64,6 +64,7 @@ typedef struct {
     char clause[2 * NAME_SIZE];
     order order;
     uint64_t argument;
+    double planted_share;  // of the batch's time, to spend idling on the clock after it
     uint32_t stack_offset; // where within a page the loop's stack starts; 0 leaves it alone
 
     // The answer.

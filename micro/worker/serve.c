@@ -59,7 +59,11 @@ static NOINLINE void run_batch(assay_job *job, uint64_t iterations) {
     counters_enable(&job->counting, true);
     uint64_t units = iterations ? job->declared->loop(job, job->state, iterations) : 0;
     counters_enable(&job->counting, false);
-    uint64_t wall_end = clock_wall_ns(), cpu_end = clock_cpu_ns();
+    uint64_t wall_end = clock_wall_ns();
+    for (double length = (1 + box->planted_share) * (double)(wall_end - wall_start);
+         (double)(wall_end - wall_start) < length;)
+        wall_end = clock_wall_ns();
+    uint64_t cpu_end = clock_cpu_ns();
     getrusage(RUSAGE_SELF, &after);
     box->cost = (batch_cost){
         .units = units,

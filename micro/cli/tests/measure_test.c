@@ -8,7 +8,7 @@ USER_SUITE(measure);
 
 Test(measure, all_the_comparisons_of_a_run_share_its_confidence) {
     outcome ran = run_assay("run test/sum --variants right,right,right --set count=1,2 --time 0.3");
-    cr_assert_float_eq(number_at(variant_at(ran, 1, 2), "ratio/confidence"), 1 - 0.01 / 4, 1e-9);
+    cr_assert_float_eq(number_at(variant_at(ran, 1, 2), "ratio/confidence"), 1 - 0.001 / 4, 1e-9);
     cr_assert_null(json_at(variant_at(ran, 1, 2), "separate_build"));
 }
 
@@ -91,4 +91,19 @@ Test(measure, calibrate_tries_every_kind_and_stops_at_a_wrong_variant) {
     ran = run_assay("calibrate test/sum --variants wrong");
     ASSERT_STATUS(ran, 1);
     ASSERT_HAS(ran.out, "the sum is wrong");
+}
+
+// ASan's assay has no builds beside it.
+Test(measure, calibrate_runs_each_of_its_workloads) {
+    const char *names = HAVE_ASAN ? "loop,program" : "loop,memory,threads,program,builds,unaligned";
+    outcome ran = run_assay(
+        text_format("calibrate --workloads %s --kinds 2%% --trials 1 --time 0.001", names));
+    ASSERT_STATUS(ran, 0);
+    text_list each = text_split(names, ',');
+    for (size_t i = 0; i < each.count; i++) {
+        json_t *kind = json_at(ran.results, text_format("calibration/kinds/%zu", i));
+        cr_assert_str_eq(text_at(kind, "workload"), each.items[i]);
+        cr_assert_eq(number_at(kind, "trials"), 1);
+    }
+    ASSERT_HAS(ran.out, " so far");
 }

@@ -1,3 +1,4 @@
+#include "report/calibration.h"
 #include "report/export.h"
 #include "report/html/charts.h"
 #include "report/html/sections.h"
@@ -6,14 +7,15 @@
 static void put_calibration(FILE *out, const json_t *calibration) {
     if (!calibration)
         return;
-    grid table = {"lrrrrrr", text_split("planted,seconds,trials,faster,slower,same,unsure", ',')};
+    grid table = {"llrrrrrr",
+                  text_split("workload,planted,seconds,trials,faster,slower,same,unsure", ',')};
     size_t columns = table.cells.count;
     FOR_EACH (kind, calibration, "kinds") {
         for (size_t i = 0; i < columns; i++)
             grid_add(&table, "%s", scalar_text(json_object_get(kind, table.cells.items[i])));
     }
-    fprintf(out, "<h2>Calibration</h2><section><h3>%s <small>%s against itself</small></h3>",
-            escaped(get_text(calibration, "case")), escaped(get_text(calibration, "variant")));
+    fprintf(out, "<h2>Calibration</h2><section><h3>%s</h3>",
+            escaped(calibration_title(calibration)));
     put_table(out, &table);
     fputs("</section>\n", out);
 }

@@ -27,7 +27,7 @@ static const double ORPHAN_SECONDS = 5;
 
 // Written by the child, so that the fork is not on the clock.
 static struct {
-    uint64_t wall_ns;
+    uint64_t wall_ns, planted_ns;
     struct rusage used;
 } * at_exec;
 
@@ -37,6 +37,8 @@ static void note_start(void) {
     sigprocmask(SIG_UNBLOCK, &child_signal, NULL);
     getrusage(RUSAGE_SELF, &at_exec->used);
     at_exec->wall_ns = clock_wall_ns();
+    while (clock_wall_ns() - at_exec->wall_ns < at_exec->planted_ns) {
+    }
 }
 
 typedef struct {
@@ -170,6 +172,7 @@ static launch_result run_to_end(const process_spec *spec, const launch_options *
         at_exec =
             mmap(NULL, sizeof *at_exec, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     CHECK(at_exec != MAP_FAILED);
+    at_exec->planted_ns = options->planted_ns;
     sigaddset(&child_signal, SIGCHLD);
     sigprocmask(SIG_BLOCK, &child_signal, NULL);
     if (options->awaits_orphans)

@@ -12,6 +12,7 @@ typedef struct {
     // The run lasts until the processes that it leaves behind have ended too. Otherwise those in
     // its process group are killed.
     bool awaits_orphans;
+    uint64_t planted_ns; // to spin on the clock before it starts
 } launch_options;
 
 typedef struct {

@@ -142,11 +142,15 @@ static void launch_counted(program *own, const process_spec *spec, double time_f
     counter_set counting = {0};
     if (own->events)
         counters_open(&counting, own->events, true);
+    // The last run's time holds what was planted in it too.
+    double share = own->variant->planned->planted.share,
+           planted_ns = share / (1 + share) * (double)own->last.cost.wall_ns;
     own->last = input_launch(
         &cache->input, *spec,
         (launch_options){NULL, cache->output, cache->errors,
                          own->run->whole->options.timeout_seconds * time_factor, stream_bytes(own),
-                         .awaits_orphans = !own->run->whole->programs.judges_ending_alone});
+                         .awaits_orphans = !own->run->whole->programs.judges_ending_alone,
+                         .planted_ns = (uint64_t)planted_ns});
     if (own->events) {
         event_reading counted[EVENTS_MAX] = {0};
         events_begin(own->tally, counted);

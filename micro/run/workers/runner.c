@@ -32,8 +32,9 @@ typedef struct {
     worker process;
     uint64_t iterations; // 0 until it is sized
     double iteration_ns;
-    bool has_own_peak; // which the case measured in the gate
-    double debt;       // planted iterations that it has yet to do
+    size_t growing_batches; // in which a fresh worker still faults its heap in; 0 until it is known
+    bool has_own_peak;      // which the case measured in the gate
+    double debt;            // planted iterations that it has yet to do
 } variant_timer;
 
 typedef struct {
@@ -97,10 +98,30 @@ static void equalise_batches(const race *current) {
     }
 }
 
+// A fresh heap takes a few batches to reach its size, and their page faults would be much of the
+// noise. Faults that go on after that are the variant's own, and are timed.
+static void count_growing_batches(variant_timer *own) {
+    enum { WATCHED = 8, FAULTS_SLACK = 4 };
+    uint64_t faults[WATCHED], least = UINT64_MAX;
+    size_t watched = 0;
+    while (watched < WATCHED && least > FAULTS_SLACK &&
+           worker_order(&own->process, ORDER_BATCH, own->iterations)) {
+        faults[watched] = own->process.box->cost.page_faults;
+        least = MIN(least, faults[watched]);
+        watched++;
+    }
+    own->growing_batches = 1;
+    while (own->growing_batches < watched &&
+           faults[own->growing_batches] > 2 * least + FAULTS_SLACK)
+        own->growing_batches++;
+}
+
 static void warm_up(variant_timer *own, double worker_ns) {
     uint64_t began = clock_wall_ns();
-    while (worker_order(&own->process, ORDER_BATCH, own->iterations) &&
-           (double)(clock_wall_ns() - began) < WARM_UP_SHARE * worker_ns) {
+    for (size_t batches = 1; worker_order(&own->process, ORDER_BATCH, own->iterations) &&
+                             (batches < own->growing_batches ||
+                              (double)(clock_wall_ns() - began) < WARM_UP_SHARE * worker_ns);
+         batches++) {
     }
 }
 
@@ -111,11 +132,13 @@ static void begin_generation(race *current) {
         variant_run *one = current->log.members[current->order[i]];
         variant_timer *own = timer_of(state, one);
         bool sized = own->iterations > 0 && !(current->sampled && current->log.generations == 0);
-        if (one->gate.outcome != GATE_PASS || (own->process.pid && sized) ||
+        if (!samples_is_racing(&current->log, current->order[i]) || (own->process.pid && sized) ||
             (!own->process.pid && !start(own, &state->group, one)))
             continue;
         if (!sized)
             size_batch(own, fmax(state->batch_ns, current->sampled ? SAMPLED_BATCH_NS : 0));
+        else if (own->growing_batches == 0 && own->iteration_ns < LONG_BATCH_NS)
+            count_growing_batches(own);
         if (own->process.pid && (sized || own->iteration_ns < LONG_BATCH_NS))
             warm_up(own, current->runs->generation_ns);
     }
@@ -123,13 +146,18 @@ static void begin_generation(race *current) {
         equalise_batches(current);
 }
 
-static uint64_t planted_iterations(variant_timer *own, slowdown planted) {
-    own->debt += planted.share * (double)own->iterations;
-    if (own->debt * own->iteration_ns < 1e9 * planted.lump_seconds)
-        return 0;
-    uint64_t paid = (uint64_t)own->debt;
-    own->debt -= (double)paid;
-    return paid;
+// Gives the extra iterations for this batch. Where it has too few to be lengthened by whole ones,
+// the worker spins on the clock instead.
+static uint64_t plant_slowdown(variant_timer *own, slowdown planted) {
+    enum { FINE_ENOUGH = 8 };
+    double each = planted.share * (double)own->iterations;
+    own->debt += each;
+    double paid = own->debt * own->iteration_ns < 1e9 * planted.lump_seconds ? 0
+                  : each >= FINE_ENOUGH                                      ? floor(own->debt)
+                                                                             : own->debt;
+    own->debt -= paid;
+    own->process.box->planted_share = each >= FINE_ENOUGH ? 0 : paid / (double)own->iterations;
+    return each >= FINE_ENOUGH ? (uint64_t)paid : 0;
 }
 
 static bool run_batch(variant_timer *own, uint64_t iterations) {
@@ -151,12 +179,12 @@ static void take_turn(race *current, size_t member) {
     variant_timer *own = member_timer(current, member);
     if (current->log.members[member]->uses_gpu)
         reclaim_gpu(current->runs->state, own);
+    if (!own->process.pid)
+        return;
     uint64_t iterations =
-        own->iterations + planted_iterations(own, current->log.members[member]->planned->planted);
+        own->iterations + plant_slowdown(own, current->log.members[member]->planned->planted);
     // The same for all in a round.
-    if (own->process.pid)
-        own->process.box->stack_offset =
-            1 + (uint32_t)(rng_mix(current->log.rounds) % STACK_OFFSETS);
+    own->process.box->stack_offset = 1 + (uint32_t)(rng_mix(current->log.rounds) % STACK_OFFSETS);
     profiling_begin_turn(current);
     for (unsigned pauses = pause_count(); run_batch(own, iterations); pauses = pause_count()) {
         if (pause_count() != pauses)
