@@ -69,6 +69,15 @@ const char *elf_compiler(const char *path) {
     return compiler;
 }
 
+bool elf_aligns_code(const char *path) {
+    enum { CACHE_LINE = 64 };
+    Elf *elf = open_elf(path);
+    GElf_Shdr header;
+    bool aligns = section_named(elf, ".text", &header) && header.sh_addralign >= CACHE_LINE;
+    elf_end(elf);
+    return aligns;
+}
+
 bool elf_exports(const char *path, const char *symbol) {
     Elf *elf = open_elf(path);
     GElf_Shdr header;

@@ -6,5 +6,7 @@
 // Such as "gcc 12.2.0 -O2 -g", with the flags only if its debug information has them. NULL if it
 // does not say, or is not ELF.
 const char *elf_compiler(const char *path);
+// Whether any of its code is aligned to a cache line, as -falign-functions=64 makes all of it.
+bool elf_aligns_code(const char *path);
 // Whether it has its own definition of that symbol, for the loader to bind calls to.
 bool elf_exports(const char *path, const char *symbol);

@@ -24,7 +24,7 @@ typedef struct {
     const char *missing; // why it must be skipped here, or NULL
     slowdown planted;
     const char *folder; // of a separate build, in which its commands run; or NULL
-    const char *label; // what results call it, if not by its name
+    const char *label;  // what results call it, if not by its name
 } variant_plan;
 
 // Any library might be a malloc, so that is assumed only where nothing fits better.

@@ -4,6 +4,7 @@
 
 #include "report/cause.h"
 #include "report/profile.h"
+#include "report/summary/sentence.h"
 #include "report/table.h"
 
 static const char *change_of(const json_t *span) {
@@ -14,8 +15,12 @@ static const char *change_of(const json_t *span) {
                        format_change(ratio.high));
 }
 
+static const char *commit_of(const json_t *holder, const char *key) {
+    return named(text_format("%.10s", get_text(holder, key)));
+}
+
 static const char *range_of(const json_t *span) {
-    return text_format("%.10s..%.10s", get_text(span, "against"), get_text(span, "commit"));
+    return named(text_format("%.10s..%.10s", get_text(span, "against"), get_text(span, "commit")));
 }
 
 static const char *commits_text(double count) {
@@ -37,7 +42,7 @@ static const char *doubt_of(const json_t *finding) {
     for (size_t i = 0; i < COUNT_OF(doubts); i++)
         if (has_text(finding, "doubt", doubts[i][0]))
             return doubts[i][1];
-    return get_text(finding, "doubt");
+    return text_printable(get_text(finding, "doubt"));
 }
 
 static bisection_finding explain_finding(const json_t *result, const json_t *finding) {
@@ -46,11 +51,13 @@ static bisection_finding explain_finding(const json_t *result, const json_t *fin
     double suspects = get_number(finding, "suspect_count");
     made.headline = suspects > 1
                         ? text_format("%s, which is %s", range_of(finding), commits_text(suspects))
-                        : text_format("%.10s %s (%s)", get_text(finding, "commit"),
-                                      get_text(finding, "subject"), get_text(finding, "date"));
-    text_list_add(&made.notes, json_object_get(finding, "failure")
-                                   ? text_format("It fails: %s", get_text(finding, "failure"))
-                                   : text_format("It changes the time by %s.", change_of(finding)));
+                        : text_format("%s %s (%s)", commit_of(finding, "commit"),
+                                      named(get_text(finding, "subject")),
+                                      text_printable(get_text(finding, "date")));
+    text_list_add(&made.notes,
+                  json_object_get(finding, "failure")
+                      ? text_format("It fails: %s", named(get_text(finding, "failure")))
+                      : text_format("It changes the time by %s.", change_of(finding)));
     if (!made.is_sure)
         text_list_add(&made.notes, doubt_of(finding));
     else if (get_flag(finding, "merge"))
@@ -65,8 +72,8 @@ static const char *summary_of(const json_t *section) {
     if (has_text(section, "outcome", "stopped") || !json_object_get(section, "outcome"))
         return "The search was stopped. The same command with --resume goes on from there.";
     const char *ends =
-        text_format("From %.10s to %.10s, which is %s,", get_text(section, "good"),
-                    get_text(section, "bad"), commits_text(get_number(section, "commits")));
+        text_format("From %s to %s, which is %s,", commit_of(section, "good"),
+                    commit_of(section, "bad"), commits_text(get_number(section, "commits")));
     if (has_text(section, "outcome", "wrong"))
         return text_format("%s it became wrong.", ends);
     if (!json_object_get(section, "ratio"))
@@ -96,9 +103,13 @@ bisection_account bisection_explain(const json_t *result) {
     return made;
 }
 
+const char *bisection_title(const bisection_finding *one) {
+    return text_format("%s: %s", one->is_sure ? "Guilty" : "Unsure", one->headline);
+}
+
 static void print_notes(FILE *out, int indent, const text_list *notes) {
     for (size_t i = 0; i < notes->count; i++)
-        print_wrapped(out, indent, text_printable(notes->items[i]));
+        print_wrapped(out, indent, sentence_plain(notes->items[i]));
 }
 
 void bisection_print(FILE *out, const json_t *result) {
@@ -106,11 +117,11 @@ void bisection_print(FILE *out, const json_t *result) {
     if (!all.summary)
         return;
     fputc('\n', out);
-    print_wrapped(out, 0, text_printable(all.summary));
+    print_wrapped(out, 0, sentence_plain(all.summary));
     for (const bisection_finding *one = all.findings; one < all.findings + all.count; one++) {
         fprintf(out, "\n%s %s\n",
                 one->is_sure ? styled(out, RED, "Guilty:") : styled(out, YELLOW, "Unsure:"),
-                text_printable(one->headline));
+                sentence_plain(one->headline));
         print_notes(out, 2, &one->notes);
         fprintf(out, "  To see it again: %s\n\n", text_printable(one->repeat));
         if (!one->race)

@@ -1,4 +1,4 @@
-// What a bisection found, for every view.
+// What a bisection found, in marked sentences for every view.
 #pragma once
 
 #include <stdio.h>
@@ -21,6 +21,7 @@ typedef struct {
 } bisection_account;
 
 bisection_account bisection_explain(const json_t *result);
+const char *bisection_title(const bisection_finding *one);
 
 // Does nothing if the result is not of a bisection.
 void bisection_print(FILE *out, const json_t *result);

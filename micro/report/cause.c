@@ -125,7 +125,7 @@ static const char *by_profile(const difference *seen) {
         share += own;
         caller = has_text(row, "caller", caller) ? caller : "";
         text_list_add(&places, text_format("%s (%.0f%%%s)", place_of(seen, row), 100 * own,
-                                          row_place ? "" : " of the gap"));
+                                           row_place ? "" : " of the gap"));
     }
     // A lone phase row says only that the variants report no phases.
     if (share < MUCH ||
@@ -195,7 +195,7 @@ static const char *by_phases(const difference *seen) {
     if (share < MUCH || share > 1 / MUCH || !json_object_get(ours, phase) ||
         !json_object_get(theirs, phase))
         return NULL;
-    return text_format("%s in the phase %s: %s.", opening(seen, share), phase,
+    return text_format("%s in the phase %s: %s.", opening(seen, share), named(phase),
                        times_text(seen, tally_get(ours, phase), tally_get(theirs, phase)));
 }
 

@@ -115,6 +115,14 @@ text_list verdict_notes(const json_t *variant) {
                                               get_flag(variant, "separate_build")));
     if (has_text(ratio, "basis", "total"))
         text_list_add(&notes, "rare stalls matter here, so the ratio is of total time");
+    if (has_difference(variant) && get_flag(variant, "separate_build") &&
+        get_flag(variant, "unaligned_code") &&
+        fabs(get_number(ratio, "value") - 1) < UNALIGNED_LAYOUT_EFFECT)
+        text_list_add(&notes, text_format("code that has only moved can differ this much; to rule "
+                                          "that out, build both with %s",
+                                          strstr(get_text(variant, "compiler"), "rustc")
+                                              ? "RUSTFLAGS=-Cllvm-args=-align-all-functions=6"
+                                              : "-falign-functions=64"));
     return notes;
 }
 

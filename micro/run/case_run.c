@@ -58,12 +58,14 @@ static json_t *binaries_of(const case_run *run, const variant_run *one) {
     return list;
 }
 
-// Of the user's library or program, or NULL if it runs none.
-static const char *users_compiler(const case_run *run, const variant_run *one) {
+// Of the user's library or program, if it runs one.
+static void describe_build(json_t *fields, const case_run *run, const variant_run *one) {
     const binary *file = one->planned->command        ? one->provider
                          : variant_file(one->planned) ? variant_file(one->planned)
                                                       : variant_library(run, one);
-    return file && !binary_changed(file) ? elf_compiler(file->path) : NULL;
+    const char *compiler = file && !binary_changed(file) ? elf_compiler(file->path) : NULL;
+    set_text(fields, "compiler", compiler);
+    set_flag(fields, "unaligned_code", compiler && !elf_aligns_code(file->path));
 }
 
 static json_t *variant_fields(const case_run *run, const variant_run *one) {
@@ -86,7 +88,7 @@ static json_t *variant_fields(const case_run *run, const variant_run *one) {
     }
     if (one->gate.outcome == GATE_PASS)
         json_object_update(fields, one->findings);
-    set_text(fields, "compiler", users_compiler(run, one));
+    describe_build(fields, run, one);
     json_object_set_new(fields, "binaries", binaries_of(run, one));
     if (one->output)
         set_text(fields, "output", text_as_utf8(one->output->bytes, one->output->length));

@@ -16,8 +16,9 @@ typedef enum {
 
 const char *verdict_name(verdict judged);
 
-// How far merely moving code can change its time.
+// How far merely moving code can change its time, and how far if it moves within a cache line.
 #define LAYOUT_EFFECT 0.012
+#define UNALIGNED_LAYOUT_EFFECT 0.1
 
 // What a comparison is held to.
 typedef struct {

@@ -121,6 +121,7 @@ const command bisect_command = {
                          PROGRAM_OPTIONS,
                          TIMEOUT_OPTION("when a run counts as hung (60, or 200 times GOOD's)"),
                          VERBOSE_OPTION,
+                         REPORT_OPTIONS,
                          RESULT_OPTIONS,
                          {0}},
 };

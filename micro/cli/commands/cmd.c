@@ -25,7 +25,7 @@ static const char *mistake_in(const text_list *lines) {
     if (varied == 0 && (lines->count < 2 || lines->count > VARIANTS_MAX))
         return text_format("cmd takes 2 to %d commands, each in quotes, or one with --ablate, "
                            "--against or --allocators",
-            VARIANTS_MAX);
+                           VARIANTS_MAX);
     for (size_t i = 0; i < lines->count; i++)
         if (!lines->items[i][strspn(lines->items[i], " \t\n")])
             return text_format("command %zu is empty", i + 1);

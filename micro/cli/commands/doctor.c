@@ -9,6 +9,7 @@
 #include "os/places.h"
 #include "probe/events.h"
 #include "probe/pfm.h"
+#include "probe/profile/sampler.h"
 #include "report/format.h"
 
 enum { INDENT = 23 };
@@ -49,6 +50,14 @@ static diagnosis native_names(void) {
                            "install the package libpfm4"};
     return (diagnosis){"native events",
                        text_format("libpfm4 knows %zu names here", pfm_event_names().count)};
+}
+
+static diagnosis sampling(void) {
+    reason why;
+    if (sampler_open(0, &why) != STATUS_OK)
+        return (diagnosis){"profiles", "there are none", text_format("%s", why.text)};
+    sampler_close();
+    return (diagnosis){"profiles", "the kernel allows sampling"};
 }
 
 // From the driver's files, since the parent never starts CUDA.
@@ -103,6 +112,7 @@ static int run(const text_list *operands) {
         "time", text_format("on %zu cores%s%s", threads_available(), *model ? " of " : "", model)});
     print_diagnosis(hardware_counters());
     print_diagnosis(native_names());
+    print_diagnosis(sampling());
     print_diagnosis(tool("cachegrind", "valgrind", "valgrind", "cachegrind"));
     print_diagnosis(tool("fuzzing", "afl-fuzz", "afl++", "fuzz"));
     print_diagnosis(gpu());

@@ -34,7 +34,9 @@ Test(bisect, finds_a_slow_commit_on_a_branch_and_touches_nothing) {
         "printf '#!/bin/sh\\ntouch \"%s/ran\"' \"$REPO\" >../.git/hooks/$hook; done; "
         "chmod +x ../.git/hooks/*; state >$DIR/before; "
         "GIT_INDEX_FILE=$PWD/../.git/index " BISECT
-        "--time 0.05 --margin 50 -- sh prog && untouched");
+        "--time 0.05 --margin 50 -o \"$DIR/r.md\" -o \"$DIR/r.html\" -- sh prog && untouched && "
+        "grep '^## Guilty: `.*` `slow` ' \"$DIR/r.md\" && "
+        "grep -q '<h1>Guilty: <code>.*<code>slow</code>' \"$DIR/r.html\"");
     ASSERT_STATUS(ran, 0);
     ASSERT_HAS(ran.err, "does not build");
     assert_guilty(ran, "slow");

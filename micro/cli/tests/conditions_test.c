@@ -91,7 +91,7 @@ Test(conditions, too_few_runs_give_no_verdict_and_a_lower_confidence) {
     cr_assert_lt(number_at(second, "ratio/confidence"), 0.99);
     cr_assert_gt(number_at(second, "settle_seconds"), 0);
     ASSERT_HAS(ran.out, " runs are too few");
-    ASSERT_LACKS(ran.out, "99% interval");
+    ASSERT_LACKS(ran.out, "99.9% interval");
 }
 
 Test(conditions, a_guard_runs_until_it_has_a_verdict_and_needs_something_to_compare) {

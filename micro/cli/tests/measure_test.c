@@ -105,5 +105,5 @@ Test(measure, calibrate_runs_each_of_its_workloads) {
         cr_assert_str_eq(text_at(kind, "workload"), each.items[i]);
         cr_assert_eq(number_at(kind, "trials"), 1);
     }
-    ASSERT_HAS(ran.out, " so far");
+    ASSERT_HAS(ran.out, "at least 95%: m");
 }

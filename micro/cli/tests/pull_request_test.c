@@ -1,4 +1,5 @@
 // A result that can be pasted into a pull request.
+#include "result/read.h"
 #include "testing/run.h"
 
 USER_SUITE(pull_request);
@@ -40,6 +41,18 @@ Test(pull_request, both_views_lead_with_the_largest_regression) {
     ASSERT_LACKS(page, "What failed");
     cases = text_format("%s," CASE("a/wrong", "{'name':'x','gate':'fail','reason':'why'}"), cases);
     ASSERT_HAS(view_of(cases, "markdown"), "\n## `x` fails its gate in `a/wrong`\n\n```\nwhy\n```");
+}
+
+Test(pull_request, a_small_change_between_unaligned_builds_is_doubted) {
+#define UNALIGNED ",'separate_build':true,'unaligned_code':true"
+    const char *advice = "-falign-functions=64";
+    ASSERT_HAS(view_of(pair("a/b", "", JUDGED("slower", "1.05") UNALIGNED), "markdown"), advice);
+    ASSERT_LACKS(view_of(pair("a/b", "", JUDGED("slower", "1.2") UNALIGNED), "markdown"), advice);
+    outcome ran =
+        run_shell("echo 'int main(){}' >a.c && gcc a.c -o a && gcc -O2 -falign-functions=64 "
+                  "a.c -o b && \"$ASSAY\" cmd ./a ./b --time 0.01 --json r.json");
+    cr_assert(get_flag(variant_at(ran, 0, 0), "unaligned_code") &&
+              !get_flag(variant_at(ran, 0, 1), "unaligned_code"));
 }
 
 Test(pull_request, users_text_stays_text_in_markdown) {

@@ -3,7 +3,7 @@
 
 #include "report/html/markup.h"
 
-// What failed, what is slower and what won.
+// What failed, what is slower and what won; or what a bisection found.
 void section_summary(FILE *out, const json_t *results);
 // Of a cluster: cases against nodes, and each node's machine.
 void section_nodes(FILE *out, const json_t *results);

@@ -1,4 +1,5 @@
 #include "report/ablation.h"
+#include "report/bisection.h"
 #include "report/cause.h"
 #include "report/html/charts.h"
 #include "report/html/sections.h"
@@ -44,8 +45,32 @@ static void put_regressions(FILE *out, finding_list slower) {
     fputs("</section>\n", out);
 }
 
+static void put_bisection(FILE *out, const json_t *results, const bisection_account *search) {
+    fprintf(out, "<section id=bisection><h2>Bisection</h2><p>%s</p>\n",
+            escaped_sentence(search->summary));
+    for (size_t i = 0; i < search->count; i++) {
+        const bisection_finding *one = &search->findings[i];
+        const char *cause = cause_marked(one->race, case_variant(one->race, 1));
+        fprintf(out, "<div class=finding><p><b>%s</b></p>", escaped_sentence(bisection_title(one)));
+        put_sentences(out, &one->notes);
+        FOR_EACH (entry, results, "cases")
+            if (entry == one->race)
+                fprintf(out, "<p>%s See %s.</p>", escaped_sentence(cause ? cause : ""),
+                        link_to(entry, entry_place));
+        put_preformatted(out, "To see it again", one->repeat);
+        fputs("</div>\n", out);
+    }
+    put_sentences(out, &search->notes);
+    fputs("</section>\n", out);
+}
+
 void section_summary(FILE *out, const json_t *results) {
     const json_t *study = result_ablation(results, 0);
+    bisection_account search = bisection_explain(results);
+    if (search.summary) {
+        put_bisection(out, results, &search);
+        return;
+    }
     if (json_array_size(json_object_get(results, "cases")) == 0 &&
         (json_object_get(results, "calibration") || json_object_get(results, "fuzzing")))
         return;

@@ -5,6 +5,7 @@
 
 #include "base/check.h"
 #include "report/ablation.h"
+#include "report/bisection.h"
 #include "report/calibration.h"
 #include "report/cause.h"
 #include "report/cluster.h"
@@ -193,18 +194,45 @@ static void put_studies(FILE *out, const json_t *results) {
                            written(sections[i].print, json_object_get(results, sections[i].key)));
 }
 
-void write_markdown(FILE *out, const json_t *results) {
-    const json_t *context = json_object_get(results, "context");
+// The races that only steered the search are left out.
+static void put_bisection(FILE *out, const bisection_account *search) {
+    put_paragraph(out, search->summary);
+    for (size_t i = 0; i < search->count && i < FINDINGS_SHOWN; i++) {
+        const bisection_finding *one = &search->findings[i];
+        const json_t *slower = case_variant(one->race, 1);
+        if (i > 0)
+            fprintf(out, "### %s\n\n", markdown_sentence(bisection_title(one)));
+        markdown_list(out, &one->notes);
+        if (is_timed(slower) && case_baseline(one->race))
+            put_change(out, (finding){one->race, slower});
+        put_paragraph(out, text_format("To see it again: %s", named(one->repeat)));
+    }
+    if (search->count > FINDINGS_SHOWN)
+        fprintf(out, "The result file has %zu more of these.\n\n", search->count - FINDINGS_SHOWN);
+    markdown_list(out, &search->notes);
+}
+
+static void put_run(FILE *out, const json_t *results) {
     size_t shown = 0;
-    fprintf(out, MARKDOWN_START "## %s\n\n", markdown_sentence(headline(results)));
     put_findings(out, findings_failed(results), put_failure, &shown);
     put_findings(out, findings_judged(results, "slower"), put_change, &shown);
     put_studies(out, results);
-    text_list caveats = run_caveats(results), origin = run_origin(results);
+    text_list caveats = run_caveats(results);
     markdown_list(out, &caveats);
     put_cases(out, results);
     if (result_case(results, 0))
         put_paragraph(out, text_format("%s.", gate_tally(results)));
+}
+
+void write_markdown(FILE *out, const json_t *results) {
+    const json_t *context = json_object_get(results, "context");
+    bisection_account search = bisection_explain(results);
+    fprintf(out, MARKDOWN_START "## %s\n\n", markdown_sentence(headline(results)));
+    if (search.summary)
+        put_bisection(out, &search);
+    else
+        put_run(out, results);
+    text_list origin = run_origin(results);
     if (*get_text(context, "command"))
         text_list_add(&origin, text_format("Command: %s", named(get_text(context, "command"))));
     markdown_list(out, &origin);

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "report/bisection.h"
 #include "report/summary/functions.h"
 
 static finding_list variants_with(const json_t *results, const char *key, const char *text) {
@@ -114,6 +115,9 @@ const char *headline(const json_t *results) {
     const json_t *triage = json_object_get(results, "triage"),
                  *fuzzing = json_object_get(results, "fuzzing");
     size_t passed = variants_with(results, "gate", "pass").count;
+    bisection_account search = bisection_explain(results);
+    if (search.summary)
+        return search.count > 0 ? bisection_title(search.findings) : "No commit was blamed";
     if (failed.count > 0)
         return first_of(failed, "failures");
     if (slower.count > 0)
