@@ -179,7 +179,8 @@ Test(libraries, two_builds_of_a_case_race_each_other) {
 
 #if !HAVE_ASAN
 Test(libraries, the_example_allocator_keeps_the_whole_contract) {
-    outcome ran = run_assay("check alloc/fixed --timeout 100 --variants \"$EXAMPLES/malloc.so\"");
+    outcome ran =
+        run_assay("check alloc/fixed --quick --timeout 100 --variants \"$EXAMPLES/malloc.so\"");
     ASSERT_STATUS(ran, 0);
     cr_assert_str_eq(gate_of(ran, 0), "pass");
 }

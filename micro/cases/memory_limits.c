@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/pages.h"
+#include "base/system/kernel_file.h"
 #include "ref/alloc/contract.h"
 
 // An allocator asks the kernel for more than it was asked for.
@@ -18,11 +19,7 @@ static size_t own_limit(void) {
     return min_size(addresses.rlim_cur, data.rlim_cur);
 }
 
-static void skip_under_a_limit(assay_job *job, const char *what) {
-    const char *limit = memory_refusing_limit();
-    if (limit)
-        assay_skip(job, "%s, under the limit of %s", what, limit);
-}
+#define UNDER_A_LIMIT "%s, under the limit of %s"
 
 void require_memory(assay_job *job, size_t shared, size_t each) {
     size_t workers = assay_workers(job);
@@ -36,16 +33,42 @@ void require_memory(assay_job *job, size_t shared, size_t each) {
     reason why;
     if (memory_check(shared + workers * each, purpose, &why) == STATUS_OK)
         return;
-    if (limited)
-        skip_under_a_limit(job, why.text);
+    if (limited && memory_refusing_limit())
+        assay_skip(job, UNDER_A_LIMIT, why.text, memory_refusing_limit());
     assay_skip(job, "%s", why.text);
 }
 
-void skip_if_memory_is_limited(assay_job *job, size_t bytes, const char *what) {
-    skip_under_a_limit(job, what);
+static bool count_line(char *line, void *count) {
+    (void)line;
+    ++*(size_t *)count;
+    return false;
+}
+
+size_t mapping_count(void) {
+    size_t count = 0;
+    kernel_file_find("/proc/self/maps", count_line, &count);
+    return count;
+}
+
+bool memory_is_limited(reason *excuse, size_t bytes, const char *what) {
+    enum { MAPPINGS_SLACK = 16 };
+    const char *limit = memory_refusing_limit();
+    if (!limit && mapping_count() + MAPPINGS_SLACK >
+                      kernel_file_number("/proc/sys/vm/max_map_count", "", SIZE_MAX))
+        limit = "vm.max_map_count";
+    if (limit) {
+        reason_set(excuse, UNDER_A_LIMIT, what, limit);
+        return true;
+    }
     bytes = min_size(bytes, PTRDIFF_MAX) + ALLOCATOR_SLACK;
     void *trial = pages_map(bytes, 0);
-    if (!trial)
-        assay_skip(job, "%s, and the kernel itself refuses to map %zu MiB more", what, bytes >> 20);
     pages_unmap(trial, bytes);
+    reason_set(excuse, "%s, and the kernel itself refuses to map %zu MiB more", what, bytes >> 20);
+    return !trial;
+}
+
+void skip_if_memory_is_limited(assay_job *job, size_t bytes, const char *what) {
+    reason excuse;
+    if (memory_is_limited(&excuse, bytes, what))
+        assay_skip(job, "%s", excuse.text);
 }

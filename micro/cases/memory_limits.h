@@ -2,10 +2,16 @@
 #pragma once
 
 #include "assay.h"
+#include "base/status.h"
 
 // For `prepare`: skips the case unless `shared` bytes fit beside `each` for every worker.
 void require_memory(assay_job *job, size_t shared, size_t each);
 
-// After `what` failed to get `bytes`: skips the variant, naming the limit, if the process has one
-// or the kernel has not that much to give. Otherwise it returns. It never calls malloc.
+// How many the process has.
+size_t mapping_count(void);
+
+// After `what` failed to get `bytes`: whether the process has a limit, or the kernel has not that
+// much to give. If so, `excuse` names the limit. It never calls malloc.
+bool memory_is_limited(reason *excuse, size_t bytes, const char *what);
+// Skips the variant if that is so.
 void skip_if_memory_is_limited(assay_job *job, size_t bytes, const char *what);

@@ -21,6 +21,7 @@ typedef struct {
     const char *cpus;   // as they were given, or NULL
     const char *clause; // the only one to run, or NULL
     uint64_t count;     // if not 0, the gate is that many iterations and their check, and no clause
+    bool is_quick;      // a check leaves out the long clauses, as the other kinds do
     double seconds;     // of timing; 0 if not given
     double timeout_seconds; // for each callback or run; 0 if not given
     double margin;          // of `same`, as a fraction; 0 if not given

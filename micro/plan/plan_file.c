@@ -79,16 +79,16 @@ json_t *plan_to_json(const plan *whole) {
             return NULL;
         }
     }
-    return json_pack("{si so s{si ss ss sI ss* ss* sI sf sf sf ss* ss* ss* sb sb sb}"
-                     " s{ss* ss* ss* ss* ss* sI sI so sb} sI so so}",
-                     "plan", PLAN_VERSION, "libraries", write_texts(catalog_libraries()), "options",
-                     OPTION_FIELDS(VALUE, &whole->options), "cachegrind", whole->options.cachegrind,
-                     "needs_verdict", whole->options.needs_verdict, "profile",
-                     whole->options.profile, "programs", PROGRAM_FIELDS(VALUE, &whole->programs),
-                     "phases", write_texts(&whole->programs.phases), "judges_ending_alone",
-                     whole->programs.judges_ending_alone, "comparisons",
-                     (json_int_t)whole->comparisons, "warnings", write_texts(&whole->warnings),
-                     "cases", cases);
+    return json_pack(
+        "{si so s{si ss ss sI ss* ss* sI sf sf sf ss* ss* ss* sb sb sb sb}"
+        " s{ss* ss* ss* ss* ss* sI sI so sb} sI so so}",
+        "plan", PLAN_VERSION, "libraries", write_texts(catalog_libraries()), "options",
+        OPTION_FIELDS(VALUE, &whole->options), "cachegrind", whole->options.cachegrind,
+        "needs_verdict", whole->options.needs_verdict, "profile", whole->options.profile, "quick",
+        whole->options.is_quick, "programs", PROGRAM_FIELDS(VALUE, &whole->programs), "phases",
+        write_texts(&whole->programs.phases), "judges_ending_alone",
+        whole->programs.judges_ending_alone, "comparisons", (json_int_t)whole->comparisons,
+        "warnings", write_texts(&whole->warnings), "cases", cases);
 }
 
 static status damaged(const json_error_t *error, reason *why) {
@@ -163,18 +163,19 @@ status plan_from_json(plan *made, json_t *written, reason *why) {
     *made = (plan){0};
     json_error_t error;
     json_t *phases, *warnings, *list;
-    int cachegrind, needs_verdict, ending_alone, profile = false;
+    int cachegrind, needs_verdict, ending_alone, profile, quick;
     if (json_unpack_ex(written, &error, 0,
-                       "{s{si ss ss sI s?s s?s sI sF sF sF s?s s?s s?s sb sb s?b}"
+                       "{s{si ss ss sI s?s s?s sI sF sF sF s?s s?s s?s sb sb sb sb}"
                        " s{s?s s?s s?s s?s s?s sI sI so sb} sI so so}",
                        "options", OPTION_FIELDS(ADDRESS, &made->options), "cachegrind", &cachegrind,
-                       "needs_verdict", &needs_verdict, "profile", &profile, "programs",
-                       PROGRAM_FIELDS(ADDRESS, &made->programs), "phases", &phases,
+                       "needs_verdict", &needs_verdict, "profile", &profile, "quick", &quick,
+                       "programs", PROGRAM_FIELDS(ADDRESS, &made->programs), "phases", &phases,
                        "judges_ending_alone", &ending_alone, "comparisons", &made->comparisons,
                        "warnings", &warnings, "cases", &list) != 0)
         return damaged(&error, why);
     made->options.cachegrind = cachegrind;
     made->options.profile = profile;
+    made->options.is_quick = quick;
     made->options.needs_verdict = needs_verdict;
     made->programs.judges_ending_alone = ending_alone;
     made->programs.phases = read_texts(phases);

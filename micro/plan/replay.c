@@ -16,6 +16,8 @@ char *replay_command(const plan *whole, const case_plan *one, run_kind kind, con
     command = text_format("%s --seed %" PRIu64, command, asked->seed);
     if (asked->count > 0)
         command = text_format("%s --count %" PRIu64, command, asked->count);
+    if (kind == RUN_CHECK && asked->is_quick)
+        command = text_format("%s --quick", command);
     if (timed && plan_extra_seconds(whole, one) == 0)
         command = text_format("%s --time %.3g", command, plan_seconds(whole, one));
     if (timed && asked->margin > 0)

@@ -128,7 +128,7 @@ static const char *by_profile(const difference *seen) {
                                            row_place ? "" : " of the gap"));
     }
     // A lone phase row says only that the variants report no phases.
-    if (share < MUCH ||
+    if (places.count == 0 || share < MUCH ||
         (json_array_size(rows) == 1 && has_text(seen->variant, "profile_source", "phases")))
         return NULL;
     if (places.count == 1 && share >= MOST)

@@ -71,7 +71,7 @@ static void run_sampled(race *current, double seconds) {
     progress_step("profiling %s", log->width == 2 ? log->members[1]->planned->name : "them");
     progress_expect(seconds);
     // What this race would add to their fields, such as a higher peak of memory, is left out.
-    json_t *timed[VARIANTS_MAX];
+    json_t *timed[VARIANTS_MAX] = {0};
     for (size_t i = 0; i < log->width; i++) {
         timed[i] = log->members[i]->findings;
         log->members[i]->findings = json_own(json_deep_copy(timed[i]));

@@ -38,7 +38,7 @@ static void run_for(pretence *race, size_t generations, const behaviour *members
     for (; generations > 0; generations--) {
         double seconds = 0;
         samples_next_round(&race->log);
-        for (size_t i = 0; i < race->log.width; i++) {
+        for (size_t i = 0; i < COUNT_OF(race->variants); i++) {
             if (!samples_is_racing(&race->log, i))
                 continue;
             double cpu = 1e6 * members[i].cpu_ms * exp(members[i].noise * normal(&race->generator));

@@ -17,6 +17,9 @@ typedef struct {
     reason warning; // about what is odd but legal; empty if nothing was
 } contract_run;
 
+// Memory that grows by less counts as bounded.
+enum { GROWTH_ALLOWED = 48 << 20 };
+
 typedef status contract_clause(contract_run *run);
 
 // On one thread.

@@ -14,8 +14,6 @@
 #include "ref/alloc/contract.h"
 
 enum { THREADS = 4, SLOTS = 2048, SIZE_MOST = 1024, FORK_WAITS = 3000, PROGRESS_EVERY = 256 };
-// Each workload passes many times this much through a live set of about a megabyte.
-static const size_t GROWTH_ALLOWED = 48 << 20;
 
 typedef struct {
     contract_run *run;

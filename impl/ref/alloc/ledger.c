@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include "base/check.h"
 #include "base/numbers.h"
@@ -54,21 +55,42 @@ static const struct {
     [CALL_ALIGNED_ALLOC] = {"aligned_alloc(", ALIGNED},
     [CALL_VALLOC] = {"valloc(", NO_EXTRA},
     [CALL_PVALLOC] = {"pvalloc(", NO_EXTRA},
-    [CALL_REALLOC] = {"realloc(p[", NO_EXTRA},
-    [CALL_REALLOCARRAY] = {"reallocarray(p[", COUNTED},
-    [CALL_FREE] = {"free(p[", NO_EXTRA},
+    [CALL_REALLOC] = {"realloc(", NO_EXTRA},
+    [CALL_REALLOCARRAY] = {"reallocarray(", COUNTED},
+    [CALL_FREE] = {"free(", NO_EXTRA},
 };
 
-void alloc_call_describe(char text[CALL_TEXT_SIZE], uint64_t number, alloc_call call) {
-    char *end = stpcpy(append(text, "call ", number), ", ");
-    if (call.kind != CALL_FREE)
-        end = stpcpy(append(end, "p[", call.slot), "] = ");
+static void spell_extension(char *end, const char *block, alloc_call call) {
+    end = stpcpy(stpcpy(end, call.via->name), "(");
+    for (const char *letter = call.via->arguments; *letter; letter++) {
+        end = *letter == 's'   ? append(end, "", call.size)
+              : *letter == 'a' ? stpcpy(append(end, "align_val_t(", call.extra), ")")
+                               : stpcpy(end, *letter == 'p' ? block : "nothrow");
+        end = stpcpy(end, letter[1] ? ", " : ")");
+    }
+}
+
+static void spell(char *end, const char *block, alloc_call call) {
+    if (call.via) {
+        spell_extension(end, block, call);
+        return;
+    }
     end = stpcpy(end, kinds[call.kind].name);
     if (call_takes_block(call.kind))
-        end = stpcpy(append(end, "", call.slot), call.kind == CALL_FREE ? "]" : "], ");
+        end = stpcpy(stpcpy(end, block), call.kind == CALL_FREE ? "" : ", ");
     if (kinds[call.kind].extra != NO_EXTRA)
         end = stpcpy(append(end, "", call.extra), ", ");
     stpcpy(call.kind == CALL_FREE ? end : append(end, "", call.size), ")");
+}
+
+void alloc_call_spell(char text[CALL_TEXT_SIZE], alloc_call call) {
+    spell(text, "p", call);
+}
+
+void alloc_call_describe(char text[CALL_TEXT_SIZE], uint64_t number, alloc_call call) {
+    char block[sizeof "p[4294967295]"], *end = stpcpy(append(text, "call ", number), ", ");
+    stpcpy(append(block, "p[", call.slot), "]");
+    spell(call.kind == CALL_FREE ? end : stpcpy(stpcpy(end, block), " = "), block, call);
 }
 
 // Word i of a block is salt * (2 i + 1), so no two places match, and a salt of 0 means zeros.
@@ -102,19 +124,38 @@ static size_t visit(const ledger *book, const ledger_block *block, size_t limit,
                     visit_span(block->start, block->salt, (size - dense) / 8 * 8, limit, write));
 }
 
-static status admit(ledger *book, alloc_call call, uint8_t *start, size_t size, reason *why) {
-    // C lets a block be aligned only as far as an object of its size can need.
-    size_t alignment = size >= 16 ? 16 : (size_t)1 << (bit_length(size | 1) - 1);
+// What an earlier block left behind can only be in a resident page, so the others are not read.
+static size_t first_stale_byte(uint8_t *start, size_t size) {
+    enum { PAGES_MAX = 1 << 14, READ_AT_ONCE = 16 << 10 };
+    uint8_t resident[PAGES_MAX];
+    size_t page = page_size(), skew = (uintptr_t)start % page, wrong = SIZE_MAX;
+    size = min_size(size, PAGES_MAX * page - skew);
+    if (size <= READ_AT_ONCE || mincore(start - skew, size + skew, resident) != 0)
+        return visit_span(start, 0, 0, size, false);
+    for (size_t at = 0; at < size + skew && wrong == SIZE_MAX; at += page)
+        if (resident[at / page] & 1)
+            wrong = visit_span(start, 0, excess_over(at, skew), min_size(at + page - skew, size),
+                               false);
+    return wrong;
+}
+
+size_t alloc_call_alignment(alloc_call call, size_t size) {
     if (kinds[call.kind].extra == ALIGNED)
-        alignment = call.extra;
+        return call.extra;
     if (call.kind == CALL_VALLOC || call.kind == CALL_PVALLOC)
-        alignment = page_size();
+        return page_size();
+    // C lets a block be aligned only as far as an object of its size can need.
+    return size >= 16 ? 16 : (size_t)1 << (bit_length(size | 1) - 1);
+}
+
+static status admit(ledger *book, alloc_call call, uint8_t *start, size_t size, reason *why) {
+    size_t alignment = alloc_call_alignment(call, size);
     if (call.kind == CALL_PVALLOC)
         size = align_up(size, page_size());
     if (size > 0 && ((uintptr_t)start & (alignment - 1)) != 0)
         return FAIL(why, STATUS_FAULT, "gave %p, which is not aligned to %zu", (void *)start,
                     alignment);
-    size_t usable = book->table->usable_size ? book->table->usable_size(start) : size;
+    size_t usable = book->table->usable_size && !call.via ? book->table->usable_size(start) : size;
     if (usable < size || usable > POSSIBLE)
         return FAIL(why, STATUS_FAULT, "gave a block whose usable size is %zu", usable);
     uint32_t other = ranges_add(&book->ranges, call.slot, (uintptr_t)start,
@@ -130,7 +171,9 @@ static status admit(ledger *book, alloc_call call, uint8_t *start, size_t size, 
     if (call.kind == CALL_CALLOC)
         old = (ledger_block){.size = size, .written = size};
     old.start = start;
-    size_t wrong = visit(book, &old, min_size(old.size, size), false);
+    size_t wrong = visit(book, &old, size, false);
+    if (call.kind == CALL_CALLOC && book->scans_zeros)
+        wrong = min_size(wrong, first_stale_byte(start, size));
     if (wrong != SIZE_MAX)
         return FAIL(why, STATUS_FAULT,
                     call.kind == CALL_CALLOC ? "byte %zu is not zero" : "did not keep byte %zu",
@@ -149,7 +192,11 @@ static status check_contents(const ledger *book, const ledger_block *block, reas
     return STATUS_OK;
 }
 
-static void *perform(const allocator *table, alloc_call call, void *old) {
+void *alloc_call_perform(const allocator *table, alloc_call call, void *old) {
+    if (call.via) {
+        void *made = extension_call(call.via, old, call.size, call.extra);
+        return call.kind == CALL_FREE ? NULL : made;
+    }
     switch (call.kind) {
     case CALL_MALLOC:
         return table->malloc(call.size);
@@ -188,7 +235,10 @@ static status judge(ledger *book, alloc_call call, reason *why) {
     if (check_contents(book, block, why) != STATUS_OK)
         return STATUS_FAULT;
 
-    uint8_t *start = perform(book->table, call, block->start);
+    uint8_t *start = alloc_call_perform(book->table, call, block->start);
+    if (!start && size == 0 && call.via && call.kind != CALL_FREE && !book->may_fail &&
+        !alloc_call_is_refusable(call, size))
+        return FAIL(why, STATUS_FAULT, "gave NULL, which C++ does not allow even for no bytes");
     if (!start && size > 0) {
         book->refused = size;
         if (!book->may_fail && !alloc_call_is_refusable(call, size))
@@ -227,6 +277,21 @@ status ledger_call(ledger *book, alloc_call call, reason *why) {
     char text[CALL_TEXT_SIZE];
     alloc_call_describe(text, book->calls, call);
     return FAIL(why, STATUS_FAULT, "%s: %s", text, fault.text);
+}
+
+status ledger_check_all(const ledger *book, reason *why) {
+    status outcome = STATUS_OK;
+    for (size_t slot = 0, seen = 0; seen < book->live && outcome == STATUS_OK; slot++) {
+        seen += book->blocks[slot].start != NULL;
+        outcome = check_contents(book, &book->blocks[slot], why);
+    }
+    return outcome;
+}
+
+void ledger_abandon(ledger *book, uint32_t slot) {
+    ranges_remove(&book->ranges, slot);
+    book->blocks[slot] = (ledger_block){0};
+    book->live--;
 }
 
 status ledger_free_all(ledger *book, reason *why) {

@@ -6,6 +6,7 @@
 
 #include "alloc/allocator.h"
 #include "base/status.h"
+#include "ref/alloc/extensions.h"
 #include "ref/alloc/ranges.h"
 
 typedef enum {
@@ -31,6 +32,8 @@ typedef struct {
     uint32_t slot;
     size_t size;
     size_t extra; // a count or an alignment, for the calls that take one
+    // If set, it is called in place of malloc, memalign or free. A sized free takes `size`.
+    const extension *via;
 } alloc_call;
 
 typedef struct {
@@ -54,6 +57,7 @@ typedef struct {
     // A large block is checked in full at its two ends, and sampled between them. The caller may
     // change these before the first call.
     size_t dense_bytes, samples;
+    bool scans_zeros; // whether calloc's block is also read wherever its pages are resident
 } ledger;
 
 status ledger_open(ledger *book, const allocator *table, uint32_t slots, reason *why);
@@ -61,7 +65,16 @@ status ledger_open(ledger *book, const allocator *table, uint32_t slots, reason 
 status ledger_call(ledger *book, alloc_call call, reason *why);
 // Checks and frees every live block.
 status ledger_free_all(ledger *book, reason *why);
+// Checks every live block.
+status ledger_check_all(const ledger *book, reason *why);
+// Empties a slot, and leaves its block allocated for good.
+void ledger_abandon(ledger *book, uint32_t slot);
 void ledger_close(ledger *book);
+
+// Makes the call and judges nothing.
+void *alloc_call_perform(const allocator *table, alloc_call call, void *old);
+// What the block of a call for `size` bytes in all must be aligned to.
+size_t alloc_call_alignment(alloc_call call, size_t size);
 
 // What a call adds to the ledger's digest.
 uint64_t alloc_call_digest(alloc_call call);
@@ -72,3 +85,5 @@ bool alloc_call_is_refusable(alloc_call call, size_t size);
 // Such as "call 7, p[3] = malloc(100)".
 enum { CALL_TEXT_SIZE = 128 };
 void alloc_call_describe(char text[CALL_TEXT_SIZE], uint64_t number, alloc_call call);
+// Such as "realloc(p, 100)".
+void alloc_call_spell(char text[CALL_TEXT_SIZE], alloc_call call);

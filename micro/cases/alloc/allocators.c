@@ -53,7 +53,7 @@ const assay_variant allocator_variants[] = {
     {0},
 };
 
-static bool comes_with_malloc(const char *symbol) {
+bool comes_with_malloc(const char *symbol) {
     Dl_info ours, theirs;
     return dladdr(dlsym(RTLD_DEFAULT, "malloc"), &ours) &&
            dladdr(dlsym(RTLD_DEFAULT, symbol), &theirs) && ours.dli_fbase == theirs.dli_fbase;

@@ -1,9 +1,10 @@
 #include "cases/alloc/contract.h"
 
-#include <sched.h>
-
 #include "cases/alloc/allocators.h"
 #include "cases/alloc/fork_order.h"
+#include "cases/alloc/model/clauses.h"
+#include "cases/alloc/model/places.h"
+#include "cases/alloc/model/trial.h"
 #include "cases/memory_limits.h"
 
 static void show_progress(void *job) {
@@ -17,9 +18,7 @@ static status contract_any_fork(contract_run *run) {
 
 static void check_contract(assay_job *job, contract_clause *clause) {
     // Races need every core, whatever the case is pinned to.
-    cpu_set_t all;
-    memset(&all, 0xff, sizeof all);
-    sched_setaffinity(0, sizeof all, &all);
+    places_unpin();
     contract_run run = {.table = running_allocator(),
                         .seed = assay_seed(job),
                         .activity = assay_activity(job),
@@ -38,3 +37,9 @@ static void check_contract(assay_job *job, contract_clause *clause) {
         check_contract(job, contract_##clause);                                                    \
     }
 FOR_EACH_CLAUSE(DEFINE_CLAUSE)
+
+#define DEFINE_MODEL_CLAUSE(title, clause, needed)                                                 \
+    void check_contract_##clause(assay_job *job) {                                                 \
+        trial_run(job, model_##clause);                                                            \
+    }
+FOR_EACH_MODEL_CLAUSE(DEFINE_MODEL_CLAUSE)

@@ -27,8 +27,24 @@ enum { RELIES_ON_REALLOC = 1, RELIES_ON_THREADS = 2, RELIES_ON_EVERY_ENTRY = 4 }
     X("destructors", destructors, false)                                                           \
     X("fork", any_fork, false)
 
+// Those of model/clauses.h, on which no case relies. Only `check` runs a clause whose name begins
+// with "long-".
+#define FOR_EACH_MODEL_CLAUSE(X)                                                                   \
+    X("edges", edges, false)                                                                       \
+    X("long-lifetime", lifetime, false)                                                            \
+    X("long-pairs", pairs, false)                                                                  \
+    X("long-mixture", mixture, false)                                                              \
+    X("long-limits", limits, false)                                                                \
+    X("long-counts", counts, false)                                                                \
+    X("long-bytes", bytes, false)                                                                  \
+    X("long-idle", idle, false)                                                                    \
+    X("long-threads", threads, false)                                                              \
+    X("long-races", races, false)                                                                  \
+    X("long-forks", forks, false)
+
 #define DECLARE_CLAUSE(title, clause, needed) void check_contract_##clause(assay_job *job);
 FOR_EACH_CLAUSE(DECLARE_CLAUSE)
+FOR_EACH_MODEL_CLAUSE(DECLARE_CLAUSE)
 
 #define CLAUSE_ENTRY(title, clause, needed)                                                        \
     {.name = (title), .check = check_contract_##clause, .advisory = !(needed), .shared = true},

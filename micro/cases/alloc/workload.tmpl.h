@@ -73,7 +73,8 @@ static void check_sequence(assay_job *job) {
 }
 
 static const assay_clause clauses[] = {
-    FOR_EACH_CLAUSE(CLAUSE_ENTRY){.name = "sequence", .check = check_sequence}, MORE_CLAUSES{0}};
+    FOR_EACH_CLAUSE(CLAUSE_ENTRY){.name = "sequence", .check = check_sequence},
+    MORE_CLAUSES FOR_EACH_MODEL_CLAUSE(CLAUSE_ENTRY){0}};
 
 #define ALLOC_CASE                                                                                 \
     .unit = "call", .variants = allocator_variants, .prepare = prepare, .setup = setup,            \

@@ -15,6 +15,8 @@ const command check_command = {
     .flags = MEASURES | TAKES_CASE,
     .options = (const option[]){CASE_OPTIONS,
                                 CLAUSE_OPTION,
+                                {"--quick", NULL, "leave out the allocator's long clauses",
+                                 OPTION_FLAG, &given.asked.options.is_quick},
                                 COUNT_OPTION,
                                 RESUME_OPTION,
                                 CLUSTER_OPTIONS,

@@ -47,7 +47,7 @@ Test(gap, intervals_hold_the_true_shares) {
         json_t *fields = profile_of(&generator, extra_ns, 1.03 + RATIO_ERROR * normal(&generator));
         FOR_EACH (row, fields, "profile") {
             size_t which = 0;
-            while (!has_text(row, "function", NAMES[which]))
+            while (which + 1 < COUNT_OF(NAMES) && !has_text(row, "function", NAMES[which]))
                 which++;
             double truth = extra_ns[which] / 30;
             misses += truth < get_number(row, "low") || truth > get_number(row, "high");

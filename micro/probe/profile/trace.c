@@ -125,8 +125,8 @@ static void take_stack(trace *own, const process *owner, const stack_record *sta
 
 static void take_sample(trace *own, const process *owner, const sample_record *sample) {
     const sampled_event *meaning = sampler_event(sample);
-    if (!meaning || owner->kin != own->watched || sample->time_ns < own->start_ns ||
-        sample->time_ns >= own->end_ns)
+    if (!meaning || !own->watched || owner->kin != own->watched ||
+        sample->time_ns < own->start_ns || sample->time_ns >= own->end_ns)
         return;
     // Threads that run at once share the time that elapses.
     double weight = 1 / fmax(owner->kin->threads[RUNNING], 1), ns = weight * meaning->period;

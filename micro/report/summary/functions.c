@@ -159,8 +159,9 @@ const char *counts_cause(const json_t *entry, const json_t *variant) {
         return NULL;
     double before = total_of(baseline, kind), after = total_of(variant, kind);
     // An old file has only the instructions of each function, which may not be what moved.
+    size_t kind_count = COUNT_OF(kinds);
     if (kind->cost * (after - before) / (estimated_cost(variant) - estimated_cost(baseline)) <
-        1.0 / COUNT_OF(kinds))
+        1 / (double)kind_count)
         return NULL;
     const change *row = changes_in(kind, variant, baseline);
     while (row->function && (row->after > row->before) != (after > before))

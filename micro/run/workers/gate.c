@@ -95,14 +95,20 @@ static const gate_report *run_clause(worker_group *group, variant_run *one, uint
     return &record->report;
 }
 
+// Those of our own cases that take seconds each, and so are left to `check`.
+static bool is_long(const case_info *declared, const clause_info *clause) {
+    return !declared->library && g_str_has_prefix(clause->name, "long-");
+}
+
 // The first failure is the reason. `check` goes on through the rest, and lists them as warnings.
 static bool pass_clauses(worker_group *group, variant_run *one) {
     const run_options *options = &group->run->whole->options;
     const clause_info *clauses = group->run->planned->declared->clauses;
     gate_report *report = &one->gate;
-    bool strict = options->kind == RUN_CHECK;
+    bool strict = options->kind == RUN_CHECK, runs_long = strict && !options->is_quick;
     for (uint64_t i = 0; options->count == 0 && clauses[i].name && !interrupted(); i++) {
-        if (options->clause && strcmp(options->clause, clauses[i].name) != 0)
+        if (options->clause ? strcmp(options->clause, clauses[i].name) != 0
+                            : !runs_long && is_long(group->run->planned->declared, &clauses[i]))
             continue;
         const gate_report *tried = run_clause(group, one, i);
         text_list_extend(&report->warnings, &tried->warnings);

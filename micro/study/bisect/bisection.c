@@ -290,6 +290,8 @@ status bisection_run(revisions *all, const char *good, const char *bad, const js
         has_stopped(&work) ? NULL : case_variant(gate(&work, ends, 2, listener), 1);
     if (has_text(last, "gate", "skipped"))
         return FAIL(why, STATUS_BAD_INPUT, "it is skipped at BAD: %s", failure_of(last));
+    // The long clauses are worth their time at every commit only in a search for a fault.
+    all->model.options.is_quick = has_text(last, "gate", "pass");
     if (!has_stopped(&work)) {
         bisect_search(section,
                       &(history){path, parents, fork_of, check, race, has_stopped, narrowed, &work},

@@ -1,0 +1,167 @@
+// The clauses in which threads race, crowd or come and go.
+#include <errno.h>
+#include <semaphore.h>
+#include <unistd.h>
+
+#include "base/numbers.h"
+#include "cases/alloc/model/clauses.h"
+#include "cases/alloc/model/clocks.h"
+#include "cases/alloc/model/cohort.h"
+#include "cases/alloc/model/places.h"
+#include "cases/alloc/model/race.h"
+#include "cases/alloc/model/trial.h"
+#include "ref/alloc/contract.h"
+
+static void run_scene(void *scene) {
+    race_run(scene);
+}
+
+// Each has a fresh process, since some races come only at the first use of something.
+static void run_scenes(unsigned count, bool forks) {
+    life_range range = trial_range();
+    uint32_t births = range.allows[BIRTH];
+    rng generator = trial_stream(forks);
+    clocks_take_over();
+    delays_install();
+    for (unsigned i = 0; i < count; i++) {
+        // Each range of sizes may have a lock of its own, which a fork handler may forget.
+        range.allows[SIZE] = forks ? 1U << i % NO_BYTES : (1U << TO_40M) - 1;
+        range.allows[BIRTH] = forks && i % NO_BYTES >= TO_4M ? 1U << CALL_MALLOC : births;
+        race_scene scene = race_draw(&range, &generator);
+        scene.forks = forks;
+        scene.follows_growth = i % 6 == 0;
+        trial_require(trial_apart(run_scene, &scene, 0));
+    }
+}
+
+// Memory goes back to the kernel only once there is much of it, so these threads each take and free
+// a hundred megabytes at a time.
+static void run_heavy_scenes(void) {
+    enum { THREADS = 3, HELD_BYTES = 200 << 20 };
+    rng generator = trial_stream(2);
+    trial_need_memory((size_t)THREADS * HELD_BYTES, "threads that hold much memory");
+    for (size_t size = 25000; size < 2 << 20; size *= 4) {
+        life kind = {.size = size, .count = 1};
+        race_scene scene = {rng_next(&generator),
+                            {kind, {.size = size / 4 * 3, .count = 1}},
+                            THREADS,
+                            .kind_by_thread = true,
+                            .burst = (unsigned)min_size(BURST_MAX, HELD_BYTES / size),
+                            .shelf = 1,
+                            .delays = {100, .odds = 8, .spares_locks = true},
+                            .turns = 12};
+        trial_require(trial_apart(run_scene, &scene, 0));
+    }
+}
+
+void model_races(void) {
+    run_scenes(200, false);
+    run_heavy_scenes();
+}
+
+void model_forks(void) {
+    run_scenes(48, true);
+}
+
+// Two threads that were given the same state must meet inside a call, so the pauses are long.
+static race_scene small_blocks_scene(rng *generator, unsigned threads, unsigned turns) {
+    enum { TURNS_AN_INTERRUPTION = 8 };
+    life_range range = trial_range();
+    range.allows[BIRTH] = 1 << CALL_MALLOC;
+    range.allows[SIZE] = 1 << TO_128;
+    range.allows[SPREAD] = range.allows[RESIZE] = range.allows[DEATH] = 1;
+    life kind = life_draw(&range, generator);
+    return (race_scene){rng_next(generator),
+                        {kind, kind},
+                        threads,
+                        .burst = 8,
+                        .shelf = 16,
+                        .shared = SWAPPED,
+                        .delays = {40 * threads, 20, 256, turns / TURNS_AN_INTERRUPTION},
+                        .turns = turns};
+}
+
+// A thread whose number is near a power of two might be mistaken for the main thread, so it races
+// with that. Gives whether this is such a number.
+static bool race_if_near_a_power(uint32_t number, rng *generator) {
+    enum { NEAR = 3 };
+    unsigned bits = bit_length(number + NEAR);
+    if (number <= 64 || bits == bit_length(number - NEAR - 1) || bits % 2 == 0)
+        return false;
+    race_scene scene = small_blocks_scene(generator, 2, 2500);
+    race_run(&scene);
+    places_pin(0);
+    return true;
+}
+
+static void *stay_idle(void *started) {
+    trial.table->free(trial.table->malloc(40));
+    sem_post(started);
+    while (pause() == -1) {
+    }
+    return NULL;
+}
+
+// Where an exited thread's number is reused, only threads that stay alive make the numbers large.
+static void gather_idle_threads(void *unused) {
+    (void)unused;
+    rng generator = trial_stream(2);
+    sem_t started;
+    sem_init(&started, 0, 0);
+    for (uint32_t number = 1; number < RACE_THREADS_MAX; number++) {
+        race_if_near_a_power(number, &generator);
+        trial_doing("malloc(40) and free on each of %u threads that stay alive", number);
+        start_thread(stay_idle, &started);
+        TEMP_FAILURE_RETRY(sem_wait(&started));
+        trial_progress();
+    }
+}
+
+// One thread after another, while the main thread and its blocks stay.
+static void outlive_threads(void *unused) {
+    enum { THREADS = (1 << 16) + 16, KINDS = 8, SETTLING = 2048 };
+    (void)unused;
+    rng generator = trial_stream(0);
+    life_range range = trial_range();
+    range.allows[SIZE] = 1 << TO_16 | 1 << TO_128 | 1 << TO_1K;
+    range.allows[ALIGNMENT] &= (1U << AT_4K) - 1;
+    range.allows[BORN_ON] = 1 << NEW_THREAD;
+    range.allows[DIES_ON] = 1 << SAME_THREAD | 1 << MAIN_THREAD;
+    range.allows[NUMBER] = range.allows[RESIZED_ON] = range.allows[INTERLUDE] = 1;
+    range.allows[ENDING] = 1 << ALL_DIE;
+    cohort groups[KINDS];
+    for (uint32_t i = 0; i < KINDS; i++) {
+        life plan = life_draw(&range, &generator);
+        groups[i] = cohort_begin(&plan, i);
+    }
+    book_open(KINDS + 1, 64);
+    book_call((alloc_call){CALL_MALLOC, 0, 100}, KINDS);
+    size_t settled = 0;
+    for (uint32_t number = 1; number <= THREADS; number++) {
+        if (race_if_near_a_power(number, &generator))
+            continue;
+        cohort *group = &groups[number % KINDS];
+        if (group->step != 0)
+            cohort_finish(group);
+        cohort_advance(group);
+        settled = number == SETTLING ? process_bytes(true) : settled;
+        if (number % 256 == 128 && number > SETTLING &&
+            process_bytes(true) > settled + GROWTH_ALLOWED)
+            trial_fail("resident memory grew by %d MiB as %u threads came and went",
+                       GROWTH_ALLOWED >> 20, number);
+    }
+    book_check_all();
+}
+
+void model_threads(void) {
+    static const unsigned crowds[][2] = {{70, 1000}, {270, 250}, {RACE_THREADS_MAX, 64}};
+    rng generator = trial_stream(1);
+    delays_install();
+    trial_require(trial_apart(outlive_threads, NULL, 0));
+    trial_need_memory((size_t)RACE_THREADS_MAX << 19, "a crowd of threads");
+    trial_require(trial_apart(gather_idle_threads, NULL, 0));
+    for (size_t i = 0; i < COUNT_OF(crowds); i++) {
+        race_scene scene = small_blocks_scene(&generator, crowds[i][0], crowds[i][1]);
+        trial_require(trial_apart(run_scene, &scene, 0));
+    }
+}

@@ -1,0 +1,99 @@
+#include "cases/alloc/model/delays.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/compiler.h"
+#include "base/rng.h"
+#include "cases/alloc/model/imports.h"
+
+static _Thread_local struct {
+    delay_settings settings;
+    rng generator;
+    int timer;
+} own;
+
+static void hold_up(void) {
+    int saved = errno;
+    long us = 1 + rng_below(&own.generator, own.settings.pause_us);
+    // Not through libc, whose sleeps are points of cancellation.
+    syscall(SYS_nanosleep, &(struct timespec){0, 1000 * us}, NULL);
+    errno = saved;
+}
+
+static void set_timer(void) {
+    enum { LEAST_NS = 8000 }; // or the thread would do nothing but take signals
+    long ns = LEAST_NS + rng_below(&own.generator, 1000 * own.settings.interval_us);
+    syscall(SYS_timer_settime, own.timer, 0, &(struct itimerspec){.it_value = {0, ns}}, NULL);
+}
+
+static void on_timer(int number) {
+    (void)number;
+    if (own.settings.interval_us == 0)
+        return;
+    hold_up();
+    if (own.settings.budget == 0 || --own.settings.budget > 0)
+        set_timer();
+}
+
+static void delay_by_chance(bool at_lock) {
+    if (own.settings.odds > 0 && !(at_lock && own.settings.spares_locks) &&
+        rng_below(&own.generator, own.settings.odds) == 0)
+        hold_up();
+}
+
+// Each of these takes at most six integers or pointers, and gives one. Only the locks' names begin
+// with p.
+#define FOR_EACH_DELAYED(X)                                                                        \
+    X(pthread_mutex_lock)                                                                          \
+    X(pthread_mutex_trylock)                                                                       \
+    X(pthread_mutex_unlock)                                                                        \
+    X(pthread_spin_lock)                                                                           \
+    X(pthread_spin_unlock)                                                                         \
+    X(pthread_rwlock_unlock)                                                                       \
+    X(mmap) X(mmap64) X(munmap) X(mremap) X(madvise) X(mprotect) X(sbrk)
+
+typedef long any_function(long, long, long, long, long, long);
+
+#define DEFINE_DELAYED(name)                                                                       \
+    static long delayed_##name(long a, long b, long c, long d, long e, long f) {                   \
+        any_function *volatile real = (any_function *)(void (*)(void))(name);                      \
+        delay_by_chance(#name[0] == 'p');                                                          \
+        long result = real(a, b, c, d, e, f);                                                      \
+        delay_by_chance(#name[0] == 'p');                                                          \
+        return result;                                                                             \
+    }
+FOR_EACH_DELAYED(DEFINE_DELAYED)
+
+#define LIST_DELAYED(name) {#name, delayed_##name},
+
+void delays_install(void) {
+    static const redirection list[] = {FOR_EACH_DELAYED(LIST_DELAYED)};
+    imports_redirect(list, COUNT_OF(list));
+    sigaction(SIGPROF, &(struct sigaction){.sa_handler = on_timer, .sa_flags = SA_RESTART}, NULL);
+    prctl(PR_SET_TIMERSLACK, 1000, 0, 0, 0);
+}
+
+int delays_begin(delay_settings settings, uint64_t seed) {
+    own.settings = settings;
+    own.generator = rng_stream(seed, 0);
+    struct sigevent event = {
+        .sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGPROF, ._sigev_un._tid = gettid()};
+    // Older C libraries' timer_create calls malloc.
+    if (settings.interval_us == 0 ||
+        syscall(SYS_timer_create, CLOCK_MONOTONIC, &event, &own.timer) != 0)
+        return -1;
+    set_timer();
+    return own.timer;
+}
+
+void delays_end(int timer) {
+    own.settings = (delay_settings){0};
+    syscall(SYS_timer_delete, timer);
+}

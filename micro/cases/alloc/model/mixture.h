@@ -1,0 +1,13 @@
+// Many lives at once in one process, whose steps alternate at random.
+#pragma once
+
+#include "cases/alloc/model/cohort.h"
+
+enum { MIXTURE_COHORTS = 32, MIXTURE_SLOTS = MIXTURE_COHORTS * BLOCKS_MAX };
+
+// It uses the ledger's first MIXTURE_SLOTS. Lives that are under way go on in the next call. Steps
+// that are costly count for several, so that the time is much the same for any range.
+void mixture_run(const life_range *range, rng *generator, size_t steps);
+void mixture_finish(void);
+// The same, in several narrow parts of the range, one after another.
+void mixture_roam(const life_range *whole, rng *generator, size_t parts, size_t steps);

@@ -1,0 +1,35 @@
+// Threads that really run at once, with delays. A lock around the ledger would hide races, so here
+// a block carries a tag at each end, and whoever takes it checks them.
+#pragma once
+
+#include "cases/alloc/model/delays.h"
+#include "cases/alloc/model/life.h"
+
+enum { RACE_KINDS = 2, RACE_THREADS_MAX = 1100, BURST_MAX = 2048 };
+
+typedef enum {
+    OWN_BLOCKS, // each thread frees what it allocated
+    SWAPPED,    // each trades its blocks for others'
+    ONE_PRODUCER,
+    ONE_CONSUMER,
+    SHARINGS,
+} sharing;
+
+typedef struct {
+    uint64_t seed;
+    life kinds[RACE_KINDS]; // of which the calls and sizes count, and not the threads or numbers
+    unsigned threads;       // with the caller
+    unsigned brief;         // how many of those are replaced after every few turns
+    unsigned burst;         // the most blocks that a thread allocates in a turn
+    unsigned shelf;         // places at which blocks change hands
+    sharing shared;
+    bool kind_by_thread; // so that a lock for each size does not keep the threads apart
+    bool trims, forks, follows_growth;
+    delay_settings delays;
+    // If not 0, each thread takes so many turns, once all are alive. Otherwise they go on for a few
+    // milliseconds, or if it follows growth, for as long as memory grows.
+    unsigned turns;
+} race_scene;
+
+race_scene race_draw(const life_range *range, rng *generator);
+void race_run(const race_scene *scene);
