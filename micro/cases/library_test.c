@@ -144,13 +144,13 @@ Test(libraries, what_cannot_be_used_is_refused_with_its_cause) {
 }
 
 Test(libraries, each_goes_only_to_the_cases_that_it_is_for) {
-    outcome ran =
-        run_assay("check --set log_n=2 --count 1 " SMALL_KEY " --variants \"$EXAMPLES/msm.so\"");
+    outcome ran = run_shell("\"$ASSAY\" check --set log_n=2 --count 1 " SMALL_KEY
+                            " --variants \"$EXAMPLES/msm.so\" --json r.json");
     ASSERT_STATUS(ran, 0);
     cr_assert_eq(json_array_size(json_at(ran.results, "cases")), 2);
     cr_assert_str_eq(text_at(ran.results, "cases/0/name"), "prover/msm");
     cr_assert_str_eq(text_at(ran.results, "cases/1/name"), "prover/prove");
-    ran = run_assay("check --count 1 --variants \"$EXAMPLES/malloc.so\"");
+    ran = run_shell("\"$ASSAY\" check --count 1 --variants \"$EXAMPLES/malloc.so\"");
     // Under ASan no allocator can be preloaded, so every case is skipped.
     ASSERT_STATUS(ran, HAVE_ASAN ? 2 : 0);
     ASSERT_HAS(ran.out, "alloc/fixed");

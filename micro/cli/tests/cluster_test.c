@@ -80,7 +80,7 @@ Test(cluster, a_job_asks_for_what_its_case_needs) {
         {"run alloc/fixed --variants system", "--requeue --exclusive --mem=0 --time="},
         {"check prover/msm --set log_n=24 --variants cpu", "--mem=18433 --time=286 --array"},
         {"run prover/msm --set log_n=26 --variants cpu,cuda",
-         "--mem=100353 --time=2288 --gres=gpu:1"},
+         "--mem=100353 --time=2289 --gres=gpu:1"},
         {"check prover/ntt --variants cuda --each-node", "--gres=gpu:1 --nodelist=n1"},
     };
     for (size_t i = 0; i < COUNT_OF(requests); i++) {

@@ -18,7 +18,7 @@ Test(usage, mistakes_are_named_and_cost_nothing) {
         {"run prover/msm --variants cpu:window=40", "auto or 4 to 22"},
         {"run alloc/fixed --variants ./none.so", "cannot read ./none.so"},
         {"run alloc/fixed --variants mine.so", "write ./mine.so"},
-        {"check alloc/fixed --clause forks", "did you mean fork?"},
+        {"check alloc/fixed --clause orphan", "did you mean orphans?"},
         {"check alloc/replace --set min=9 --set max=8 --clause sequence --variants system",
          "min (9) is above max (8)"},
         {"run --varaints a", "did you mean --variants?"},
