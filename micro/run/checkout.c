@@ -8,8 +8,8 @@
 static const char *measured_path(const plan *whole) {
     const char *path = NULL;
     for (const case_plan *one = whole->cases; one < whole->cases + whole->case_count; one++) {
-        for (const variant_plan *own = one->variants; own < one->variants + one->variant_count;
-             own++) {
+        for (size_t i = 0; i < one->variant_count; i++) {
+            const variant_plan *own = &one->variants[i];
             const binary *file = variant_file(own) ? variant_file(own) : one->library;
             const char *program = own->command ? shell_program(own->command, "", "") : NULL;
             if (own->command)

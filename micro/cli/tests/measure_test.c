@@ -93,9 +93,9 @@ Test(measure, calibrate_tries_every_kind_and_stops_at_a_wrong_variant) {
     ASSERT_HAS(ran.out, "the sum is wrong");
 }
 
-// ASan's assay has no builds beside it.
+// ASan's assay has no libraries beside it.
 Test(measure, calibrate_runs_each_of_its_workloads) {
-    const char *names = HAVE_ASAN ? "loop,program" : "loop,memory,threads,program,builds,unaligned";
+    const char *names = HAVE_ASAN ? "loop" : "loop,memory,threads,program,builds,unaligned";
     outcome ran = run_assay(
         text_format("calibrate --workloads %s --kinds 2%% --trials 1 --time 0.001", names));
     ASSERT_STATUS(ran, 0);

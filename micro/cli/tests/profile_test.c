@@ -98,7 +98,8 @@ Test(profile, tells_waiting_from_the_kernel) {
 // Hardware events take the same path.
 Test(profile, counts_the_page_faults_of_a_function) {
     json_t *row = row_named(profiled("faults"), "touch_pages");
-    cr_assert_lt(fabs(number_at(row, "counts/page_faults") - 4096), 400);
+    // ASan's shadow has a page for every eight.
+    cr_assert_lt(fabs(number_at(row, "counts/page_faults") - (HAVE_ASAN ? 4608 : 4096)), 400);
     cr_assert_eq(number_at(row, "baseline_counts/page_faults"), 0);
 }
 
