@@ -1,9 +1,16 @@
 #include "service/rpc/transport.h"
 
 #include <grpc/byte_buffer_reader.h>
+#include <openssl/crypto.h>
 #include <string.h>
 
 #include "base/check.h"
+
+// gRPC's threads outlive its shutdown, and one may still be starting a handshake at exit. OpenSSL
+// takes this option only before its first use.
+__attribute__((constructor)) static void keep_openssl_at_exit(void) {
+    CHECK(OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, NULL));
+}
 
 grpc_byte_buffer *buffer_of(const void *message) {
     grpc_slice bytes = grpc_slice_malloc(protobuf_c_message_get_packed_size(message));

@@ -166,6 +166,10 @@ Test(serving, tls_lets_in_only_a_client_that_the_authority_signed) {
          "is --tls-key the key"},
     };
     assert_refusals(lines, COUNT_OF(lines));
+    // Each of these gives up at about the moment that gRPC tries again.
+    const outcome crowd = run_shell(text_format(
+        "for i in $(seq 24); do (%s; echo $?) & done | sort -u", lines[1][0]));
+    cr_assert_str_eq(crowd.out, "2\n");
 }
 
 Test(serving, the_case_races_addresses_and_its_report_has_their_timelines) {
