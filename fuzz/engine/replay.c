@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "engine/landmarks.h"
 #include "engine/minimise.h"
 #include "engine/random_inputs.h"
 
@@ -155,6 +156,12 @@ static void run_at_random(double seconds, uint64_t seed, const char *corpus, con
     uint64_t drawn_ns = 0, nudged_ns = 0;
     visit(corpus, false, add_source);
     for (uint64_t start = clock_wall_ns(); (double)(clock_wall_ns() - start) < 1e9 * seconds;) {
+        if (follows_landmarks) {
+            size_t size = landmarks_draw_input(input, &drawing);
+            run_timed(path, size);
+            landmarks_collect(input, size, &drawing);
+            continue;
+        }
         if (drawn_ns <= nudged_ns || sources.count == 0) {
             drawn_ns += run_timed(path, draw_input(input, &drawing));
             continue;

@@ -19,6 +19,7 @@
 #endif
 
 spelling *spelt_input;
+size_t step_bytes = 1;
 bool needs_fresh_process;
 static bool trace_wanted, threads_wanted, has_library;
 
@@ -83,11 +84,19 @@ void trace(const char *format, ...) {
     fputc('\n', stderr);
 }
 
-void expect(status outcome, const reason *why) {
-    if (outcome == STATUS_OK)
-        return;
-    fprintf(stderr, "fault: %s\n", why->text);
+void fault(const char *format, ...) {
+    reason why;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(why.text, sizeof why.text, format, arguments);
+    va_end(arguments);
+    fprintf(stderr, "fault: %s\n", why.text);
     abort();
+}
+
+void expect(status outcome, const reason *why) {
+    if (outcome != STATUS_OK)
+        fault("%s", why->text);
 }
 
 void require_to_start(status outcome, const reason *why) {
@@ -97,9 +106,9 @@ void require_to_start(status outcome, const reason *why) {
     _Exit(2);
 }
 
-void spell(const void *step, size_t size) {
-    if (spelt_input && spelt_input->size + size <= SPELLING_MAX) {
-        memcpy(spelt_input->bytes + spelt_input->size, step, size);
-        spelt_input->size += size;
-    }
+void *spell(const void *step, size_t size) {
+    if (!spelt_input || spelt_input->size + size >= SPELLING_MAX)
+        return NULL;
+    spelt_input->size += size;
+    return memcpy(spelt_input->bytes + spelt_input->size - size, step, size);
 }

@@ -26,6 +26,8 @@ const char *given_library(void);
 // From here on the code under test sees this many cores.
 void pretend_cores(size_t cores);
 
+// Prints the fault and aborts.
+__attribute__((noreturn)) PRINTF_LIKE(1) void fault(const char *format, ...);
 // Unless the status is STATUS_OK, prints the reason and aborts.
 void expect(status outcome, const reason *why);
 // The same for what keeps the target from starting at all. It exits with 2.
@@ -39,7 +41,11 @@ typedef struct {
     uint8_t bytes[SPELLING_MAX];
 } spelling;
 extern spelling *spelt_input; // NULL unless it is wanted
-void spell(const void *step, size_t size);
+// Gives where the copy is, or NULL.
+void *spell(const void *step, size_t size);
+
+// Set by a target whose steps all have this size, so that the minimiser keeps them whole.
+extern size_t step_bytes;
 
 // Set by a target whose subject keeps its state, so that each input needs a fresh process.
 extern bool needs_fresh_process;

@@ -50,7 +50,8 @@ static ledger book;
 static struct origin {
     unsigned entry;
     size_t argument;
-} origins[PRELOADED_SLOTS], *in_hand;
+} origins[PRELOADED_SLOTS];
+static _Thread_local struct origin *in_hand;
 
 static void *call_memalign(size_t alignment, size_t size) {
     return in_hand->entry >= ENTRY_NEW ? entries[in_hand->entry].new_block(size, alignment)
@@ -71,8 +72,14 @@ static void call_free(void *block) {
 static allocator table = {call_malloc,    call_free,     calloc, realloc, call_memalign, NULL,
                           posix_memalign, aligned_alloc, valloc, pvalloc, reallocarray};
 
-void preloaded_find(const char *library) {
+void preloaded_find(char **arguments) {
+    const char *library = given_library();
     reason why, cause;
+    if (!library)
+        require_to_start(FAIL(&why, STATUS_BAD_INPUT, "ASSAY_FUZZ_LIBRARY must name an allocator"),
+                         &why);
+    preload_by_restart(library, arguments);
+    needs_fresh_process = true;
     if (preload_verify(library, &cause) != STATUS_OK)
         require_to_start(FAIL(&why, STATUS_BAD_INPUT, "%s: %s", library, cause.text), &why);
     char missing[ENTRIES * sizeof "posix_memalign, "], *end = missing;
@@ -92,11 +99,11 @@ void preloaded_find(const char *library) {
         trim = malloc_trim;
 }
 
-void preloaded_begin(void) {
+void preloaded_begin(size_t dense_bytes, size_t samples) {
     reason why;
     expect(ledger_open(&book, &table, PRELOADED_SLOTS, &why), &why);
-    book.dense_bytes = 1024;
-    book.samples = 4;
+    book.dense_bytes = dense_bytes;
+    book.samples = samples;
 }
 
 bool preloaded_holds(uint32_t slot) {
@@ -140,6 +147,10 @@ void preloaded_call(unsigned entry, uint32_t slot, size_t size, unsigned alignme
     book.may_fail = entry == CALL_ALIGNED_ALLOC && size % next.extra != 0;
     reason why;
     expect(ledger_call(&book, next, &why), &why);
+}
+
+size_t preloaded_size(uint32_t slot) {
+    return book.blocks[slot].size;
 }
 
 void preloaded_trim(void) {

@@ -16,13 +16,16 @@ enum {
     ENTRIES,
 };
 
-// Once. Warns of the entry points that the library leaves to libc; malloc stands in for them.
-void preloaded_find(const char *library);
+// Once, before main. Starts the program again with the given library preloaded. Warns of the entry
+// points that the library leaves to libc; malloc stands in for them.
+void preloaded_find(char **arguments);
 
-void preloaded_begin(void);
+// The two numbers are the ledger's.
+void preloaded_begin(size_t dense_bytes, size_t samples);
 // Frees what is in the slot, unless the call takes it. `alignment_log` also gives a calloc's count.
 void preloaded_call(unsigned entry, uint32_t slot, size_t size, unsigned alignment_log);
 bool preloaded_holds(uint32_t slot);
+size_t preloaded_size(uint32_t slot);
 void preloaded_trim(void);
 // Frees every block.
 void preloaded_end(void);

@@ -16,7 +16,6 @@
 #include "base/check.h"
 #include "base/numbers.h"
 #include "base/rng.h"
-#include "base/system/preload.h"
 #include "engine/target.h"
 #include "generate/preloaded.h"
 
@@ -247,20 +246,14 @@ static void give_turn(struct helper *to) {
 
 __attribute__((constructor)) static void preload(int count, char **words) {
     (void)count;
-    reason why;
-    if (!given_library())
-        require_to_start(FAIL(&why, STATUS_BAD_INPUT, "ASSAY_FUZZ_LIBRARY must name an allocator"),
-                         &why);
-    preload_by_restart(given_library(), words);
-    preloaded_find(given_library());
+    preloaded_find(words);
     CHECK(pthread_key_create(&exit_key, call_in_destructor) == 0);
-    needs_fresh_process = true;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     memset(&state, 0, sizeof state);
     state.input = (choices){bytes, size};
-    preloaded_begin();
+    preloaded_begin(1024, 4);
     while (state.input.left > 0 && has_room())
         state.thread == 0 ? take_steps() : give_turn(&helpers[state.thread]);
     for (size_t i = 1; i < THREADS; i++) {

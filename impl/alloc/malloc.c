@@ -64,6 +64,13 @@ __attribute__((destructor)) static void audit_at_exit(void) {
         slab_audit(&pool);
 }
 
+#if CHECKED
+// For the fuzz target `races`, which calls it while no thread is in a call.
+EXPORTED void assay_audit(void) {
+    slab_audit(&pool);
+}
+#endif
+
 // The thread's heap, or NULL. One that is exiting only borrows it, until `leave`.
 static slab_heap *enter(void) {
     if (LIKELY(thread_heap != &no_heap))

@@ -255,9 +255,10 @@ status ship_fuzzer(json_t *described, const char *folder, const fuzz_target *tar
                    const fuzz_request *given, reason *why) {
     bool only_gpu = g_strcmp0(given->device, "cuda") == 0;
     parcel bundle = bundle_begin();
-    if (!only_gpu) {
-        if (afl_check_ready(target, why) != STATUS_OK ||
-            fuzz_check_fresh(target, target->replayer, why) != STATUS_OK)
+    if (!only_gpu && fuzz_check_fresh(target, target->replayer, why) != STATUS_OK)
+        return STATUS_BAD_INPUT;
+    if (!only_gpu && !target->is_scheduled) {
+        if (afl_check_ready(target, why) != STATUS_OK)
             return STATUS_BAD_INPUT;
         parcel_add(&bundle, AFL_PROGRAM, afl_program());
         add_libraries(&bundle, afl_program());
@@ -272,7 +273,7 @@ status ship_fuzzer(json_t *described, const char *folder, const fuzz_target *tar
     for (size_t i = 0; i < corpus.count; i++)
         parcel_add(&bundle, text_format("corpus/%s/%s", target->name, name_of(corpus.items[i])),
                    corpus.items[i]);
-    add_if_there(&bundle, "fuzz/libslab.so");
+    add_if_there(&bundle, fuzz_own_allocator(target));
     if (target->has_gpu_stages && given->device)
         add_if_there(&bundle, CUDA_MODULE_FILE);
     if (given->library &&

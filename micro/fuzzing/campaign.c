@@ -1,5 +1,6 @@
 #include "fuzzing/campaign.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <poll.h>
 #include <string.h>
@@ -8,6 +9,7 @@
 #include "base/clock.h"
 #include "cuda/module.h"
 #include "fuzzing/afl.h"
+#include "fuzzing/trace.h"
 #include "os/files.h"
 #include "os/places.h"
 #include "os/progress.h"
@@ -21,7 +23,7 @@ static const double GPU_SHARE = 0.1;
 // AFL++ dwells on one input after another, so on a slow target random ones are quicker to get
 // round.
 static const double RANDOM_SHARE = 0.3, RANDOM_SECONDS_MAX = 20;
-enum { POLL_MS = 200, TRACE_LINES_SHOWN = 40 };
+enum { POLL_MS = 200 };
 
 static uint64_t fuzzing_since; // 0 while only known inputs have run
 
@@ -30,58 +32,6 @@ static fuzz_record so_far;
 
 static status refuse(const char *why) {
     return FAIL(&refusal, STATUS_BAD_INPUT, "%s", why);
-}
-
-static bool begins_report(const char *line) {
-    return strstr(line, "fault: ") || strstr(line, "broken invariant") ||
-           strstr(line, "runtime error") || strstr(line, "Sanitizer");
-}
-
-static size_t steps_in(const text_list *lines) {
-    size_t steps = 0;
-    while (steps < lines->count && !begins_report(lines->items[steps]))
-        steps++;
-    return steps;
-}
-
-// A sanitizer's summary, which names the place, or else the first line of the report. What varies
-// from one input to the next is left out: addresses, and numbers but for those of source lines.
-static const char *cause_in(const text_list *lines) {
-    if (steps_in(lines) == lines->count)
-        return "it does not fail on its own";
-    const char *line = lines->items[steps_in(lines)];
-    if (g_str_has_prefix(line, "fault: "))
-        line += strlen("fault: ");
-    else
-        for (size_t i = lines->count; i-- > 0;)
-            if (g_str_has_prefix(lines->items[i], "SUMMARY: ") && !strstr(lines->items[i], "ABRT"))
-                line = lines->items[i] + strlen("SUMMARY: ");
-    g_autoptr(GRegex) varying = g_regex_new("(?<![\\w:+])(0x[[:xdigit:]]+|\\d+)\\b", 0, 0, NULL);
-    return arena_own(g_regex_replace_literal(varying, text_printable(line), -1, 0, "N", 0, NULL),
-                     g_free);
-}
-
-static text_list print_trace(const text_list *lines, bool whole) {
-    size_t steps = steps_in(lines);
-    text_list shown = {0};
-    for (size_t i = 0; i < lines->count; i++) {
-        if (!whole && i == TRACE_LINES_SHOWN / 4 && steps > TRACE_LINES_SHOWN) {
-            text_list_add(&shown, text_format("... %zu more steps ...", steps - TRACE_LINES_SHOWN));
-            i += steps - TRACE_LINES_SHOWN;
-        }
-        // After the model's verdict, ASan only adds where the target aborted.
-        bool is_over = g_str_has_prefix(lines->items[i], "Shadow bytes") ||
-                       (i > steps && g_str_has_prefix(lines->items[steps], "fault: ") &&
-                        g_str_has_prefix(lines->items[i], "AddressSanitizer:DEADLYSIGNAL") &&
-                        !strstr(lines->items[steps], "does not end"));
-        if (!whole && is_over)
-            break;
-        if (whole || !g_str_has_prefix(lines->items[i], "warning: "))
-            text_list_add(&shown, lines->items[i]);
-    }
-    for (size_t i = 0; i < shown.count; i++)
-        printf("  %s\n", text_printable(shown.items[i]));
-    return shown;
 }
 
 static status report_finding(const fuzz_target *target, const char *input) {
@@ -93,8 +43,8 @@ static status report_finding(const fuzz_target *target, const char *input) {
         fprintf(stderr, "%s shows a fault; minimising it\n", text_printable(input));
     const char *kept = fuzz_keep_finding(target, input, MINIMISING_SECONDS);
     replay_result again = fuzz_replay(target, kept, true);
-    so_far.trace = print_trace(&again.lines, false);
-    so_far.cause = cause_in(&again.lines);
+    so_far.trace = trace_print(&again.lines, false);
+    so_far.cause = trace_cause(&again.lines);
     so_far.replay = text_format("%s --replay %s", target->command, text_shell_word(kept));
     so_far.is_new = !fuzz_is_finding(target, input);
     printf("FAIL %s%s\nreplay: %s\n", target->name,
@@ -134,10 +84,10 @@ static status replay_what_is_known(const fuzz_target *target) {
 }
 
 static status fuzz_at_random_for(const fuzz_target *target, const char *where, double seconds,
-                                 uint64_t seed) {
+                                 uint64_t seed, size_t jobs) {
     progress_draw(text_format("%s: %.0f s of random inputs%s", target->name, seconds, where));
     fuzzing_since = clock_wall_ns();
-    replay_result result = fuzz_at_random(target, seconds, seed);
+    replay_result result = fuzz_at_random(target, seconds, seed, jobs);
     progress_clear();
     so_far.random_inputs += result.passed_inputs;
     status outcome = conclude(target, result);
@@ -153,7 +103,7 @@ static status fuzz_on_gpu(const fuzz_target *on_cpu, double seconds, uint64_t se
     status outcome = replay_what_is_known(&target);
     return outcome != STATUS_OK || interrupted()
                ? outcome
-               : fuzz_at_random_for(&target, " on the GPU", seconds, seed);
+               : fuzz_at_random_for(&target, " on the GPU", seconds, seed, 1);
 }
 
 static void show_progress(const afl_session *session, double seconds_left) {
@@ -245,7 +195,7 @@ static status replay_one(const fuzz_target *target, const fuzz_request *given) {
     replay_result result = fuzz_replay(target, given->replay, true);
     if (result.refusal)
         return refuse(result.refusal);
-    print_trace(&result.lines, true);
+    trace_print(&result.lines, true);
     return result.passed ? STATUS_OK : STATUS_FAULT;
 }
 
@@ -253,6 +203,14 @@ static status replay_one(const fuzz_target *target, const fuzz_request *given) {
 static bool gpu_gets_a_turn(const fuzz_target *target, const fuzz_request *given) {
     return target->has_gpu_stages && !given->library && has_gpu_driver() &&
            access(beside_executable(CUDA_MODULE_FILE), R_OK) == 0;
+}
+
+// How many runs this folder has had before, so that the next tries other inputs.
+static uint64_t count_run(const fuzz_target *target) {
+    const char *tally = fuzz_own_file(target, "runs");
+    const uint64_t earlier = strtoull(read_field(tally, "runs"), NULL, 10);
+    g_file_set_contents(tally, text_format("runs: %" PRIu64 "\n", earlier + 1), -1, NULL);
+    return earlier << 16;
 }
 
 static status run_campaign(const fuzz_request *given) {
@@ -272,6 +230,11 @@ static status run_campaign(const fuzz_request *given) {
     if (only_gpu)
         return fuzz_on_gpu(&target, seconds, given->seed);
     status outcome = replay_what_is_known(&target);
+    if (target.is_scheduled)
+        return outcome != STATUS_OK || interrupted()
+                   ? outcome
+                   : fuzz_at_random_for(&target, "", seconds, given->seed + count_run(&target),
+                                        given->jobs);
     if (outcome == STATUS_OK && strcmp(device, "auto") == 0 && gpu_gets_a_turn(&target, given))
         outcome = fuzz_on_gpu(&target, GPU_SHARE * seconds, given->seed);
     if (outcome == STATUS_OK && afl_check_ready(&target, &why) != STATUS_OK)
@@ -281,7 +244,7 @@ static status run_campaign(const fuzz_request *given) {
         given->seed + (uint64_t)afl_read_progress(&(afl_session){&target, .jobs = 1}).runs;
     double at_random = fmin(RANDOM_SHARE * seconds, RANDOM_SECONDS_MAX);
     if (outcome == STATUS_OK && !interrupted())
-        outcome = fuzz_at_random_for(&target, "", at_random, seed);
+        outcome = fuzz_at_random_for(&target, "", at_random, seed, given->jobs);
     if (outcome == STATUS_OK && !interrupted())
         outcome = fuzz_with_afl(&target, seconds - at_random, given->jobs);
     return outcome;

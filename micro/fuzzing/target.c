@@ -20,6 +20,8 @@
 #include "run/programs/output.h"
 #include "stamp/fuzz_sources.h"
 
+enum { POLL_MS = 5 };
+
 text_list fuzz_target_names(void) {
     text_list built = matching_paths(beside_executable("fuzz"), "*.[pr]*"), names = {0};
     for (size_t i = 0; i < built.count; i++)
@@ -66,13 +68,23 @@ status fuzz_check_fresh(const fuzz_target *target, const char *path, reason *why
                 path);
 }
 
+static bool reports_accesses(const char *library) {
+    return binary_mentions(path_in_use(text_split(library, ':').items[0]), "__tsan_init");
+}
+
+// slab's core is linked into `alloc`, where another allocator cannot be.
+static const char *target_for(const char *typed, const char *library) {
+    if (!library || (strcmp(typed, "alloc") != 0 && strcmp(typed, "malloc") != 0))
+        return typed;
+    return reports_accesses(library) ? "races" : "malloc";
+}
+
 status fuzz_target_open(fuzz_target *target, const fuzz_request *given, reason *why) {
     static const assay_option devices = {.name = "--device", .words = "auto|cpu|cuda"};
     if (given->device && option_validate(&devices, given->device, why) != STATUS_OK)
         return STATUS_BAD_INPUT;
     const char *typed = given->target;
-    // slab's core is linked into `alloc`, where another allocator cannot be.
-    const char *name = given->library && strcmp(typed, "alloc") == 0 ? "malloc" : typed;
+    const char *name = target_for(typed, given->library);
     text_list names = fuzz_target_names();
     if (names.count == 0)
         return FAIL(why, STATUS_BAD_INPUT,
@@ -86,7 +98,8 @@ status fuzz_target_open(fuzz_target *target, const fuzz_request *given, reason *
                       .corpus = corpus_folder(name),
                       .member = given->member ? given->member : "",
                       .command = text_format("%s fuzz %s", text_shell_word(given->program), typed),
-                      .preloads = strcmp(name, "malloc") == 0,
+                      .preloads = strcmp(name, "malloc") == 0 || strcmp(name, "races") == 0,
+                      .is_scheduled = strcmp(name, "races") == 0 || strcmp(name, "threads") == 0,
                       .has_gpu_stages = strcmp(name, "prover") == 0 || strcmp(name, "groth16") == 0,
                       .allows_stale = given->allow_stale};
     target->replayer = text_format("%s.replay", target->programs);
@@ -103,8 +116,13 @@ status fuzz_target_open(fuzz_target *target, const fuzz_request *given, reason *
     const char *folder = name;
     if (given->library && take_library(target, &folder, given->library, why) != STATUS_OK)
         return STATUS_BAD_INPUT;
+    if (given->library && target->is_scheduled && !reports_accesses(given->library))
+        return FAIL(why, STATUS_BAD_INPUT,
+                    "%s was not compiled with -fsanitize=thread, which races needs; `assay check "
+                    "alloc` looks for races in a plain binary",
+                    target->library);
     if (target->preloads && !given->library) {
-        target->library = beside_executable("fuzz/libslab.so");
+        target->library = beside_executable(fuzz_own_allocator(target));
         if (fuzz_check_fresh(target, target->library, why) != STATUS_OK)
             return STATUS_BAD_INPUT;
     }
@@ -115,6 +133,10 @@ status fuzz_target_open(fuzz_target *target, const fuzz_request *given, reason *
                     : text_format("%s/%s", given->folder ? given->folder : work_folder("fuzz/work"),
                                   folder);
     return make_folders(target->work, why);
+}
+
+const char *fuzz_own_allocator(const fuzz_target *target) {
+    return target->is_scheduled ? "fuzz/libslab-scheduled.so" : "fuzz/libslab.so";
 }
 
 // CUDA does not run under AddressSanitizer.
@@ -151,22 +173,36 @@ pid_t fuzz_start(process_spec spec, const char *log) {
     return child;
 }
 
+typedef struct {
+    pid_t child;
+    const char *log, *refusal;
+} replay_process;
+
 // The program limits each input's time itself.
-static replay_result run_replayer(const fuzz_target *target, process_spec spec, int hang_seconds) {
-    const char *log = fuzz_own_file(target, "replay.log");
+static replay_process start_replayer(const fuzz_target *target, process_spec spec, const char *name,
+                                     int hang_seconds) {
+    const char *log = fuzz_own_file(target, text_format("%s.log", name));
     text_list_add(&spec.environment, text_format("ASSAY_FUZZ_TIMEOUT=%d", hang_seconds));
     if (access(target->replayer, X_OK) != 0)
-        return (replay_result){.refusal = text_format("there is no %s", target->replayer)};
+        return (replay_process){.refusal = text_format("there is no %s", target->replayer)};
     reason why;
     if (fuzz_check_fresh(target, target->replayer, &why) != STATUS_OK)
-        return (replay_result){.refusal = text_format("%s", why.text)};
+        return (replay_process){.refusal = text_format("%s", why.text)};
     pid_t child = fuzz_start(spec, log);
-    if (child < 0)
-        return (replay_result){.refusal = text_format("cannot write %s: %s", log, strerror(errno))};
-    while (!process_has_ended(child) && !interrupted())
-        poll(NULL, 0, 5);
+    return (replay_process){
+        child, log, child < 0 ? text_format("cannot write %s: %s", log, strerror(errno)) : NULL};
+}
+
+static bool is_over(const replay_process *started) {
+    return started->refusal || process_has_ended(started->child) || interrupted();
+}
+
+static replay_result end_replayer(const fuzz_target *target, const replay_process *started) {
+    if (started->refusal)
+        return (replay_result){.refusal = started->refusal};
+    const char *log = started->log;
     struct rusage used;
-    int wait_status = process_reap(child, &used);
+    int wait_status = process_reap(started->child, &used);
     replay_result result = {wait_status == 0 || interrupted(), .lines = read_lines(log)};
     for (size_t i = 0; i < result.lines.count; i++) {
         const char *line = result.lines.items[i];
@@ -191,6 +227,13 @@ static replay_result run_replayer(const fuzz_target *target, process_spec spec, 
     return result;
 }
 
+static replay_result run_replayer(const fuzz_target *target, process_spec spec, int hang_seconds) {
+    const replay_process started = start_replayer(target, spec, "replay", hang_seconds);
+    while (!is_over(&started))
+        poll(NULL, 0, POLL_MS);
+    return end_replayer(target, &started);
+}
+
 replay_result fuzz_replay(const fuzz_target *target, const char *path, bool traced) {
     process_spec spec = fuzz_process(target, (const char *const[]){target->replayer, path, NULL});
     if (traced)
@@ -202,17 +245,42 @@ replay_result fuzz_replay(const fuzz_target *target, const char *path, bool trac
     return result;
 }
 
-replay_result fuzz_at_random(const fuzz_target *target, double seconds, uint64_t seed) {
-    const char *path = fuzz_own_file(target, "random-input");
+static char *random_input_name(size_t job) {
+    return text_format("random-input-%zu", job + 1);
+}
+
+static replay_process start_at_random(const fuzz_target *target, double seconds, uint64_t seed,
+                                      size_t job) {
     const char *words[] = {target->replayer,
                            "--random",
                            text_format("%f", seconds),
-                           text_format("%" PRIu64, seed),
+                           text_format("%" PRIu64, seed + ((uint64_t)job << 32)),
                            target->corpus,
-                           path,
+                           fuzz_own_file(target, random_input_name(job)),
                            NULL};
-    replay_result result = run_replayer(target, fuzz_process(target, words), HANG_SECONDS);
-    result.input = path;
+    return start_replayer(target, fuzz_process(target, words), random_input_name(job),
+                          HANG_SECONDS);
+}
+
+replay_result fuzz_at_random(const fuzz_target *target, double seconds, uint64_t seed,
+                             size_t jobs) {
+    replay_process *started = arena_alloc(jobs, sizeof *started);
+    bool *has_ended = arena_alloc(jobs, sizeof *has_ended);
+    for (size_t job = 0; job < jobs; job++)
+        started[job] = start_at_random(target, seconds, seed, job);
+    replay_result result = {.passed = true};
+    for (size_t left = jobs; left > 0; poll(NULL, 0, POLL_MS)) {
+        for (size_t job = 0; job < jobs; job++) {
+            if (has_ended[job] || (result.passed && !is_over(&started[job])))
+                continue;
+            has_ended[job] = true;
+            left--;
+            replay_result own = end_replayer(target, &started[job]);
+            own.input = fuzz_own_file(target, random_input_name(job));
+            own.passed_inputs += result.passed_inputs;
+            result = result.passed ? own : result;
+        }
+    }
     return result;
 }
 

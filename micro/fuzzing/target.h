@@ -32,6 +32,7 @@ typedef struct {
     const char *command; // of assay's, that chooses this target in this way
     text_list environment;
     bool preloads;       // so every input needs a fresh process
+    bool is_scheduled;   // it chooses where threads switch, and needs no AFL++ for that
     bool has_gpu_stages; // it can run on the CUDA module
     bool allows_stale;
 } fuzz_target;
@@ -41,6 +42,8 @@ text_list fuzz_target_names(void);
 
 // Makes the folder for its work.
 status fuzz_target_open(fuzz_target *target, const fuzz_request *given, reason *why);
+// The build of slab that it would preload, from assay's folder.
+const char *fuzz_own_allocator(const fuzz_target *target);
 // The same target with a real GPU in the place of the CPU.
 fuzz_target fuzz_target_on_gpu(const fuzz_target *target);
 
@@ -66,7 +69,8 @@ typedef struct {
 
 // Of a file or a folder. An interrupted replay passes.
 replay_result fuzz_replay(const fuzz_target *target, const char *path, bool traced);
-replay_result fuzz_at_random(const fuzz_target *target, double seconds, uint64_t seed);
+// The first job to fail stops the others.
+replay_result fuzz_at_random(const fuzz_target *target, double seconds, uint64_t seed, size_t jobs);
 
 bool fuzz_is_finding(const fuzz_target *target, const char *input);
 // Keeps the input among the findings, made as small as the time allows. Gives the copy's path.

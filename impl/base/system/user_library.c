@@ -3,18 +3,10 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <gnu/libc-version.h>
-#include <link.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
+#include "base/system/imports.h"
 #include "base/system/preload.h"
-
-#ifdef __aarch64__
-enum { ABSOLUTE = R_AARCH64_ABS64, ADDRESS = R_AARCH64_GLOB_DAT, CALL = R_AARCH64_JUMP_SLOT };
-#else
-enum { ABSOLUTE = R_X86_64_64, ADDRESS = R_X86_64_GLOB_DAT, CALL = R_X86_64_JUMP_SLOT };
-#endif
 
 static char **program_arguments;
 
@@ -63,40 +55,13 @@ static bool allocates(const char *name) {
     return strncmp(name, "_Zn", 3) == 0 || strncmp(name, "_Zd", 3) == 0;
 }
 
-static uintptr_t dynamic_entry(const struct link_map *object, Elf64_Sxword tag) {
-    for (const Elf64_Dyn *entry = object->l_ld; entry->d_tag != DT_NULL; entry++)
-        if (entry->d_tag == tag)
-            return entry->d_un.d_val;
-    return 0;
-}
-
-// Goes through one table of relocations. Gives false, with errno, if one cannot be changed.
-static bool rebind(loaded user, const struct link_map *object, Elf64_Sxword table,
-                   Elf64_Sxword table_bytes) {
-    const Elf64_Sym *symbols = (const void *)dynamic_entry(object, DT_SYMTAB);
-    const char *names = (const char *)dynamic_entry(object, DT_STRTAB);
-    const Elf64_Rela *relocations = (const void *)dynamic_entry(object, table);
-    size_t count = dynamic_entry(object, table_bytes) / sizeof *relocations;
-    for (size_t i = 0; relocations && symbols && names && i < count; i++) {
-        size_t type = ELF64_R_TYPE(relocations[i].r_info);
-        if (type != ABSOLUTE && type != ADDRESS && type != CALL)
-            continue;
-        const char *name = names + symbols[ELF64_R_SYM(relocations[i].r_info)].st_name;
-        char *target = allocates(name) ? NULL : hidden_definition(user, name);
-        if (!target)
-            continue;
-        target += relocations[i].r_addend;
-        uintptr_t slot = object->l_addr + relocations[i].r_offset;
-        uintptr_t page = slot - slot % (uintptr_t)sysconf(_SC_PAGESIZE);
-        if (mprotect((void *)page, slot + sizeof target - page, PROT_READ | PROT_WRITE) != 0)
-            return false;
-        memcpy((void *)slot, &target, sizeof target);
-    }
-    return true;
+static void *own_definition(const void *user, const char *name, bool is_own) {
+    (void)is_own;
+    return allocates(name) ? NULL : hidden_definition(*(const loaded *)user, name);
 }
 
 static status rebind_object(loaded user, const struct link_map *object, reason *why) {
-    if (!rebind(user, object, DT_RELA, DT_RELASZ) || !rebind(user, object, DT_JMPREL, DT_PLTRELSZ))
+    if (!imports_rebind(object, own_definition, &user))
         return FAIL(why, STATUS_BAD_INPUT, "cannot bind %s to its own symbols: %s", object->l_name,
                     strerror(errno));
     return STATUS_OK;

@@ -148,6 +148,18 @@ size_t alloc_call_alignment(alloc_call call, size_t size) {
     return size >= 16 ? 16 : (size_t)1 << (bit_length(size | 1) - 1);
 }
 
+static status claim_range(ledger *book, uint32_t slot, uint8_t *start, size_t bytes,
+                          const char *verb, reason *why) {
+    uint32_t other =
+        ranges_add(&book->ranges, slot, (uintptr_t)start, (uintptr_t)start + max_size(bytes, 1));
+    if (other != RANGE_NONE)
+        return FAIL(why, STATUS_FAULT,
+                    "%s %zu bytes at %p, which overlap the %zu live bytes of p[%" PRIu32 "] at %p",
+                    verb, bytes, (void *)start, book->blocks[other].written, other,
+                    (void *)book->blocks[other].start);
+    return STATUS_OK;
+}
+
 static status admit(ledger *book, alloc_call call, uint8_t *start, size_t size, reason *why) {
     size_t alignment = alloc_call_alignment(call, size);
     if (call.kind == CALL_PVALLOC)
@@ -158,14 +170,8 @@ static status admit(ledger *book, alloc_call call, uint8_t *start, size_t size, 
     size_t usable = book->table->usable_size && !call.via ? book->table->usable_size(start) : size;
     if (usable < size || usable > POSSIBLE)
         return FAIL(why, STATUS_FAULT, "gave a block whose usable size is %zu", usable);
-    uint32_t other = ranges_add(&book->ranges, call.slot, (uintptr_t)start,
-                                (uintptr_t)start + max_size(usable, 1));
-    if (other != RANGE_NONE)
-        return FAIL(why, STATUS_FAULT,
-                    "gave %zu bytes at %p, which overlap the %zu live bytes of p[%" PRIu32
-                    "] at %p",
-                    usable, (void *)start, book->blocks[other].written, other,
-                    (void *)book->blocks[other].start);
+    if (claim_range(book, call.slot, start, usable, "gave", why) != STATUS_OK)
+        return STATUS_FAULT;
 
     ledger_block *block = &book->blocks[call.slot], old = *block;
     if (call.kind == CALL_CALLOC)
@@ -235,11 +241,17 @@ static status judge(ledger *book, alloc_call call, reason *why) {
     if (check_contents(book, block, why) != STATUS_OK)
         return STATUS_FAULT;
 
+    // Another thread may fairly be given the block before this call returns.
+    if (block->start)
+        ranges_remove(&book->ranges, call.slot);
     uint8_t *start = alloc_call_perform(book->table, call, block->start);
     if (!start && size == 0 && call.via && call.kind != CALL_FREE && !book->may_fail &&
         !alloc_call_is_refusable(call, size))
         return FAIL(why, STATUS_FAULT, "gave NULL, which C++ does not allow even for no bytes");
     if (!start && size > 0) {
+        if (block->start &&
+            claim_range(book, call.slot, block->start, block->written, "kept", why) != STATUS_OK)
+            return STATUS_FAULT;
         book->refused = size;
         if (!book->may_fail && !alloc_call_is_refusable(call, size))
             return FAIL(why, STATUS_FAULT, "gave NULL");
@@ -249,10 +261,7 @@ static status judge(ledger *book, alloc_call call, reason *why) {
     }
     if (size > POSSIBLE)
         return FAIL(why, STATUS_FAULT, "gave a block, though no machine has that many bytes");
-    if (block->start) {
-        ranges_remove(&book->ranges, call.slot);
-        book->live--;
-    }
+    book->live -= block->start != NULL;
     if (start)
         return admit(book, call, start, size, why);
     *block = (ledger_block){0};
@@ -268,14 +277,14 @@ uint64_t alloc_call_digest(alloc_call call) {
 status ledger_call(ledger *book, alloc_call call, reason *why) {
     book->digest += alloc_call_digest(call);
     book->refused = 0;
-    book->calls++;
+    const uint64_t number = ++book->calls;
     if (book->activity)
-        alloc_call_describe(book->activity, book->calls, call);
+        alloc_call_describe(book->activity, number, call);
     reason fault;
     if (judge(book, call, &fault) == STATUS_OK)
         return STATUS_OK;
     char text[CALL_TEXT_SIZE];
-    alloc_call_describe(text, book->calls, call);
+    alloc_call_describe(text, number, call);
     return FAIL(why, STATUS_FAULT, "%s: %s", text, fault.text);
 }
 

@@ -61,7 +61,8 @@ typedef struct {
 } ledger;
 
 status ledger_open(ledger *book, const allocator *table, uint32_t slots, reason *why);
-// A fault's reason names the call and its arguments.
+// A fault's reason names the call and its arguments. While a thread is stopped inside the
+// allocator, another may make a call on a different slot.
 status ledger_call(ledger *book, alloc_call call, reason *why);
 // Checks and frees every live block.
 status ledger_free_all(ledger *book, reason *why);

@@ -28,7 +28,7 @@ static int run(const text_list *operands) {
 const command fuzz_command = {
     .name = "fuzz",
     .usage = "TARGET",
-    .help = "fuzz with AFL++, and stop at a fault",
+    .help = "try many inputs or thread schedules, and stop at a fault",
     .example = "assay fuzz alloc --library ./my-malloc.so --time 60",
     .run = run,
     .operands_max = 1,

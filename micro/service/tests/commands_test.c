@@ -167,8 +167,8 @@ Test(serving, tls_lets_in_only_a_client_that_the_authority_signed) {
     };
     assert_refusals(lines, COUNT_OF(lines));
     // Each of these gives up at about the moment that gRPC tries again.
-    const outcome crowd = run_shell(text_format(
-        "for i in $(seq 24); do (%s; echo $?) & done | sort -u", lines[1][0]));
+    const outcome crowd = run_shell(
+        text_format("for i in $(seq 24); do (%s; echo $?) & done | sort -u", lines[1][0]));
     cr_assert_str_eq(crowd.out, "2\n");
 }
 

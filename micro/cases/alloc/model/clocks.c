@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "base/compiler.h"
-#include "cases/alloc/model/imports.h"
+#include "base/system/imports.h"
 
 static const int64_t SECOND = 1000000000, MILLISECOND = 1000000;
 static _Atomic int64_t lead_ns;

@@ -11,7 +11,7 @@
 
 #include "base/compiler.h"
 #include "base/rng.h"
-#include "cases/alloc/model/imports.h"
+#include "base/system/imports.h"
 
 static _Thread_local struct {
     delay_settings settings;

@@ -7,7 +7,7 @@
 
 #include "base/numbers.h"
 #include "base/pages.h"
-#include "cases/alloc/model/imports.h"
+#include "base/system/imports.h"
 
 enum { VAST_BYTES = 256 << 20, PIECE_PAGES = 64 };
 

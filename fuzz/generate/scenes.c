@@ -1,0 +1,258 @@
+#include "generate/scenes.h"
+
+#include "base/numbers.h"
+#include "schedule/strategies.h"
+
+enum { SIZES_MAX = 3, OWNED_MAX = SCENE_SLOTS / SCENE_THREADS_MAX, PROBES_MAX = 48 };
+enum { MANTISSA_BITS = 12, ALIGNMENT_LOG_MIN = 4, LIVE_BYTES_MAX = 128 << 20 };
+
+// Calls that set the heap up, calls that race, and allocations that bring any damage to light.
+typedef enum { STAGE_WARM_UP, STAGE_RACE, STAGE_PROBE, STAGES } stage;
+
+// A run of like calls.
+typedef struct {
+    work_kind kind;
+    size_t left, size;
+    size_t owner; // of the blocks that it frees or resizes
+    bool oldest_first;
+} phase;
+
+// Its blocks are in its own range of slots, which it uses as a ring.
+typedef struct {
+    size_t calls_left, oldest, end;
+    phase doing;
+} actor;
+
+static struct {
+    stage now;
+    size_t threads, first_actor, started, calls, owned_max, sizes[SIZES_MAX], size_count,
+        forks_left;
+    unsigned burst_bits, alignment_log;
+    uint32_t weights[WORK_KINDS], weight_sum, foreign_odds;
+    actor actors[SCENE_THREADS_MAX];
+} scene;
+
+bool slot_is_busy[SCENE_SLOTS];
+
+// A size has twelve bits and a shift.
+work work_decode(const uint8_t bytes[WORK_BYTES]) {
+    const size_t code = (size_t)bytes[3] << 8 | bytes[4];
+    return (work){(work_kind)(bytes[0] % WORK_KINDS),
+                  (uint32_t)(bytes[1] << 8 | bytes[2]) % SCENE_SLOTS,
+                  code % (1 << MANTISSA_BITS) << min_size(code >> MANTISSA_BITS, 13),
+                  ALIGNMENT_LOG_MIN + bytes[0] / WORK_KINDS};
+}
+
+static void work_encode(uint8_t bytes[WORK_BYTES], work_kind kind, size_t slot, size_t size) {
+    const size_t shift = excess_over(bit_length(size), MANTISSA_BITS),
+                 code = shift << MANTISSA_BITS | size >> shift;
+    bytes[0] = (uint8_t)(kind + WORK_KINDS * (kind == WORK_MEMALIGN ? scene.alignment_log : 0));
+    bytes[1] = (uint8_t)(slot >> 8);
+    bytes[2] = (uint8_t)slot;
+    bytes[3] = (uint8_t)(code >> 8);
+    bytes[4] = (uint8_t)code;
+}
+
+static bool has_work(size_t thread) {
+    return thread < SCENE_THREADS_MAX && scene.actors[thread].calls_left > 0;
+}
+
+static size_t owned_by(size_t thread) {
+    return scene.actors[thread].end - scene.actors[thread].oldest;
+}
+
+// Any thread that has blocks, even one that has exited.
+static size_t draw_owner(size_t thread) {
+    size_t owner = one_in(scene.foreign_odds) ? draw(scene.started) : thread;
+    for (size_t tried = 0; tried < scene.started && owned_by(owner) == 0; tried++)
+        owner = (owner + 1) % scene.started;
+    return owner;
+}
+
+static phase draw_phase(size_t thread) {
+    work_kind kind = WORK_NOTHING;
+    for (uint32_t luck = draw(scene.weight_sum); luck >= scene.weights[kind]; kind++)
+        luck -= scene.weights[kind];
+    if (scene.now == STAGE_PROBE)
+        kind = WORK_MALLOC;
+    return (phase){kind, kind < WORK_TRIM ? draw_scaled(scene.burst_bits) : 1,
+                   scene.sizes[draw(scene.size_count)], draw_owner(thread), draw(2)};
+}
+
+static size_t slot_of(size_t owner, size_t place) {
+    return owner * OWNED_MAX + place % OWNED_MAX;
+}
+
+static bool add_block(uint8_t *out, size_t thread, const phase *doing) {
+    actor *own = &scene.actors[thread];
+    const size_t slot = slot_of(thread, own->end),
+                 most = scene.owned_max + (scene.now == STAGE_PROBE ? PROBES_MAX : 0);
+    if (owned_by(thread) >= most || slot_is_busy[slot])
+        return false;
+    own->end++;
+    work_encode(out, doing->kind, slot, doing->size);
+    return true;
+}
+
+static bool use_block(uint8_t *out, const phase *doing) {
+    actor *owner = &scene.actors[doing->owner];
+    const size_t slot = slot_of(doing->owner, doing->oldest_first ? owner->oldest : owner->end - 1);
+    if (owned_by(doing->owner) == 0 || slot_is_busy[slot])
+        return false;
+    if (doing->kind == WORK_FREE) {
+        owner->oldest += doing->oldest_first;
+        owner->end -= !doing->oldest_first;
+        work_encode(out, WORK_FREE, slot, 0);
+    } else {
+        work_encode(out, WORK_REALLOC, slot, scene.sizes[draw(scene.size_count)] << draw(3) >> 1);
+    }
+    return true;
+}
+
+// Another thread starts, with the calls that this one had left.
+static bool replace_thread(uint8_t *out, size_t thread) {
+    if (thread == 0 || scene.started == scene.threads)
+        return false;
+    scene.actors[scene.started++].calls_left = scene.actors[thread].calls_left + 1;
+    scene.actors[thread].calls_left = 0;
+    work_encode(out, WORK_EXIT, 0, 0);
+    return true;
+}
+
+static bool try_phase(uint8_t *out, size_t thread, const phase *doing) {
+    switch (doing->kind) {
+    case WORK_FREE:
+    case WORK_REALLOC:
+        return use_block(out, doing);
+    case WORK_EXIT:
+        return replace_thread(out, thread);
+    case WORK_FORK:
+        if (scene.forks_left == 0 || scene.now != STAGE_RACE)
+            return false;
+        scene.forks_left--;
+        work_encode(out, WORK_FORK, 0, doing->size);
+        return true;
+    case WORK_TRIM:
+    case WORK_WAIT:
+        work_encode(out, doing->kind, 0, doing->kind == WORK_WAIT ? 16 << 2 * draw(7) : 0);
+        return true;
+    default:
+        return add_block(out, thread, doing);
+    }
+}
+
+// In calls, so that scenes of large blocks do not take most of the time.
+static size_t extra_cost(const phase *doing) {
+    const bool touches_all = doing->kind == WORK_CALLOC || doing->kind == WORK_REALLOC;
+    return doing->kind >= WORK_TRIM ? 0
+           : touches_all            ? doing->size >> 13
+                                    : min_size(doing->size >> 15, 4);
+}
+
+static void draw_work(uint8_t *out, size_t thread) {
+    enum { TRIES_MAX = 8 };
+    actor *own = &scene.actors[thread];
+    own->calls_left--;
+    for (int tries = 0; tries < TRIES_MAX; tries++) {
+        if (own->doing.left == 0)
+            own->doing = draw_phase(thread);
+        own->doing.left--;
+        if (try_phase(out, thread, &own->doing)) {
+            own->calls_left = excess_over(own->calls_left, extra_cost(&own->doing));
+            return;
+        }
+        own->doing.left = 0;
+    }
+}
+
+static void begin_stage(stage next) {
+    enum { POINTS_A_CALL_MIN = 8 };
+    const size_t calls = next == STAGE_RACE    ? scene.calls
+                         : next == STAGE_PROBE ? min_size(scene.calls, PROBES_MAX)
+                                               : draw(2) * draw(scene.calls);
+    size_t active = 0;
+    scene.now = next;
+    for (size_t thread = scene.first_actor; thread < scene.started; thread++) {
+        const bool is_alive = next == STAGE_WARM_UP || schedule_state(thread) == THREAD_RESTING;
+        scene.actors[thread].calls_left = is_alive ? calls : 0;
+        scene.actors[thread].doing.left = 0;
+        active += is_alive;
+    }
+    strategy_begin(next != STAGE_RACE ? STRATEGY_WHOLE_CALLS
+                   : draw(8) == 0     ? STRATEGY_PCT
+                                      : STRATEGY_CONFLICTS,
+                   has_work, active * calls * POINTS_A_CALL_MIN << draw(4));
+}
+
+static bool next_turn(turn *drawn, const schedule_point *stopped_at) {
+    // So that the rarer kinds of call also fall within a pause.
+    if (stopped_at && draw(4) == 0)
+        scene.actors[draw(scene.started)].doing.left = 0;
+    while (!strategy_next(&drawn->thread, stopped_at)) {
+        if (scene.now + 1 == STAGES || turns_have_unfinished_work())
+            return false;
+        begin_stage(scene.now + 1);
+    }
+    if (schedule_state(drawn->thread) == THREAD_RESTING)
+        draw_work(drawn->work, drawn->thread);
+    return true;
+}
+
+static void draw_sizes(void) {
+    size_t largest = 1;
+    scene.size_count = draw(2) ? 1 : 1 + draw(SIZES_MAX);
+    for (size_t i = 0; i < scene.size_count; i++) {
+        const size_t least = (size_t)8 << (draw(2) ? draw(13) : draw(20));
+        scene.sizes[i] = least + draw(4) * draw(least / 3);
+        largest = max_size(largest, scene.sizes[i]);
+    }
+    scene.owned_max = min_size(OWNED_MAX - PROBES_MAX, LIVE_BYTES_MAX / 4 / largest);
+    scene.owned_max = max_size(scene.owned_max >> draw(2) * draw(9), 2);
+}
+
+static void draw_weights(void) {
+    // How seldom a scene has each kind of call.
+    static const uint32_t odds[WORK_KINDS] = {
+        [WORK_CALLOC] = 4, [WORK_REALLOC] = 5, [WORK_MEMALIGN] = 8, [WORK_TRIM] = 3,
+        [WORK_WAIT] = 6,   [WORK_EXIT] = 2,    [WORK_FORK] = 12};
+    scene.weight_sum = 0;
+    scene.weights[WORK_MALLOC] = scene.weights[WORK_FREE] = 16;
+    for (size_t kind = 0; kind < WORK_KINDS; kind++) {
+        if (odds[kind] > 0)
+            scene.weights[kind] = one_in(odds[kind]) ? 1U << draw(5) : 0;
+        scene.weight_sum += scene.weights[kind];
+    }
+}
+
+static void change_course(void) {
+    enum { MORE_CALLS_BITS = 6 };
+    if (one_in(4))
+        draw_weights();
+    scene.burst_bits = 1 + draw(bit_length(scene.calls) - 1);
+    for (size_t thread = scene.first_actor; thread < scene.started; thread++) {
+        actor *own = &scene.actors[thread];
+        own->doing.left *= draw(2);
+        own->calls_left = draw_scaled(MORE_CALLS_BITS) + (one_in(4) ? own->calls_left : 0);
+    }
+    strategy_branch();
+}
+
+const turn_source scene_turns = {next_turn, strategy_pauses, change_course};
+
+size_t scene_begin(void) {
+    draw_sizes();
+    draw_weights();
+    scene.calls = 4 * draw_scaled(6 + draw(3)) + draw(4);
+    scene.burst_bits = 1 + draw(bit_length(scene.calls) - 1);
+    scene.foreign_odds = 1U << draw(3);
+    scene.alignment_log = draw(WORK_KINDS);
+    scene.forks_left = 3;
+    // Thread 0 cannot exit, so it stays out of some scenes in which threads do.
+    scene.first_actor = scene.weights[WORK_EXIT] > 0 ? draw(2) : 0;
+    scene.started = scene.first_actor + 2 + draw(2) * draw(3);
+    scene.threads = scene.weights[WORK_EXIT] == 0
+                        ? scene.started
+                        : scene.started + 1 + draw(SCENE_THREADS_MAX - scene.started);
+    begin_stage(STAGE_WARM_UP);
+    return scene.threads;
+}
