@@ -17,7 +17,8 @@ typedef struct {
 typedef struct {
     uint32_t count;
     struct {
-        uint16_t name, dullness;
+        uint16_t name;
+        landmark_rank rank;
         uint32_t position;
     } of[NOTES_MAX];
 } notebook;
@@ -25,17 +26,19 @@ typedef struct {
 bool follows_landmarks;
 static notebook *notes; // shared with the child, or NULL
 static landmark *landmarks;
-static uint16_t known[NAMES];
-static uint32_t known_count;
+static struct group {
+    uint32_t count;
+    uint16_t names[NAMES];
+} groups[LANDMARK_GROUPS];
 
-void landmark_note(uint64_t name, uint32_t position, uint16_t dullness) {
+void landmark_note(uint64_t name, uint32_t position, landmark_rank rank) {
     static uint64_t noted[NAMES / 64];
     name = rng_mix(name) % NAMES;
     if (!notes || notes->count == NOTES_MAX || noted[name / 64] >> name % 64 & 1)
         return;
     noted[name / 64] |= UINT64_C(1) << name % 64;
     notes->of[notes->count].name = (uint16_t)name;
-    notes->of[notes->count].dullness = dullness;
+    notes->of[notes->count].rank = rank;
     notes->of[notes->count++].position = position;
 }
 
@@ -56,14 +59,15 @@ size_t landmarks_draw_input(uint8_t *bytes, rng *generator) {
         landmarks = map_shared(NAMES * sizeof *landmarks);
     }
     notes->count = 0;
-    if (known_count == 0 || rng_below(generator, 3) == 0) {
+    const struct group *known = &groups[rng_below(generator, LANDMARK_GROUPS)];
+    if (known->count == 0 || rng_below(generator, 5) == 0) {
         const uint64_t seed = rng_next(generator) << 8 | 1;
         memcpy(bytes, &seed, sizeof seed);
         return sizeof seed;
     }
     landmark *rarest = NULL;
     for (size_t i = 0; i < CANDIDATES; i++) {
-        landmark *other = &landmarks[known[rng_below(generator, known_count)]];
+        landmark *other = &landmarks[known->names[rng_below(generator, known->count)]];
         rarest = rarest && familiarity(rarest) <= familiarity(other) ? rarest : other;
     }
     rarest->tries++;
@@ -76,14 +80,15 @@ size_t landmarks_draw_input(uint8_t *bytes, rng *generator) {
 void landmarks_collect(const uint8_t *bytes, size_t size, rng *generator) {
     for (size_t i = 0; i < notes->count && size < WAY_MAX * sizeof(branch); i++) {
         landmark *place = &landmarks[notes->of[i].name];
+        struct group *known = &groups[notes->of[i].rank.group];
         const bool is_shorter =
             place->runs > 0 && notes->of[i].position < place->way[place->length - 1].position;
         if (place->runs++ == 0)
-            known[known_count++] = notes->of[i].name;
+            known->names[known->count++] = notes->of[i].name;
         else if (rng_below(generator, is_shorter ? 2 : 16) != 0)
             continue;
         memcpy(place->way, bytes, size);
-        place->dullness = notes->of[i].dullness;
+        place->dullness = notes->of[i].rank.dullness;
         place->length = (uint16_t)(size / sizeof(branch) + 1);
         place->way[place->length - 1].position = notes->of[i].position;
     }

@@ -16,9 +16,16 @@ typedef struct {
 
 // Set by such a target, before main.
 extern bool follows_landmarks;
-// For it to call, after its input's last branch. One that is n times as dull gets 1 / n of the
-// runs.
-void landmark_note(uint64_t name, uint32_t position, uint16_t dullness);
+
+// Each group gets an equal share of the runs, however many landmarks it has. Within a group, one
+// that is n times as dull gets 1 / n of them.
+enum { LANDMARK_GROUPS = 2 };
+typedef struct {
+    uint8_t group, dullness;
+} landmark_rank;
+
+// For the target to call, after its input's last branch.
+void landmark_note(uint64_t name, uint32_t position, landmark_rank rank);
 
 // For the driver, before each run in a child process, and after it.
 size_t landmarks_draw_input(uint8_t *bytes, rng *generator);

@@ -189,7 +189,7 @@ int main(int count, char **words) {
     if (at_random)
         run_at_random(strtod(words[2], NULL), strtoull(words[3], NULL, 10), words[4], words[5]);
     for (int i = 1; i < count && !at_random; i++)
-        visit(words[i], false, replay);
+        visit(words[i], count > 2, replay);
     if (replayed == 0) {
         fprintf(stderr, USAGE, words[0]);
         return 2;

@@ -55,7 +55,7 @@ static bool grows_heap(void run(choices input), choices input) {
 
 // What is set up on first use grows the heap only once. Threads and libraries may keep caches.
 int run_input(void run(choices input), const uint8_t *bytes, size_t size) {
-    choices input = {bytes, size};
+    const choices input = choices_after_header(bytes, size);
     if (!grows_heap(run, input) || threads_wanted || has_library)
         return 0;
     bool was_tracing = trace_wanted;

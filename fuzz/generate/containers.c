@@ -22,7 +22,7 @@ const lc_table *choose_container(choices *input) {
         {"pooled", &pooled_table},      {"arena", &arena_table},
         {"compiled", &compiled_table},
     };
-    size_t which = choose(input, COUNT_OF(containers));
+    size_t which = choose_entry(input, LIST_CONTAINERS, COUNT_OF(containers));
     trace("the container is %s", theirs ? given_library() : containers[which].name);
     return theirs ? theirs : containers[which].table;
 }

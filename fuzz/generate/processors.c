@@ -49,7 +49,7 @@ static const cuda_module *real_module(void) {
 }
 
 void choose_processor(subject *on, const stage_tables *theirs) {
-    on->curve = (curve_id)choose(&on->input, CURVE_COUNT);
+    on->curve = (curve_id)choose_entry(&on->input, LIST_CURVES, CURVE_COUNT);
     on->oracle = ref_curve_of(on->curve);
     // Instructions that this processor lacks give way to the best that it has.
     // AVX2 shares a choice with ADX, so that stored inputs keep their meaning.

@@ -69,12 +69,16 @@ static size_t draw_owner(size_t thread) {
     return owner;
 }
 
-static phase draw_phase(size_t thread) {
+static work_kind draw_kind(void) {
+    if (scene.now == STAGE_PROBE)
+        return scene.weights[WORK_CALLOC] > 0 || one_in(4) ? WORK_CALLOC : WORK_MALLOC;
     work_kind kind = WORK_NOTHING;
     for (uint32_t luck = draw(scene.weight_sum); luck >= scene.weights[kind]; kind++)
         luck -= scene.weights[kind];
-    if (scene.now == STAGE_PROBE)
-        kind = WORK_MALLOC;
+    return kind;
+}
+
+static phase draw_phase(size_t thread, work_kind kind) {
     return (phase){kind, kind < WORK_TRIM ? draw_scaled(scene.burst_bits) : 1,
                    scene.sizes[draw(scene.size_count)], draw_owner(thread), draw(2)};
 }
@@ -155,7 +159,7 @@ static void draw_work(uint8_t *out, size_t thread) {
     own->calls_left--;
     for (int tries = 0; tries < TRIES_MAX; tries++) {
         if (own->doing.left == 0)
-            own->doing = draw_phase(thread);
+            own->doing = draw_phase(thread, draw_kind());
         own->doing.left--;
         if (try_phase(out, thread, &own->doing)) {
             own->calls_left = excess_over(own->calls_left, extra_cost(&own->doing));
@@ -231,7 +235,9 @@ static void change_course(void) {
     scene.burst_bits = 1 + draw(bit_length(scene.calls) - 1);
     for (size_t thread = scene.first_actor; thread < scene.started; thread++) {
         actor *own = &scene.actors[thread];
-        own->doing.left *= draw(2);
+        // Any kind of call may be the one that matters, however seldom the scene has it.
+        if (one_in(2))
+            own->doing = draw_phase(thread, WORK_MALLOC + draw(WORK_EXIT));
         own->calls_left = draw_scaled(MORE_CALLS_BITS) + (one_in(4) ? own->calls_left : 0);
     }
     strategy_branch();

@@ -3,6 +3,8 @@
 #include "base/numbers.h"
 
 enum { NOBODY = SCHEDULED_MAX, CHANGES_MAX = 3, FOOTPRINT = 8, SITES = 1 << 11 };
+// A landmark is a site, or two whose threads use the same word.
+enum { FIRST_PAUSES, SECOND_PAUSES };
 
 static struct {
     strategy_kind kind;
@@ -57,7 +59,7 @@ typedef struct {
     bool only_read[FOOTPRINT];
     size_t touched;
     uintptr_t site;    // at which it is paused
-    uint16_t dullness; // of that
+    uint8_t dullness;  // of that
     size_t resumes_at; // the turn at which it goes on, if it is paused
 } footprint;
 
@@ -146,11 +148,13 @@ static bool conflicts_pauses(const schedule_point *before) {
         conflicts.met = met;
         conflicts.near = NEAR_POINTS;
     }
+    const footprint *other = conflicts.met == NOBODY ? NULL : &conflicts.threads[conflicts.met];
     if (conflicts.paused_count == 0)
-        turns_note_landmark(own->site, own->dullness);
-    else if (conflicts.met != NOBODY)
-        turns_note_landmark(own->site + rng_mix(conflicts.threads[conflicts.met].site),
-                            (uint16_t)(own->dullness * conflicts.threads[conflicts.met].dullness));
+        turns_note_landmark(own->site, (landmark_rank){FIRST_PAUSES, own->dullness});
+    else if (other)
+        turns_note_landmark(
+            own->site + rng_mix(other->site),
+            (landmark_rank){SECOND_PAUSES, (uint8_t)(own->dullness * other->dullness)});
     return wants_pause(before);
 }
 

@@ -5,7 +5,6 @@
 
 #include "base/check.h"
 #include "base/digest.h"
-#include "engine/landmarks.h"
 #include "engine/target.h"
 
 // After so many turns in which every thread that ran only spun, none is taken to be getting
@@ -37,9 +36,9 @@ static void read_step(void *step, choices *input) {
         ((uint8_t *)step)[i] = (uint8_t)choose(input, 256);
 }
 
-void turns_note_landmark(uint64_t name, uint16_t dullness) {
+void turns_note_landmark(uint64_t name, landmark_rank rank) {
     if (turns.next_branch.position == 0)
-        landmark_note(name, turns.position, dullness);
+        landmark_note(name, turns.position, rank);
 }
 
 bool thread_can_continue(size_t thread) {

@@ -4,6 +4,7 @@
 
 #include "base/rng.h"
 #include "engine/choices.h"
+#include "engine/landmarks.h"
 #include "schedule/scheduler.h"
 
 enum { WORK_BYTES = 5 };
@@ -27,7 +28,7 @@ typedef struct {
 // A source's only random numbers.
 extern rng turn_luck;
 // Names the point that `pauses` is being asked about, as engine/landmarks.h describes.
-void turns_note_landmark(uint64_t name, uint16_t dullness);
+void turns_note_landmark(uint64_t name, landmark_rank rank);
 
 // Before main.
 void turns_prepare(void);

@@ -110,7 +110,7 @@ __attribute__((constructor)) static void prepare(void) {
 static void run(choices input) {
     uint64_t seed = digest_bytes(DIGEST_START, input.bytes, input.left);
     const lc_table *table = choose_container(&input);
-    curve_id curve = (curve_id)choose(&input, CURVE_COUNT);
+    curve_id curve = (curve_id)choose_entry(&input, LIST_CURVES, CURVE_COUNT);
     trace("the curve is %s", cpu_curve_of(curve)->name);
     // A hash costs as much as a thousand scripts.
     bool hashes = choose(&input, 256) == 'H';

@@ -238,7 +238,7 @@ static void run(choices input) {
                    {"proof", read_proof},        {"public values", read_publics},
                    {"recording", read_recording}};
     size_t which = choose(&input, COUNT_OF(readers));
-    const cpu_curve *curve = cpu_curve_of((curve_id)choose(&input, CURVE_COUNT));
+    const cpu_curve *curve = cpu_curve_of((curve_id)choose_entry(&input, LIST_CURVES, CURVE_COUNT));
     trace("%zu bytes as a %s, for %s", input.left, readers[which].name, curve->name);
     reason why = {""};
     if (readers[which].read((cursor){input.bytes, input.left}, curve, &why) != STATUS_OK) {

@@ -300,7 +300,7 @@ static status write_fuzzer(launching *all, const fuzz_request *given, reason *wh
     fuzz_target target;
     if (fuzz_target_open(&target, &here, why) != STATUS_OK)
         return STATUS_BAD_INPUT;
-    bool gpu = target.has_gpu_stages && given->device && strcmp(given->device, "cpu") != 0;
+    bool gpu = target.is->gpu_capable && given->device && strcmp(given->device, "cpu") != 0;
     json_object_set_new(all->described, "pieces",
                         json_pack("[{sb sf sf sf}]", "gpu", gpu, "cpus", (double)given->jobs, "mib",
                                   SPARE_MIB + FUZZER_MIB * (double)given->jobs, "seconds",

@@ -257,7 +257,7 @@ status ship_fuzzer(json_t *described, const char *folder, const fuzz_target *tar
     parcel bundle = bundle_begin();
     if (!only_gpu && fuzz_check_fresh(target, target->replayer, why) != STATUS_OK)
         return STATUS_BAD_INPUT;
-    if (!only_gpu && !target->is_scheduled) {
+    if (!only_gpu && !target->is->without_afl) {
         if (afl_check_ready(target, why) != STATUS_OK)
             return STATUS_BAD_INPUT;
         parcel_add(&bundle, AFL_PROGRAM, afl_program());
@@ -273,8 +273,9 @@ status ship_fuzzer(json_t *described, const char *folder, const fuzz_target *tar
     for (size_t i = 0; i < corpus.count; i++)
         parcel_add(&bundle, text_format("corpus/%s/%s", target->name, name_of(corpus.items[i])),
                    corpus.items[i]);
-    add_if_there(&bundle, fuzz_own_allocator(target));
-    if (target->has_gpu_stages && given->device)
+    if (target->is->own_allocator)
+        add_if_there(&bundle, target->is->own_allocator);
+    if (target->is->gpu_capable && given->device)
         add_if_there(&bundle, CUDA_MODULE_FILE);
     if (given->library &&
         ship_library(described, folder, text_split(given->library, ':').items[0], why) != STATUS_OK)

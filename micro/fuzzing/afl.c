@@ -122,7 +122,7 @@ static pid_t start_fuzzer(const afl_session *session, size_t job) {
                            job == 0 ? text_format("%s.cmplog", target->programs) : "explore",
                            "--",
                            text_format("%s.afl", target->programs),
-                           target->preloads ? "-1" : NULL,
+                           target->is->own_allocator ? "-1" : NULL,
                            NULL};
     process_spec spec = fuzz_process(target, words);
     for (size_t i = 0; i < COUNT_OF(afl_settings); i++)

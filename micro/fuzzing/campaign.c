@@ -201,7 +201,7 @@ static status replay_one(const fuzz_target *target, const fuzz_request *given) {
 
 // Only where it can be expected to work, since a refusal then ends the run.
 static bool gpu_gets_a_turn(const fuzz_target *target, const fuzz_request *given) {
-    return target->has_gpu_stages && !given->library && has_gpu_driver() &&
+    return target->is->gpu_capable && !given->library && has_gpu_driver() &&
            access(beside_executable(CUDA_MODULE_FILE), R_OK) == 0;
 }
 
@@ -230,7 +230,7 @@ static status run_campaign(const fuzz_request *given) {
     if (only_gpu)
         return fuzz_on_gpu(&target, seconds, given->seed);
     status outcome = replay_what_is_known(&target);
-    if (target.is_scheduled)
+    if (target.is->without_afl)
         return outcome != STATUS_OK || interrupted()
                    ? outcome
                    : fuzz_at_random_for(&target, "", seconds, given->seed + count_run(&target),

@@ -37,7 +37,7 @@ static status take_library(fuzz_target *target, const char **folder, const char 
     const binary *file;
     if (binary_open(&file, parts.items[0], why) != STATUS_OK)
         return STATUS_BAD_INPUT;
-    if (target->preloads && binary_mentions(file->path, "__asan_init"))
+    if (target->is->own_allocator && binary_mentions(file->path, "__asan_init"))
         return FAIL(why, STATUS_BAD_INPUT,
                     "%s is built with AddressSanitizer, whose own malloc would take its place",
                     file->path);
@@ -66,6 +66,22 @@ status fuzz_check_fresh(const fuzz_target *target, const char *path, reason *why
                 "%s is stale: its sources have changed since it was built; run `ninja fuzzers`, or "
                 "pass --allow-stale",
                 path);
+}
+
+static const target_traits *traits_of(const char *name) {
+    static const target_traits known[] = {
+        {"malloc", "fuzz/libslab.so", .takes_library = true},
+        {"ages", "libslab.so", .takes_library = true, .without_afl = true},
+        {"races", "fuzz/libslab-scheduled.so", .takes_library = true, .without_afl = true},
+        {"threads", .without_afl = true},
+        {"lc", .takes_library = true},
+        {"prover", .takes_library = true, .gpu_capable = true},
+        {"groth16", .gpu_capable = true},
+        {NULL}};
+    const target_traits *found = known;
+    while (found->name && strcmp(found->name, name) != 0)
+        found++;
+    return found;
 }
 
 static bool reports_accesses(const char *library) {
@@ -98,9 +114,7 @@ status fuzz_target_open(fuzz_target *target, const fuzz_request *given, reason *
                       .corpus = corpus_folder(name),
                       .member = given->member ? given->member : "",
                       .command = text_format("%s fuzz %s", text_shell_word(given->program), typed),
-                      .preloads = strcmp(name, "malloc") == 0 || strcmp(name, "races") == 0,
-                      .is_scheduled = strcmp(name, "races") == 0 || strcmp(name, "threads") == 0,
-                      .has_gpu_stages = strcmp(name, "prover") == 0 || strcmp(name, "groth16") == 0,
+                      .is = traits_of(name),
                       .allows_stale = given->allow_stale};
     target->replayer = text_format("%s.replay", target->programs);
     static const char *const inherited[] = {"ASSAY_FUZZ_TRACE", "ASSAY_FUZZ_LIBRARY",
@@ -108,22 +122,27 @@ status fuzz_target_open(fuzz_target *target, const fuzz_request *given, reason *
                                             "LD_PRELOAD",       "ASSAY_FUZZ_THREADS"};
     for (size_t i = 0; i < COUNT_OF(inherited); i++)
         text_list_add(&target->environment, inherited[i]);
-    if (given->library && !target->preloads && strcmp(name, "lc") != 0 &&
-        strcmp(name, "prover") != 0)
-        return FAIL(why, STATUS_BAD_INPUT, "%s takes no --library; alloc, lc and prover do", name);
-    if (g_strcmp0(given->device, "cuda") == 0 && !target->has_gpu_stages)
+    if (given->library && !target->is->takes_library)
+        return FAIL(why, STATUS_BAD_INPUT,
+                    "%s takes no --library; alloc, ages, races, lc and prover do", name);
+    if (g_strcmp0(given->device, "cuda") == 0 && !target->is->gpu_capable)
         return FAIL(why, STATUS_BAD_INPUT, "%s has nothing that runs on a GPU", name);
     const char *folder = name;
     if (given->library && take_library(target, &folder, given->library, why) != STATUS_OK)
         return STATUS_BAD_INPUT;
-    if (given->library && target->is_scheduled && !reports_accesses(given->library))
+    const bool is_races = strcmp(name, "races") == 0;
+    if (given->library && target->is->own_allocator && is_races != reports_accesses(given->library))
         return FAIL(why, STATUS_BAD_INPUT,
-                    "%s was not compiled with -fsanitize=thread, which races needs; `assay check "
-                    "alloc` looks for races in a plain binary",
+                    is_races
+                        ? "%s was not compiled with -fsanitize=thread, which races needs; `assay "
+                          "check alloc` looks for races in a plain binary"
+                        : "%s was compiled with -fsanitize=thread, which only races can run",
                     target->library);
-    if (target->preloads && !given->library) {
-        target->library = beside_executable(fuzz_own_allocator(target));
-        if (fuzz_check_fresh(target, target->library, why) != STATUS_OK)
+    if (target->is->own_allocator && !given->library) {
+        target->library = beside_executable(target->is->own_allocator);
+        // The other is built with assay itself.
+        if (g_str_has_prefix(target->is->own_allocator, "fuzz/") &&
+            fuzz_check_fresh(target, target->library, why) != STATUS_OK)
             return STATUS_BAD_INPUT;
     }
     if (target->library)
@@ -133,10 +152,6 @@ status fuzz_target_open(fuzz_target *target, const fuzz_request *given, reason *
                     : text_format("%s/%s", given->folder ? given->folder : work_folder("fuzz/work"),
                                   folder);
     return make_folders(target->work, why);
-}
-
-const char *fuzz_own_allocator(const fuzz_target *target) {
-    return target->is_scheduled ? "fuzz/libslab-scheduled.so" : "fuzz/libslab.so";
 }
 
 // CUDA does not run under AddressSanitizer.

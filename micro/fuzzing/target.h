@@ -23,6 +23,15 @@ typedef struct {
 } fuzz_request;
 
 typedef struct {
+    const char *name;
+    const char
+        *own_allocator; // from assay's folder, if it preloads one; each input then gets a process
+    bool takes_library;
+    bool without_afl; // its inputs are too slow for AFL++, or it steers itself
+    bool gpu_capable; // it can run on the CUDA module
+} target_traits;
+
+typedef struct {
     const char *name;     // of its programs and its corpus
     const char *programs; // their path, less the ending
     const char *replayer;
@@ -31,9 +40,7 @@ typedef struct {
     const char *member;  // "" if it has that folder to itself
     const char *command; // of assay's, that chooses this target in this way
     text_list environment;
-    bool preloads;       // so every input needs a fresh process
-    bool is_scheduled;   // it chooses where threads switch, and needs no AFL++ for that
-    bool has_gpu_stages; // it can run on the CUDA module
+    const target_traits *is;
     bool allows_stale;
 } fuzz_target;
 
@@ -42,8 +49,6 @@ text_list fuzz_target_names(void);
 
 // Makes the folder for its work.
 status fuzz_target_open(fuzz_target *target, const fuzz_request *given, reason *why);
-// The build of slab that it would preload, from assay's folder.
-const char *fuzz_own_allocator(const fuzz_target *target);
 // The same target with a real GPU in the place of the CPU.
 fuzz_target fuzz_target_on_gpu(const fuzz_target *target);
 

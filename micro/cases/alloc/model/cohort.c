@@ -6,9 +6,9 @@
 
 #include "base/numbers.h"
 #include "base/pages.h"
-#include "cases/alloc/model/clocks.h"
 #include "cases/alloc/model/places.h"
 #include "cases/alloc/model/trial.h"
+#include "ref/alloc/clocks.h"
 #include "ref/alloc/contract.h"
 
 enum { BEAR, SPLIT, FIRST_RESIZE, SECOND_RESIZE, THIN, REFILL, KILL, FOLLOW, STEPS };

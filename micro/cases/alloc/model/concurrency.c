@@ -5,11 +5,11 @@
 
 #include "base/numbers.h"
 #include "cases/alloc/model/clauses.h"
-#include "cases/alloc/model/clocks.h"
 #include "cases/alloc/model/cohort.h"
 #include "cases/alloc/model/places.h"
 #include "cases/alloc/model/race.h"
 #include "cases/alloc/model/trial.h"
+#include "ref/alloc/clocks.h"
 #include "ref/alloc/contract.h"
 
 static void run_scene(void *scene) {

@@ -4,9 +4,9 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/pages.h"
-#include "cases/alloc/model/clocks.h"
 #include "cases/alloc/model/trial.h"
 #include "cases/memory_limits.h"
+#include "ref/alloc/clocks.h"
 #include "ref/alloc/contract.h"
 
 enum { RESIDENT, ADDRESSES, MAPPINGS, GAUGES };

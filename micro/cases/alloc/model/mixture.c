@@ -4,9 +4,9 @@
 
 #include "base/numbers.h"
 #include "cases/alloc/model/clauses.h"
-#include "cases/alloc/model/clocks.h"
 #include "cases/alloc/model/places.h"
 #include "cases/alloc/model/trial.h"
+#include "ref/alloc/clocks.h"
 
 static cohort cohorts[MIXTURE_COHORTS];
 

@@ -5,11 +5,11 @@
 #include "base/clock.h"
 #include "base/numbers.h"
 #include "cases/alloc/model/clauses.h"
-#include "cases/alloc/model/clocks.h"
 #include "cases/alloc/model/cohort.h"
 #include "cases/alloc/model/growth.h"
 #include "cases/alloc/model/places.h"
 #include "cases/alloc/model/trial.h"
+#include "ref/alloc/clocks.h"
 
 // Most lives have the same sizes every time, since memory takes long to settle under new ones.
 static void live_once(void *opaque) {

@@ -5,12 +5,12 @@
 #include "base/numbers.h"
 #include "base/pages.h"
 #include "cases/alloc/model/clauses.h"
-#include "cases/alloc/model/clocks.h"
 #include "cases/alloc/model/growth.h"
 #include "cases/alloc/model/mixture.h"
 #include "cases/alloc/model/places.h"
 #include "cases/alloc/model/sparse.h"
 #include "cases/alloc/model/trial.h"
+#include "ref/alloc/clocks.h"
 #include "ref/alloc/contract.h"
 
 enum { PAST_16_BITS = (1 << 16) + 1500, PAST_24_BITS = (1 << 24) + 70000 };

@@ -1,4 +1,4 @@
-#include "cases/alloc/model/clocks.h"
+#include "ref/alloc/clocks.h"
 
 #include <pthread.h>
 #include <semaphore.h>
