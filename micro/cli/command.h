@@ -22,6 +22,7 @@ typedef struct command {
     unsigned flags;
     const option *options;            // ends at one with no name
     text_list (*list_operands)(void); // for completion, or NULL
+    size_t (*operands_wanted)(void);  // if the options so far decide that, or NULL
     // Ends with NULL. Their names are two words, of which the first is this command's.
     const struct command *const *subcommands;
 } command;

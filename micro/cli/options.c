@@ -110,11 +110,9 @@ static status read_option(parsing *state, const option *one, const char *value) 
 
 // A value that may be left out is the next word only once the command has its operands.
 static status read_operand(parsing *state, const char *word) {
-    const option *open = state->open, *ablated = option_named(state->own, "--ablate");
-    const option *allocators = option_named(state->own, "--allocators");
-    bool races_commands = ablated && allocators && ((text_list *)ablated->into)->count == 0 &&
-                          ((text_list *)allocators->into)->count == 0;
-    size_t wanted = races_commands ? 2 : state->own->operands_min;
+    const option *open = state->open;
+    const command *own = state->own;
+    size_t wanted = own->operands_wanted ? own->operands_wanted() : own->operands_min;
     state->open = NULL;
     if (open && state->operands->count >= MAX(wanted, 1))
         return store(open, word, state->why);

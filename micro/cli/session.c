@@ -83,6 +83,10 @@ static void print_warnings(const session *work) {
         notify(text_format("warning: %s", scalar_text(warning)));
 }
 
+static bool wants_output(void) {
+    return given.json || given.reports.count > 0 || given.format;
+}
+
 status session_claim(session *work, reason *why) {
     *work = (session){.listener = {announce, take_part, work}, .out = stdout};
     if ((given.json && output_is_stdout(given.json)) || reports_use_stdout())
@@ -95,7 +99,7 @@ status session_open(session *work, const plan *first, reason *why) {
         workspace_open(&work->shared, first, why) != STATUS_OK)
         return STATUS_BAD_INPUT;
     work->result = workspace_result(work->shared);
-    if (given.json || given.reports.count > 0 || given.format)
+    if (wants_output())
         checkout_describe(json_object_get(work->result, "context"), first);
     print_warnings(work);
     return STATUS_OK;
@@ -241,7 +245,7 @@ int session_close(session *work, status outcome, const reason *why) {
 
 static int run_under(const plan *whole) {
     reason why;
-    if (given.json || given.reports.count > 0 || given.format)
+    if (wants_output())
         return complain("--under measures nothing, so it has no --json and no report");
     if (!plan_has_programs(whole) && (whole->case_count > 1 || whole->cases->variant_count > 1))
         return complain("--under runs one worker: name one case, one variant, and one value for "

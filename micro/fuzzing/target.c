@@ -73,6 +73,7 @@ static const target_traits *traits_of(const char *name) {
         {"malloc", "fuzz/libslab.so", .takes_library = true},
         {"ages", "libslab.so", .takes_library = true, .without_afl = true},
         {"races", "fuzz/libslab-scheduled.so", .takes_library = true, .without_afl = true},
+        {"filecoin", .without_afl = true},
         {"threads", .without_afl = true},
         {"lc", .takes_library = true},
         {"prover", .takes_library = true, .gpu_capable = true},

@@ -9,8 +9,16 @@
 static text_list ablated, names, allocators;
 static const char *against;
 
+static int ways_to_vary(void) {
+    return (ablated.count > 0) + (against != NULL) + (allocators.count > 0);
+}
+
+static size_t commands_wanted(void) {
+    return ways_to_vary() > 0 ? 1 : 2;
+}
+
 static const char *mistake_in(const text_list *lines) {
-    int varied = (ablated.count > 0) + (against != NULL) + (allocators.count > 0);
+    const int varied = ways_to_vary();
     if (varied > 1)
         return "choose one of --ablate, --against and --allocators";
     if (varied > 0 && lines->count != 1)
@@ -96,6 +104,7 @@ const command cmd_command = {
                "assay cmd ./prog --ablate SIMD=0,1 --ablate POOL=0,1 --build 'make -B'",
     .run = run,
     .operands_max = SIZE_MAX,
+    .operands_wanted = commands_wanted,
     .flags = NEEDS_FRESH | RUNS_PROCESSES,
     .options =
         (const option[]){

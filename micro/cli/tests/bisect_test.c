@@ -102,7 +102,7 @@ Test(bisect, against_races_the_working_tree_of_a_shallow_clone_with_a_submodule)
                  "echo 'sleep 0.05' >new.part; echo 'echo 3' >ignored.part; "
                  "echo ignored.part >.gitignore; state >$DIR/before; "
                  "\"$ASSAY\" cmd 'sh prog' --against HEAD... --build 'sh lib/lib.part && sh build' "
-                 "--time 0.05 --json $DIR/r.json && untouched");
+                 "--counters cycles --time 0.05 --json $DIR/r.json && untouched");
     ASSERT_STATUS(ran, 0);
     cr_assert_str_eq(text_at(variant_at(ran, 0, 1), "name"), "working tree");
     cr_assert_gt(number_at(variant_at(ran, 0, 1), "median_ns_per_unit"), 5e7);
