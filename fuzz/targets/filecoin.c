@@ -19,7 +19,7 @@
 #include "ref/curve.h"
 #include "ref/lc/netlist.h"
 
-enum { NUMBERS = 20, SECTORS_MAX = 5, PROVED_PARTITIONS_MAX = 2, KEY_SECONDS = 120 };
+enum { NUMBERS = 20, SECTORS_MAX = 5, PROVED_PARTITIONS_MAX = 2, HANG_SECONDS = 120 };
 
 static reason why;
 
@@ -133,8 +133,6 @@ static void prove(choices *input, const vanilla *made) {
     filecoin_prover *work;
     filecoin_verifier *verifier;
     trace("it gets a key, and is proved");
-    if (alarm(0) > 0)
-        alarm(KEY_SECONDS);
     expect(device_choice_parse(&choice, "auto", &why), &why);
     expect(proving_device_open(&device, choice, "/dev/null", &why), &why);
     open_key(&work, &verifier, vanilla_shape(made), &device, choose(input, 256));
@@ -192,5 +190,8 @@ static void run(choices input) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
+    // A key or a large sector takes longer than the usual limit.
+    if (alarm(0) > 0)
+        alarm(HANG_SECONDS);
     return run_input(run, bytes, size);
 }
