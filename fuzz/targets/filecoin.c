@@ -36,6 +36,49 @@ static scalar *values_of(const vanilla *input, size_t partition) {
     return values;
 }
 
+// Closes it.
+static void expect_same_values(vanilla *read, const scalar *values, size_t partition) {
+    expect(vanilla_check(read, &why), &why);
+    scalar *again = values_of(read, partition);
+    CHECK(memcmp(again, values, filecoin_value_count(vanilla_shape(read)) * sizeof *values) == 0);
+    free(again);
+    vanilla_close(read);
+}
+
+static void read_with_wrong_contexts(const char *path, proof_kind kind, vanilla_context context) {
+    vanilla *read;
+    expect_refusal(vanilla_read(&read, (kind + 1) % PROOF_KINDS, path, &context, &why),
+                   STATUS_BAD_INPUT, "reading it as another kind");
+    vanilla_context wrong[] = {context, context, context};
+    wrong[0].registered_proof = "StackedDrg";
+    wrong[1].miner_id++;
+    wrong[2].sector_id++;
+    for (size_t i = 0; i < (kind == KIND_POREP ? COUNT_OF(wrong) : 1); i++)
+        expect_refusal(vanilla_read(&read, kind, path, &wrong[i], &why),
+                       i == 0 ? STATUS_BAD_INPUT : STATUS_INVALID,
+                       "reading it as of another type, miner or sector");
+}
+
+// As the daemon gets them. A verifier takes the sectors as a set.
+static void pass_in_parts(vanilla *made, const vanilla_context *context, const scalar *values,
+                          size_t partition) {
+    const size_t count = vanilla_part_count(made);
+    vanilla_part parts[SECTORS_MAX + 1];
+    for (size_t i = 0; i < count; i++)
+        expect(
+            vanilla_write_part(made, count - 1 - i, (char **)&parts[i].bytes, &parts[i].size, &why),
+            &why);
+    parts[count] = parts[0];
+    vanilla *read;
+    expect(vanilla_parse_parts(&read, KIND_WINDOW_POST, "them", parts, count, context, &why), &why);
+    expect_same_values(read, values, partition);
+    expect_refusal(
+        vanilla_parse_parts(&read, KIND_WINDOW_POST, "them", parts, count + 1, context, &why),
+        STATUS_BAD_INPUT, "one sector twice");
+    for (size_t i = 0; i < count; i++)
+        free((void *)parts[i].bytes);
+}
+
 static void pass_through_file(vanilla *made, const vanilla_context *context, const scalar *values,
                               size_t partition) {
     const filecoin_shape *shape = vanilla_shape(made);
@@ -48,20 +91,10 @@ static void pass_through_file(vanilla *made, const vanilla_context *context, con
     snprintf(path, sizeof path, "/proc/self/fd/%d", file);
     CHECK(vanilla_file_is_wrapped(path));
     expect(vanilla_read(&read, shape->kind, path, context, &why), &why);
-    expect(vanilla_check(read, &why), &why);
-    scalar *again = values_of(read, partition);
-    CHECK(memcmp(again, values, filecoin_value_count(shape) * sizeof *values) == 0);
     CHECK(strcmp(vanilla_proof_name(read), context->registered_proof) == 0);
-    vanilla_close(read);
-    expect_refusal(vanilla_read(&read, (shape->kind + 1) % PROOF_KINDS, path, context, &why),
-                   STATUS_BAD_INPUT, "reading it as another kind");
-    vanilla_context stranger = *context;
-    stranger.miner_id++;
-    if (shape->kind == KIND_POREP)
-        expect_refusal(vanilla_read(&read, shape->kind, path, &stranger, &why), STATUS_INVALID,
-                       "reading it as another miner's");
+    expect_same_values(read, values, partition);
+    read_with_wrong_contexts(path, shape->kind, *context);
     close(file);
-    free(again);
     free(bytes);
 }
 
@@ -95,6 +128,21 @@ static status write_stream(void *stream, const void *bytes, size_t size, reason 
                : FAIL(cause, STATUS_UNAVAILABLE, "cannot write a key in " P_tmpdir);
 }
 
+static void try_as_another_key(const char *folder, const char *path) {
+    const filecoin_shape other = filecoin_shape_of(KIND_WINDOW_POST, SECTOR_8MIB);
+    filecoin_verifier *verifier;
+    key_path vk;
+    expect(key_path_of(&vk, folder, &other, KEY_VK, &why), &why);
+    for (int is_there = 0; is_there < 2; is_there++) {
+        CHECK(!is_there || link(path, vk.text) == 0);
+        expect_refusal(filecoin_verifier_open(&verifier, &other, folder, &why), STATUS_BAD_INPUT,
+                       "using it for another size");
+        CHECK(strstr(why.text, "window-post at 2KiB"));
+        filecoin_verifier_close(verifier);
+    }
+    CHECK(unlink(vk.text) == 0);
+}
+
 // The files are gone on return, since the two have mapped them.
 static void open_key(filecoin_prover **work, filecoin_verifier **verifier,
                      const filecoin_shape *shape, const proving_device *device, uint64_t seed) {
@@ -116,6 +164,7 @@ static void open_key(filecoin_prover **work, filecoin_verifier **verifier,
     CHECK((size_t)ftell(stream) == bellman_params_bytes(&own.size));
     CHECK(fclose(stream) == 0 && link(params.text, vk.text) == 0 && filecoin_setup_made(vk.text));
     keyed_circuit_close(&own);
+    try_as_another_key(folder, vk.text);
     expect(filecoin_prover_open(work, shape, folder, device, &why), &why);
     expect(filecoin_verifier_open(verifier, shape, folder, &why), &why);
     CHECK(unlink(params.text) == 0 && unlink(vk.text) == 0 && rmdir(folder) == 0);
@@ -180,6 +229,8 @@ static void run(choices input) {
     const size_t partition = choose(&input, 256) % vanilla_partitions(made);
     scalar *values = values_of(made, partition);
     pass_through_file(made, &context, values, partition);
+    if (kind == KIND_WINDOW_POST)
+        pass_in_parts(made, &context, values, partition);
     if (has_small_circuit(&type.shape))
         try_circuit(&input, &type.shape, values);
     if (kind == KIND_WINDOW_POST && type.shape.size == SECTOR_2KIB &&

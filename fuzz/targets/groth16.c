@@ -6,7 +6,10 @@
 // subject's own. corpus/groth16 depends on it.
 #include "ref/groth16.h"
 
+#include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "generate/containers.h"
 #include "generate/seeded_stages.h"
@@ -15,6 +18,7 @@
 #include "groth16/verifier.h"
 #include "inject/failing_malloc.h"
 #include "inject/failing_stages.h"
+#include "prover/loaded_key.h"
 #include "ref/lc/random_circuit.h"
 #include "ref/lc/script.h"
 
@@ -182,6 +186,37 @@ static void use_key(subject *on, statement *claim, uint64_t use) {
         pass_key_through_json(on, &claim->key.verifier);
 }
 
+// As `assay prove` does. The rest of the input is tried as its --device.
+static void prove_from_file(subject *on, const statement *claim, cursor file) {
+    char text[64] = "", path[sizeof "/proc/self/fd/2147483647"];
+    device_choice choice;
+    for (size_t i = 0; i + 1 < sizeof text; i++)
+        text[i] = (char)choose(&on->input, 256);
+    if (device_choice_parse(&choice, text, &on->why) == STATUS_OK)
+        CHECK(choice.cards.count <= CARDS_MAX && (choice.cards.count > 0) == !!strchr(text, ':'));
+    else
+        choice = (device_choice){DEVICE_CPU};
+    proving_device device;
+    const status opened = proving_device_open(&device, choice, "/dev/null", &on->why);
+    CHECK((opened == STATUS_OK) == (choice.kind != DEVICE_CUDA));
+    if (opened != STATUS_OK)
+        return;
+    trace("a proof from the key's file");
+    const int descriptor = memfd_create("zkey", 0);
+    CHECK(write(descriptor, file.at, file.left) == (ssize_t)file.left);
+    snprintf(path, sizeof path, "/proc/self/fd/%d", descriptor);
+    scalar plain[SIZE_MOST];
+    ref_plain_copy(&on->oracle->scalars, plain, claim->system.witness, claim->system.variables);
+    loaded_key *key;
+    proof made;
+    expect(loaded_key_open(&key, path, &on->why), &on->why);
+    expect(loaded_key_load(key, &device, &on->why), &on->why);
+    expect(loaded_key_prove(key, &made, plain, "it", &on->why), &on->why);
+    CHECK(ref_proof_holds(loaded_key_verifier(key), &made, plain + 1));
+    loaded_key_close(key);
+    close(descriptor);
+}
+
 static void fuzz_proof(subject *on, rng *generator) {
     static const key_parts parts[] = {KEY_POINTS, KEY_ROWS, KEY_VERIFIER, KEY_POINTS, KEY_VERIFIER};
     const cpu_curve *curve = cpu_curve_of(on->curve);
@@ -205,6 +240,8 @@ static void fuzz_proof(subject *on, rng *generator) {
                      &on->why)) {
             use_key(on, &claim, use);
             zkey_free(&claim.key);
+            if (choose(&on->input, 256) == 'F')
+                prove_from_file(on, &claim, file);
         }
         free((void *)file.at);
         rows_free(&shape.rows);

@@ -75,6 +75,15 @@ Test(fuzz, a_users_container_msm_and_ntt_are_fuzzed) {
     }
 }
 
+// The header names the tenth container and the second curve.
+Test(fuzz, a_header_names_entries_that_the_rest_of_an_input_cannot) {
+    const outcome ran =
+        run_shell("for header in '' 'entry:\\12\\2' 'entry:\\377\\0'; do "
+                  "printf \"$header\\15\\2\" >in; \"$ASSAY\" fuzz lc --out work "
+                  "--replay in | grep -e container -e curve | awk '{ print $4 }'; done");
+    cr_assert_str_eq(ran.out, "inline1\nbls12_381\narena\nbn254\ninline1\nbls12_381\n");
+}
+
 Test(fuzz, a_target_from_other_sources_is_refused) {
     outcome ran = run_shell("mkdir fuzz; cp \"$ASSAY\" \"$ASSAY-worker\" .; : >input; "
                             "printf '#!/bin/sh\\n' >fuzz/lc.replay; chmod +x fuzz/lc.replay; "
