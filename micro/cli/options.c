@@ -171,12 +171,14 @@ static status count_operands(const command *own, const text_list *operands, reas
                 operands->items[0], operands->items[1]);
 }
 
+// Where a command takes both --on and --cachegrind, its one --out serves whichever was given.
+static void assign_out_folder(void) {
+    if (given.asked.options.cachegrind && given.cluster.folder && !given.on)
+        given.asked.options.folder = g_steal_pointer(&given.cluster.folder);
+}
+
 static status check_cluster_options(const command *own, reason *why) {
     cluster_request *asked = &given.cluster;
-    if (given.asked.options.cachegrind && asked->folder && !given.on) {
-        given.asked.options.folder = asked->folder;
-        asked->folder = NULL;
-    }
     const char *stray = asked->slurm.count    ? "--slurm"
                         : asked->each_node    ? "--each-node"
                         : asked->retries >= 0 ? "--retries"
@@ -237,6 +239,7 @@ status options_parse(text_list *operands, const command *own, char **words, reas
         return FAIL(why, STATUS_BAD_INPUT, "choose one of --count and --clause");
     if (given.asked.options.cachegrind && given.asked.options.counters)
         return FAIL(why, STATUS_BAD_INPUT, "choose one of --counters and --cachegrind");
+    assign_out_folder();
     if (check_cluster_options(own, why) != STATUS_OK)
         return STATUS_BAD_INPUT;
     return given.help ? STATUS_OK : count_operands(own, operands, why);

@@ -266,10 +266,12 @@ const char *cause_sentence(const json_t *entry, const json_t *variant) {
     return marked ? sentence_plain(marked) : NULL;
 }
 
-static const char *verdicts_with(const json_t *entry, const char *sentence) {
+// `sentences` has one for each variant, which is empty where there is no cause.
+static const char *verdicts_with(const json_t *entry, const text_list *sentences,
+                                 const char *sentence) {
     text_list verdicts = {0};
     FOR_EACH (variant, entry, "variants") {
-        if (g_strcmp0(cause_sentence(entry, variant), sentence) == 0)
+        if (strcmp(sentences->items[variant_place], sentence) == 0)
             text_list_add(&verdicts, text_format("%s is %s", variant_label(entry, variant_place),
                                                  get_text(variant, "verdict")));
     }
@@ -277,17 +279,22 @@ static const char *verdicts_with(const json_t *entry, const char *sentence) {
 }
 
 void cause_print(FILE *out, const json_t *entry) {
-    text_list shown = {0};
+    text_list sentences = {0}, shown = {0};
     FOR_EACH (variant, entry, "variants") {
         const char *sentence = cause_sentence(entry, variant);
-        if (!sentence || !text_list_add_new(&shown, sentence))
+        text_list_add(&sentences, sentence ? sentence : "");
+    }
+    for (size_t i = 0; i < sentences.count; i++) {
+        const char *sentence = sentences.items[i];
+        if (!*sentence || !text_list_add_new(&shown, sentence))
             continue;
         // A command stays on one line, so that it can be copied.
         const char *command = strstr(sentence, ", " TO_RUN);
         int length = command ? (int)(command - sentence) + (int)strlen(", " TO_RUN) - 1
                              : (int)strlen(sentence);
-        print_wrapped(out, 2,
-                      text_format("%s. %.*s", verdicts_with(entry, sentence), length, sentence));
+        print_wrapped(
+            out, 2,
+            text_format("%s. %.*s", verdicts_with(entry, &sentences, sentence), length, sentence));
         if (command)
             fprintf(out, "    %s\n", text_printable(sentence + length + 1));
     }

@@ -7,6 +7,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <time.h>
 
 #include "alloc/libc.h"
@@ -60,6 +61,21 @@ EXPORTED void free(void *block) {
         live--;
     bool is_spare = has("races") && block && malloc_usable_size(block) / SMALL == 1;
     libc_free(is_spare ? trade_spare(block) : block);
+}
+
+// The kernel is trusted to clear the whole pages.
+EXPORTED void *calloc(size_t count, size_t size) {
+    enum { PAGE = 4096 };
+    size_t bytes;
+    char *block = has("locked") && !__builtin_mul_overflow(count, size, &bytes) && bytes >= 2 * PAGE
+                      ? libc_malloc(bytes)
+                      : NULL;
+    if (!block)
+        return libc_calloc(count, size);
+    size_t head = -(uintptr_t)block % PAGE, tail = (bytes - head) % PAGE;
+    madvise(block + head, bytes - head - tail, MADV_DONTNEED);
+    memset(block + bytes - tail, 0, tail);
+    return memset(block, 0, head);
 }
 
 EXPORTED void *realloc(void *block, size_t size) {

@@ -185,7 +185,7 @@ static void record_ending(const worker *own, const ending *end) {
                     obstacle || box->outcome == GATE_SKIPPED ? GATE_SKIPPED : GATE_FAIL, why);
 }
 
-bool worker_order(worker *own, order what, uint64_t argument) {
+void worker_send(worker *own, order what, uint64_t argument) {
     mailbox *box = own->box;
     box->order = what;
     box->argument = argument;
@@ -193,6 +193,10 @@ bool worker_order(worker *own, order what, uint64_t argument) {
         snprintf(box->clause, sizeof box->clause, "%s",
                  own->group->run->planned->declared->clauses[argument].name);
     send(own->socket, "", 1, MSG_NOSIGNAL);
+}
+
+bool worker_await(worker *own, order what, uint64_t argument) {
+    mailbox *box = own->box;
     waiting result = await_answer(own);
     if (result == ANSWERED && what != ORDER_QUIT) {
         mailbox_distrust(box);
@@ -209,6 +213,11 @@ bool worker_order(worker *own, order what, uint64_t argument) {
         record_ending(own, &end);
     worker_kill(own);
     return retired;
+}
+
+bool worker_order(worker *own, order what, uint64_t argument) {
+    worker_send(own, what, argument);
+    return worker_await(own, what, argument);
 }
 
 // Not ru_maxrss, which would include what the process held before its exec.

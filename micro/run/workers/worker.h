@@ -39,6 +39,9 @@ typedef struct {
 bool worker_start(worker *own, worker_group *group, variant_run *serves, const text_list *under);
 // The answer is in its mailbox.
 bool worker_order(worker *own, order what, uint64_t argument);
+// Its two halves, which take the same order. The time limit starts with the second.
+void worker_send(worker *own, order what, uint64_t argument);
+bool worker_await(worker *own, order what, uint64_t argument);
 // The most memory that it has held, or 0 if that is not known.
 double worker_peak_bytes(const worker *own);
 // Lets it exit, which must go well too.

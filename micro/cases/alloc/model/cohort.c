@@ -1,6 +1,7 @@
 #include "cases/alloc/model/cohort.h"
 
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -132,6 +133,23 @@ static void map_beside(cohort *group) {
         own[i].start[0] = own[i].start[own[i].words - 1] = ~i;
 }
 
+// The kernel refuses to empty a locked page, and so it keeps what was written to it.
+static void lock_some_pages(const cohort *group) {
+    enum { LOCKED_MAX = 4 };
+    for (uint32_t turn = 0; turn < group->plan.count; turn += 1 + group->plan.count / LOCKED_MAX) {
+        const ledger_block *block = &book.blocks[group->first_slot + turn];
+        for (size_t halves = 0; halves <= 2 && block->start && block->size > 0; halves++)
+            mlock(block->start + (block->size - 1) * halves / 2, 1);
+    }
+}
+
+static void invite_purge(cohort *group) {
+    if (trial.trim && rng_below(&group->generator, 2))
+        trial.trim(0);
+    clocks_leap(rng_next(&group->generator));
+    trial.table->free(trial.table->malloc(min_size(group->plan.size, 1 << 20)));
+}
+
 // The child ends the life and lives it again, which forks once more.
 static void go_on_in_child(void *opaque) {
     static unsigned generation;
@@ -167,6 +185,8 @@ static void take_step(cohort *group) {
                    (step != BEAR || group->plan.has[RESIZE] == KEPT);
     if (limited)
         limit_addresses(group, true);
+    if (interlude == LOCKED_PAGES && step == KILL)
+        lock_some_pages(group);
     if (step == BEAR || step == REFILL)
         fill_empty_slots(group);
     else if (step == FIRST_RESIZE || step == SECOND_RESIZE)
@@ -185,6 +205,10 @@ static void take_step(cohort *group) {
         clocks_leap(rng_next(&group->generator));
     if (interlude == OWN_MAPPINGS)
         map_beside(group);
+    if (interlude == LOCKED_PAGES && step == KILL)
+        invite_purge(group);
+    if (interlude == LOCKED_PAGES && step == FOLLOW)
+        munlockall();
 }
 
 // Passes over the steps that this life lacks, and gives the place of the next.
@@ -193,14 +217,15 @@ static place next_place(cohort *group) {
     const struct {
         bool happens;
         place where;
-    } steps[STEPS] = {[BEAR] = {true, has[BORN_ON]},
-                      [SPLIT] = {has[INTERLUDE] == FORK, SAME_THREAD},
-                      [FIRST_RESIZE] = {has[RESIZE] != KEPT, has[RESIZED_ON]},
-                      [SECOND_RESIZE] = {has[RESIZE_AGAIN] != KEPT, SAME_THREAD},
-                      [THIN] = {has[ENDING] == HALF_REPLACED, has[DIES_ON]},
-                      [REFILL] = {has[ENDING] == HALF_REPLACED, has[BORN_ON]},
-                      [KILL] = {true, has[DIES_ON]},
-                      [FOLLOW] = {has[ENDING] == CALLOC_FOLLOWS, SAME_THREAD}};
+    } steps[STEPS] = {
+        [BEAR] = {true, has[BORN_ON]},
+        [SPLIT] = {has[INTERLUDE] == FORK, SAME_THREAD},
+        [FIRST_RESIZE] = {has[RESIZE] != KEPT, has[RESIZED_ON]},
+        [SECOND_RESIZE] = {has[RESIZE_AGAIN] != KEPT, SAME_THREAD},
+        [THIN] = {has[ENDING] == HALF_REPLACED, has[DIES_ON]},
+        [REFILL] = {has[ENDING] == HALF_REPLACED, has[BORN_ON]},
+        [KILL] = {true, has[DIES_ON]},
+        [FOLLOW] = {has[ENDING] == CALLOC_FOLLOWS || has[INTERLUDE] == LOCKED_PAGES, SAME_THREAD}};
     while (group->step < STEPS && !steps[group->step].happens)
         group->step++;
     return group->step < STEPS ? steps[group->step].where : PLACES;

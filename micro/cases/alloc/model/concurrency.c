@@ -29,6 +29,7 @@ static void run_scenes(unsigned count, bool forks) {
         range.allows[BIRTH] = forks && i % NO_BYTES >= TO_4M ? 1U << CALL_MALLOC : births;
         race_scene scene = race_draw(&range, &generator);
         scene.forks = forks;
+        scene.brief = forks && i / NO_BYTES % 2 ? 2 : scene.brief;
         scene.follows_growth = i % 6 == 0;
         trial_require(trial_apart(run_scene, &scene, 0));
     }

@@ -197,7 +197,13 @@ void life_describe(char text[ASSAY_ACTIVITY_SIZE], const life *plan) {
     static const char *const endings[ENDINGS] = {"", ", half replaced first", "; calloc",
                                                  ", but for 1 in 64"};
     static const char *const interludes[INTERLUDES] = {
-        "", "; malloc_trim", "; fork", "; time passes", "; mmap and sbrk", " under ulimit -v"};
+        "",
+        "; malloc_trim",
+        "; fork",
+        "; time passes",
+        "; mmap and sbrk",
+        "; mlock before the free, and calloc after it",
+        " under ulimit -v"};
     const uint8_t *has = plan->has;
     char whole[8 * CALL_TEXT_SIZE], call[CALL_TEXT_SIZE], *end = whole;
     alloc_call next = life_birth(plan, plan->size);

@@ -40,8 +40,11 @@ Test(alloc_model, each_clause_catches_its_fault) {
                                   clause, faults[i]));
         cr_assert_str_eq(text_at(variant_at(ran, 0, 0), "gate"), "fail", "%s: %s", clause, ran.out);
     }
-    outcome ran = run_assay("check alloc/fixed --clause long-forks --timeout 100 --variants "
-                            "\"$FIXTURES/faulty_malloc.so:FAULT=fork\"");
+    outcome ran = run_assay("check alloc/fixed --clause long-mixture --timeout 100 --variants "
+                            "\"$FIXTURES/aging_malloc.so:FAULT=locked\"");
+    ASSERT_HAS(ran.out, "is not zero");
+    ran = run_assay("check alloc/fixed --clause long-forks --timeout 100 --variants "
+                    "\"$FIXTURES/faulty_malloc.so:FAULT=fork\"");
     ASSERT_HAS(ran.out, "the child of a fork hung");
 }
 

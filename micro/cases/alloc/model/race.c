@@ -11,6 +11,7 @@
 #include "cases/alloc/model/growth.h"
 #include "cases/alloc/model/places.h"
 #include "cases/alloc/model/trial.h"
+#include "ref/alloc/clocks.h"
 
 enum { SHELF_MAX = 1024, TAG_BYTES = 8 };
 
@@ -138,6 +139,8 @@ static void take_turn(racer *own) {
     }
     if (scene->trims && rng_below(&own->generator, 64) == 0)
         trial.trim(0);
+    if (scene->time_passes && rng_below(&own->generator, 16) == 0)
+        clocks_leap(rng_next(&own->generator));
 }
 
 // Its first call and its exit are the rare paths that it is there for.
@@ -167,8 +170,13 @@ static void *run_racer(void *opaque) {
     if (scene->turns) {
         take_set_turns(own);
     } else if (own->number <= scene->brief) {
-        for (; !over; delays_end(own->timer))
+        while (!over) {
             pthread_join(start_thread(live_briefly, own), NULL);
+            delays_end(own->timer);
+            // What it left behind has no thread meanwhile.
+            if (scene->seed % 2)
+                usleep(rng_below(&own->generator, 1000));
+        }
     } else {
         own->timer = delays_begin(scene->delays, rng_next(&own->generator));
         while (!over)
@@ -226,10 +234,10 @@ static void describe_scene(void) {
         alloc_call_spell(calls[i], life_birth(kind, max_size(kind->size, TAG_BYTES)));
         resizes |= kind->has[RESIZE] != KEPT;
     }
-    trial_doing("%s, %s%s%s%s on %u threads at once%s%s", calls[0], calls[1],
+    trial_doing("%s, %s%s%s%s%s on %u threads at once%s%s", calls[0], calls[1],
                 resizes ? ", realloc" : "", scene->trims ? ", malloc_trim" : "",
-                scene->forks ? ", fork" : "", scene->threads, sharings[scene->shared],
-                scene->brief ? ", as threads come and go" : "");
+                scene->forks ? ", fork" : "", scene->time_passes ? ", pauses" : "", scene->threads,
+                sharings[scene->shared], scene->brief ? ", as threads come and go" : "");
 }
 
 void race_run(const race_scene *wanted) {
@@ -286,6 +294,7 @@ race_scene race_draw(const life_range *range, rng *generator) {
     drawn.shared = drawn.shared == SHARINGS ? SWAPPED : drawn.shared;
     drawn.kind_by_thread = rng_below(generator, 2);
     drawn.trims = trial.trim && rng_below(generator, 6) == 0;
+    drawn.time_passes = rng_below(generator, 4) == 0;
     drawn.delays.pause_us = 50U << rng_below(generator, 3);
     drawn.delays.interval_us = rng_below(generator, 8) ? 20U << rng_below(generator, 3) : 0;
     drawn.delays.odds = 4U << 2 * rng_below(generator, 5);

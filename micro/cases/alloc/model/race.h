@@ -24,7 +24,7 @@ typedef struct {
     unsigned shelf;         // places at which blocks change hands
     sharing shared;
     bool kind_by_thread; // so that a lock for each size does not keep the threads apart
-    bool trims, forks, follows_growth;
+    bool trims, forks, time_passes, follows_growth;
     delay_settings delays;
     // If not 0, each thread takes so many turns, once all are alive. Otherwise they go on for a few
     // milliseconds, or if it follows growth, for as long as memory grows.
