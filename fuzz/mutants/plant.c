@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/isa.h"
 #include "base/rng.h"
 #include "mutants/sites.h"
 
@@ -24,14 +25,18 @@ static int by_place(const void *left, const void *right) {
            ?: compare(a->cut_start, b->cut_start) ?: strcmp(a->replacement, b->replacement);
 }
 
-// Oracles are what judges, and CUDA's kernels are not C.
+// Oracles are what judges, and no check could come to code that this processor cannot run.
+static bool may_change(const char *file) {
+    return !g_str_has_prefix(file, "impl/ref/") &&
+           (isa_best() == ISA_IFMA || !strstr(file, "ifma"));
+}
+
 static void keep_distinct(GArray *sites) {
     g_array_sort(sites, by_place);
     site *all = (site *)sites->data;
     unsigned kept = 0;
     for (unsigned i = 0; i < sites->len; i++)
-        if (!g_str_has_prefix(all[i].file, "impl/ref/") &&
-            (kept == 0 || by_place(&all[kept - 1], &all[i]) != 0))
+        if (may_change(all[i].file) && (kept == 0 || by_place(&all[kept - 1], &all[i]) != 0))
             all[kept++] = all[i];
     g_array_set_size(sites, kept);
 }

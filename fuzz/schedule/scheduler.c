@@ -57,7 +57,7 @@ void schedule_expect_fork(bool expected) {
 }
 
 // The allocator's own handlers run in the child before any of ours could.
-static bool is_alone(void) {
+bool schedule_is_alone(void) {
     return UNLIKELY(own->is_forking) && getpid() != all.process;
 }
 
@@ -69,7 +69,7 @@ static void end_turn(thread_state state, const schedule_point *at) {
     int saved = errno;
     memset(all.recent, 0, sizeof all.recent);
     all.stale_points = 0;
-    if (is_alone()) {
+    if (schedule_is_alone()) {
         if (state == THREAD_BLOCKED || ++all.spins_alone > SPINS_ALONE_MAX)
             fault("the child of a fork waits for a thread that it does not have, at %s", at->what);
         return;
@@ -98,7 +98,7 @@ void schedule_pass(const schedule_point *at) {
         return;
     if (is_spinning(at->address))
         end_turn(THREAD_SPINNING, at);
-    else if (!own->is_in_libc && !is_alone() && all.policy->pauses(at))
+    else if (!own->is_in_libc && !schedule_is_alone() && all.policy->pauses(at))
         end_turn(THREAD_READY, at);
 }
 
@@ -184,6 +184,7 @@ static char *reserve(size_t bytes) {
 // address filled, later mappings have the same low bits in every run, so an allocator that aligns
 // or hashes them takes the same paths.
 static void make_addresses_repeat(void) {
+    enum { GAPS_MAX = 256 };
     static const size_t ROUND = (size_t)64 << 30;
     char *start = reserve(2 * ROUND);
     if (start == MAP_FAILED)
@@ -191,9 +192,9 @@ static void make_addresses_repeat(void) {
     char *top = (char *)align_up((uintptr_t)start + 1, ROUND);
     munmap(start, (size_t)(top - start));
     for (size_t bytes = (size_t)64 << 20; bytes >= 4096; bytes /= 4) {
-        char *filler;
-        while ((filler = reserve(bytes)) != MAP_FAILED && filler > top) {
-        }
+        char *filler = reserve(bytes);
+        for (int tries = 0; tries < GAPS_MAX && filler != MAP_FAILED && filler > top; tries++)
+            filler = reserve(bytes);
         munmap(filler, bytes);
     }
 }

@@ -39,6 +39,8 @@ void schedule_begin(const schedule_policy *policy);
 void schedule_end(void);
 // After this, a fork's child runs on with no other threads, and it is a fault if it waits for one.
 void schedule_expect_fork(bool expected);
+// Whether this scheduled thread is such a child.
+bool schedule_is_alone(void);
 
 // As pthread_create. The thread waits for its first turn in the given state. It is over when its
 // destructors have run, but it never leaves the process, so that libc cannot race with the others.

@@ -105,11 +105,11 @@ static int wait_by_clock(pthread_cond_t *condition, pthread_mutex_t *lock, clock
                           : pthread_cond_clockwait(condition, lock, clock, deadline);
 }
 
-// glibc keeps the lowest bit set while the function runs.
+// glibc keeps the lowest bit set while the function runs, and runs it again in a fork's child.
 static int run_once(pthread_once_t *once, void function(void)) {
     const schedule_point *at = AT("pthread_once", once);
     schedule_pass(at);
-    while (is_scheduled() && *once & 1)
+    while (is_scheduled() && !schedule_is_alone() && *once & 1)
         schedule_block(at);
     int outcome = pthread_once(once, function);
     if (is_scheduled())

@@ -59,3 +59,7 @@ size_t cpus_pin(size_t wanted, bool from_lowest) {
 void cpus_unpin(void) {
     allow(before_pinning);
 }
+
+size_t cpus_before_pinning(void) {
+    return (size_t)hwloc_bitmap_weight(before_pinning ? before_pinning : allowed_now());
+}

@@ -13,3 +13,4 @@ status cpus_confine(const char *list, reason *why);
 // else at the one that the kernel found free for us.
 size_t cpus_pin(size_t wanted, bool from_lowest);
 void cpus_unpin(void);
+size_t cpus_before_pinning(void);

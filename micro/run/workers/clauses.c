@@ -5,7 +5,7 @@
 
 #include "base/memory.h"
 #include "base/system/cgroup.h"
-#include "base/threads.h"
+#include "os/cpus.h"
 #include "os/progress.h"
 #include "process/interrupt.h"
 #include "run/workers/clause_files.h"
@@ -98,7 +98,7 @@ static bool may_overlap(const case_info *declared, const clause_info *clause) {
 static void begin_clauses(clause_run *runs, worker_group *group, variant_run *one, uint64_t first) {
     static const size_t BYTES_FOR_ALL = (size_t)10 << 30;
     const case_info *declared = group->run->planned->declared;
-    const double cores = fmin((double)threads_available(), cgroup_cpus(""));
+    const double cores = fmin((double)cpus_before_pinning(), cgroup_cpus(""));
     begin_clause(&runs[first], group, one, first);
     if (!may_overlap(declared, &declared->clauses[first]) || group->run->whole->options.clause ||
         runs[first].known || cores < 2 || memory_free_bytes() < BYTES_FOR_ALL)
