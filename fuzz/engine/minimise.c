@@ -61,7 +61,8 @@ static bool try_byte(search *state, size_t at, unsigned value) {
 // block tried at every place.
 static void drop_blocks(search *state) {
     enum { SHORT_INPUT = 128, SHORT_BLOCK = 8 };
-    for (size_t count = (size_t)1 << bit_length(state->size) >> 1; count >= step_bytes; count /= 2)
+    for (size_t count = (size_t)1 << bit_length(state->size) >> 1; count >= max_size(step_bytes, 1);
+         count /= 2)
         for (size_t block = divide_up(state->size, count); block-- > 0 && has_time(state);)
             try_without(state, block * count, count);
     for (size_t count = SHORT_BLOCK; count > step_bytes && state->size <= SHORT_INPUT; count--)

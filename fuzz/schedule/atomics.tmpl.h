@@ -1,4 +1,5 @@
 // ThreadSanitizer's atomic operations on one type. Define ATOMIC_NAME and ATOMIC_TYPE first.
+// NOLINTBEGIN(*-reserved-*): the compilers choose these names
 #define HOOK(operation) JOIN(ATOMIC_NAME, operation)
 
 EXPORTED ATOMIC_TYPE HOOK(load)(const volatile ATOMIC_TYPE *at) {
@@ -51,6 +52,7 @@ EXPORTED int HOOK(compare_exchange_strong)(volatile ATOMIC_TYPE *at, ATOMIC_TYPE
 
 EXPORTED __typeof__(HOOK(compare_exchange_strong)) HOOK(compare_exchange_weak)
     __attribute__((alias(TEXT_OF(HOOK(compare_exchange_strong)))));
+// NOLINTEND(*-reserved-*)
 
 #undef UPDATE
 #undef HOOK

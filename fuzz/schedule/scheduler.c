@@ -12,8 +12,9 @@
 #include "base/numbers.h"
 #include "engine/target.h"
 
-// A thread is taken to be spinning after so many points at addresses that it has just used.
-enum { RECENT_ADDRESSES = 64, SPIN_POINTS = 256, SPINS_ALONE_MAX = 2000 };
+// A thread is taken to be spinning after so many points at addresses that it has just used, or
+// after a turn's worth at any, since a loop that waits may do much in each round.
+enum { RECENT_ADDRESSES = 61, SPIN_POINTS = 256, SPINS_ALONE_MAX = 2000 };
 
 typedef struct {
     thread_state state;
@@ -29,7 +30,7 @@ static struct {
     const schedule_policy *policy;
     pid_t process;
     pthread_key_t exit_key;
-    size_t count, running, waits, stale_points, spins_alone;
+    size_t count, running, waits, points, stale_points, spins_alone;
     const volatile void *recent[RECENT_ADDRESSES];
     scheduled_thread threads[SCHEDULED_MAX];
 } all;
@@ -68,9 +69,9 @@ static void await_turn(void) {
 static void end_turn(thread_state state, const schedule_point *at) {
     int saved = errno;
     memset(all.recent, 0, sizeof all.recent);
-    all.stale_points = 0;
+    all.points = all.stale_points = 0;
     if (schedule_is_alone()) {
-        if (state == THREAD_BLOCKED || ++all.spins_alone > SPINS_ALONE_MAX)
+        if (at && (state == THREAD_BLOCKED || ++all.spins_alone > SPINS_ALONE_MAX))
             fault("the child of a fork waits for a thread that it does not have, at %s", at->what);
         return;
     }
@@ -86,11 +87,10 @@ static void end_turn(thread_state state, const schedule_point *at) {
 
 // The place depends only on the address within its page, which is the same in every run.
 static bool is_spinning(const volatile void *address) {
-    const volatile void **place =
-        &all.recent[(uintptr_t)address / 4 % 1024 % (RECENT_ADDRESSES - 3)];
+    const volatile void **place = &all.recent[(uintptr_t)address / 4 % 1024 % RECENT_ADDRESSES];
     all.stale_points = *place == address ? all.stale_points + 1 : 0;
     *place = address;
-    return all.stale_points > SPIN_POINTS;
+    return all.stale_points > SPIN_POINTS || ++all.points > TURN_POINTS_MAX;
 }
 
 void schedule_pass(const schedule_point *at) {

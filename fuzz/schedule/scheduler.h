@@ -8,7 +8,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { SCHEDULED_MAX = 255 };
+enum { SCHEDULED_MAX = 255, TURN_POINTS_MAX = UINT16_MAX };
 
 typedef enum {
     THREAD_ABSENT,

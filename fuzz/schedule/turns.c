@@ -54,8 +54,9 @@ bool turns_have_unfinished_work(void) {
 }
 
 static bool pauses(const schedule_point *before) {
-    if (!turns.has_begun || turns.is_over || ++turns.points > UINT16_MAX)
+    if (!turns.has_begun || turns.is_over)
         return false;
+    turns.points++;
     if (!turns.source)
         return turns.points == (size_t)(turns.current.point[0] << 8 | turns.current.point[1]);
     if (++turns.position == turns.next_branch.position) {

@@ -44,7 +44,7 @@ static char *with_source_line(char *line) {
     symbol_file *file = symbols_open(text_format("%.*s", (int)(offset - path), path));
     source_frame frames[INLINED_MAX], *own = frames;
     const size_t count = symbols_frames(frames, file, strtoull(offset + 1, NULL, 16));
-    while (own + 1 < frames + count && g_str_has_prefix(own->file, "/usr/"))
+    while (own + 1 < frames + count && (own->line == 0 || g_str_has_prefix(own->file, "/usr/")))
         own++;
     if (count > 0)
         line = text_format("%.*s%s:%d in %.60s", (int)(path - line), line, basename(own->file),

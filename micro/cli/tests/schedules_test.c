@@ -58,6 +58,8 @@ Test(schedules, each_kind_of_lock_keeps_threads_apart_under_both_compilers) {
         {"clang", "pthread_rwlock_wrlock(&rw)", "pthread_rwlock_unlock(&rw)", "2 waits in", 0},
         {"gcc", "while(atomic_exchange(&flag,1))", "flag=0", "2 spins on", 0},
         {"clang", "while(flag);flag=1", "flag=0", "2 spins on an atomic load", 0},
+        {"clang", "while(atomic_exchange(&flag,1))for(int i=1;i<999;i++)heap[sizeof heap-8*i]++",
+         "flag=0", "2 spins on", 0},
         {"gcc", "", "", "which overlap", 1},
         {"clang", "if(n==16)pthread_mutex_lock(&mutex)", "", "fault: deadlock", 1},
         {"clang", "while(n==16&&atomic_exchange(&flag,1))", "", "fault: livelock", 1}};

@@ -59,10 +59,10 @@ static const gate_report *end_clause(clause_run *run, worker_group *group, varia
                                      uint64_t number) {
     worker_cache *cache = group->run->shared->workers;
     const clause_info *clause = &group->run->planned->declared->clauses[number];
-    if (run->record) {
-        run->record->earlier = cache->clauses;
-        cache->clauses = run->record;
-    }
+    if (!run->record)
+        return run->known;
+    run->record->earlier = cache->clauses;
+    cache->clauses = run->record;
     if (run->known)
         return run->known;
     progress_step("gating %s: %s", one->planned->name, clause->name);
