@@ -53,4 +53,12 @@ int __wrap_SHA256_Final(unsigned char *digest, SHA256_CTX *state) {
     return __real_SHA256_Final(digest, state);
 }
 
+int __real_getentropy(void *bytes, size_t size);
+
+// Older runtimes do not know that this call writes.
+int __wrap_getentropy(void *bytes, size_t size) {
+    __msan_unpoison(bytes, size);
+    return __real_getentropy(bytes, size);
+}
+
 // NOLINTEND(*-reserved-*)
