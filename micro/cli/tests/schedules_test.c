@@ -1,5 +1,6 @@
 // The fuzz targets that choose where threads switch, and the one that ages an allocator.
 #include "base/check.h"
+#include "base/memory.h"
 #include "testing/run.h"
 
 USER_SUITE(schedules);
@@ -103,6 +104,8 @@ Test(schedules, each_age_shows_a_fault_that_only_it_reaches) {
                                             {"n>>32", "giants"},
                                             {"time(NULL)>born+3000", "idle"},
                                             {"destroyed", "after-destructors"}};
+    if (memory_free_bytes() < (size_t)9 << 30)
+        cr_skip_test("a block of 4 GiB is tried only if twice that is free");
     write_scratch_file("m.c", aging_source, strlen(aging_source));
     for (size_t i = 0; i < COUNT_OF(faults); i++) {
         const outcome ran = run_shell(text_format(
