@@ -86,7 +86,7 @@ static const target_traits *traits_of(const char *name) {
 }
 
 static bool reports_accesses(const char *library) {
-    return binary_mentions(path_in_use(text_split(library, ':').items[0]), "__tsan_init");
+    return binary_has_thread_hooks(path_in_use(text_split(library, ':').items[0]));
 }
 
 // slab's core is linked into `alloc`, where another allocator cannot be.

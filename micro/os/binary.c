@@ -122,6 +122,10 @@ bool binary_needs_sanitizer(const char *path) {
     return !HAVE_ASAN && binary_mentions(path, "__asan_init");
 }
 
+bool binary_has_thread_hooks(const char *path) {
+    return binary_mentions(path, "__tsan_init");
+}
+
 bool binary_equal(const binary *a, const binary *b) {
     return a && b ? strcmp(a->sha256, b->sha256) == 0 : a == b;
 }

@@ -35,6 +35,8 @@ bool binary_has_word(const char *path, const char *word);
 // Whether the library needs AddressSanitizer's runtime, which must be there from a process's start,
 // and this build of assay lacks it.
 bool binary_needs_sanitizer(const char *path);
+// Whether it was compiled with -fsanitize=thread.
+bool binary_has_thread_hooks(const char *path);
 // Either may be NULL, which equals only NULL.
 bool binary_equal(const binary *a, const binary *b);
 

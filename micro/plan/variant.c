@@ -119,6 +119,12 @@ static status read_library(variant_plan *read, const case_info *declared, const 
                            reason *why) {
     if (binary_needs_sanitizer(path))
         return FAIL(why, STATUS_BAD_INPUT, "%s " NEEDS_SANITIZER, path);
+    if (binary_has_thread_hooks(path))
+        return FAIL(
+            why, STATUS_BAD_INPUT,
+            "%s was compiled with -fsanitize=thread, which only `assay fuzz alloc` can run; "
+            "check and time an ordinary build",
+            path);
     if ((read->declared = exported_variant(declared, path)))
         return binary_open(&read->module, path, why);
     const char *wanted = settings_get(&read->switches, BUILD_VARIANT_SWITCH);

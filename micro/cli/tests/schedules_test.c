@@ -11,7 +11,7 @@ USER_SUITE(schedules);
 #define FUZZ "\"$ASSAY\" fuzz --out work "
 #define RACING "\"$FIXTURES/racing_malloc.so"
 
-// The same seed tries the same inputs, so --time only has to be enough.
+// The first few inputs show this one, so the time is never used up.
 Test(schedules, a_race_is_found_with_its_lines_and_fails_every_time) {
     outcome ran = run_shell(FUZZ "alloc --time 100 --library " RACING ":RACE=4\"");
     ASSERT_STATUS(ran, 1);
@@ -82,6 +82,9 @@ Test(schedules, a_library_must_suit_its_target) {
     ran = run_shell(FUZZ "ages --library " RACING "\"");
     ASSERT_STATUS(ran, 2);
     ASSERT_HAS(ran.err, "only races can run");
+    ran = run_shell("\"$ASSAY\" check alloc/fixed --variants " RACING "\"");
+    ASSERT_STATUS(ran, 2);
+    ASSERT_HAS(ran.err, "check and time an ordinary build");
 }
 
 // glibc's malloc, which gives its last block out again once FAULT is true.
