@@ -188,6 +188,9 @@ ASSAY_API char *assay_activity(assay_job *job);
 // In the gate: the variant's peak memory, for a case whose workers hold more than the workload
 // would.
 ASSAY_API void assay_peak_bytes(assay_job *job, double bytes);
+// In the gate: the most bytes that one iteration holds, and those that it leaves live. Memory is
+// then measured in fresh workers that run one iteration, rest for a second, and are checked.
+ASSAY_API void assay_live_bytes(assay_job *job, size_t most, size_t left);
 // In the gate: something odd that does not fail the variant. A later one replaces it.
 ASSAY_API void assay_warn(assay_job *job, const char *text);
 // In the gate: a fingerprint of the output. A variant fails if its digest differs from that of the

@@ -13,17 +13,24 @@ static const char CAVEAT[] =
 
 enum { COLUMNS = 7 };
 
+static char *format_bytes(double bytes) {
+    return text_format("%s MiB", format_peak(bytes, false));
+}
+
 static void add_cells(text_list *cells, const change_row *row) {
-    char *(*format)(double) = row->is_time ? format_duration : format_number;
+    char *(*format)(double) = row->is_time  ? format_duration
+                              : row->memory ? format_bytes
+                                            : format_number;
     bool broken = row->kind == CHANGE_BROKEN;
     const char *change = broken ? "" : format_change(row->ratio.value);
-    if (row->is_time)
+    if (row->is_time || row->memory)
         change = text_format("%s [%s, %s]", change, format_change(row->ratio.low),
                              format_change(row->ratio.high));
     const char *texts[COLUMNS] = {
         row->variant,
         broken         ? "gate"
         : row->is_time ? "time"
+        : row->memory  ? row->memory->name
                        : "instructions",
         broken ? "" : format(row->old_figure),
         broken ? "" : format(row->new_figure),
@@ -41,13 +48,17 @@ static text_list headings(void) {
 
 static const char *summary_of(const comparison *found) {
     const size_t *tally = found->tally;
+    bool has_memory = false;
+    for (size_t i = 0; i < found->count; i++)
+        has_memory |= found->rows[i].memory != NULL;
     return text_format(
         "%s%zu regression%s, %zu improvement%s, %zu unsure, %zu within the threshold (%g%% of "
-        "time, %g%% of instructions).",
+        "time%s, %g%% of instructions).",
         tally[CHANGE_BROKEN] ? text_format("%zu failing, ", tally[CHANGE_BROKEN]) : "",
         tally[CHANGE_REGRESSION], tally[CHANGE_REGRESSION] == 1 ? "" : "s",
         tally[CHANGE_IMPROVEMENT], tally[CHANGE_IMPROVEMENT] == 1 ? "" : "s", tally[CHANGE_UNSURE],
-        tally[CHANGE_WITHIN], 100 * found->time_threshold, 100 * found->count_threshold);
+        tally[CHANGE_WITHIN], 100 * found->time_threshold, has_memory ? " or memory" : "",
+        100 * found->count_threshold);
 }
 
 static bool has_times(const comparison *found) {

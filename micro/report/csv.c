@@ -29,8 +29,25 @@ static const struct {
 // Each name in one of these gets a column.
 static const char *const groups[] = {"phases", "counts", "counts_scaled", "facts"};
 
+// Those of these that any variant has get a column, after the groups'.
+static text_list memory_columns(const json_t *results) {
+    text_list all = text_split("peak_ratio peak_verdict resident_bytes resident_ratio "
+                               "resident_verdict peak_live_bytes live_bytes lazy_bytes",
+                               ' '),
+              present = {0};
+    for (size_t i = 0; i < all.count; i++) {
+        FOR_EACH (entry, results, "cases") {
+            FOR_EACH (variant, entry, "variants") {
+                if (json_object_get(variant, all.items[i]))
+                    text_list_add_new(&present, all.items[i]);
+            }
+        }
+    }
+    return present;
+}
+
 static void write_row(FILE *out, const json_t *entry, size_t place, const text_list *names,
-                      bool has_nodes) {
+                      const text_list *memory, bool has_nodes) {
     const json_t *variant = json_array_get(json_object_get(entry, "variants"), place);
     const char *texts[] = {get_text(entry, "name"),     case_params(entry, NULL),
                            get_text(entry, "stage"),    get_text(entry, "unit"),
@@ -48,6 +65,9 @@ static void write_row(FILE *out, const json_t *entry, size_t place, const text_l
             fprintf(
                 out, ",%s",
                 number_cell(get_number(json_object_get(variant, groups[g]), names[g].items[i])));
+    for (size_t i = 0; i < memory->count; i++)
+        fprintf(out, ",%s%s", text_cell(get_text(variant, memory->items[i])),
+                number_cell(get_number(variant, memory->items[i])));
     fprintf(out, "%s%s\n", has_nodes ? "," : "",
             has_nodes ? text_cell(get_text(entry, "node")) : "");
 }
@@ -63,10 +83,13 @@ void write_csv(FILE *out, const json_t *results) {
         for (size_t i = 0; i < names[g].count; i++)
             fprintf(out, ",%s", text_cell(text_format("%s.%s", groups[g], names[g].items[i])));
     }
+    text_list memory = memory_columns(results);
+    for (size_t i = 0; i < memory.count; i++)
+        fprintf(out, ",%s", memory.items[i]);
     bool has_nodes = json_object_get(results, "nodes");
     fputs(has_nodes ? ",node\n" : "\n", out);
     FOR_EACH (entry, results, "cases") {
         FOR_EACH (variant, entry, "variants")
-            write_row(out, entry, variant_place, names, has_nodes);
+            write_row(out, entry, variant_place, names, &memory, has_nodes);
     }
 }

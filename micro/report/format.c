@@ -73,9 +73,12 @@ const char *format_peak(double bytes, bool is_a_bound) {
                      : "";
 }
 
-const char *format_peak_ratio(const json_t *entry, const json_t *variant) {
-    double ratio = peak_ratio(entry, variant);
+const char *format_factor(double ratio) {
     return isnan(ratio) ? "" : text_format("x%.2f", ratio);
+}
+
+const char *format_peak_ratio(const json_t *entry, const json_t *variant) {
+    return format_factor(peak_ratio(entry, variant));
 }
 
 const char *ratio_heading(const json_t *entry) {

@@ -21,7 +21,9 @@ char *format_count(double value);
 const char *format_count_cell(double value, double baseline, bool scaled);
 // In MiB; "" unless it is above 0.
 const char *format_peak(double bytes, bool is_a_bound);
-// "x1.25", or "" if the variant has no such ratio.
+// "x1.25", or "" for NAN.
+const char *format_factor(double ratio);
+// The same, of the variant's peak over the baseline's.
 const char *format_peak_ratio(const json_t *entry, const json_t *variant);
 // "ratio [99% interval]".
 const char *ratio_heading(const json_t *entry);

@@ -3,18 +3,21 @@
 #include <math.h>
 #include <string.h>
 
+#include "report/memory.h"
 #include "report/summary/outcome.h"
 
 enum { OUTPUT_LINES_ON_FAILURE = 3, NOTE_WIDTH = 80, NAME_WIDTH_MAX = 40 };
 // Of a timed row, beside its name and time: the indents, ratio and verdict, and each further
 // column.
-enum { VERDICT_WIDTH = 40, EXTRA_WIDTH = 10, MEMORY_WIDTH = 7 };
+enum { VERDICT_WIDTH = 40, EXTRA_WIDTH = 10, PEAK_WIDTH = 17, PEAK_VERDICT_WIDTH = 10 };
 
 typedef struct {
     FILE *out;
     int name_width, time_width;
     bool whole_programs; // whose CPU time gets a column
     bool brief;          // the terminal has no room for anything after the verdict
+    bool shows_peak;     // unless it has a table of its own
+    bool judges_peak;    // there is room for that verdict too
     const json_t *entry;
 } layout;
 
@@ -61,11 +64,14 @@ static void print_timing(const layout *at, const json_t *one) {
             format_duration(get_number(one, "ns_per_unit")),
             get_interval(&ratio, one, "ratio") ? format_interval(ratio) : "",
             styled(at->out, how, text_format("%-*s", at->brief ? 0 : 8, judged)));
-    if (!at->brief)
-        fprintf(at->out, " %9s %6s %9s%s",
+    if (at->shows_peak)
+        fprintf(at->out, " %9s %6s",
                 format_peak(get_number(one, "peak_bytes"), get_flag(one, "peak_is_a_bound")),
-                format_peak_ratio(at->entry, one),
-                format_number(get_number(one, "page_faults_per_unit")),
+                format_peak_ratio(at->entry, one));
+    if (at->judges_peak)
+        fprintf(at->out, "  %-8s", memory_verdict(one, &memory_measures[MEMORY_PEAK]));
+    if (!at->brief)
+        fprintf(at->out, " %9s%s", format_number(get_number(one, "page_faults_per_unit")),
                 at->whole_programs
                     ? text_format(" %9s", format_duration(get_number(one, "cpu_ns_per_unit")))
                     : "");
@@ -134,6 +140,22 @@ static void print_variant(const layout *at, const json_t *one, bool verbose) {
         print_output(at, get_text(one, "last_words"), verbose ? SIZE_MAX : OUTPUT_LINES_ON_FAILURE);
 }
 
+static const char *last_headings(const layout *at) {
+    return at->brief
+               ? "verdict"
+               : text_format("verdict %s%s    faults%s", at->shows_peak ? "  peak MiB  ratio" : "",
+                             at->judges_peak ? "  verdict " : "",
+                             at->whole_programs ? "  CPU time" : "");
+}
+
+static void print_memory(FILE *out, const json_t *entry) {
+    grid table = memory_table(entry);
+    text_list notes = memory_notes(entry);
+    grid_print(out, &table);
+    for (size_t i = 0; i < notes.count; i++)
+        print_wrapped(out, 2, sentence_plain(notes.items[i]));
+}
+
 void table_print(FILE *out, const json_t *entry, bool verbose) {
     const char *time_heading = text_printable(text_format("time/%s", get_text(entry, "unit")));
     const char *title = text_printable(case_title(entry));
@@ -144,7 +166,11 @@ void table_print(FILE *out, const json_t *entry, bool verbose) {
         at.name_width = width > at.name_width && width <= NAME_WIDTH_MAX ? width : at.name_width;
     }
     int width = at.name_width + at.time_width + VERDICT_WIDTH;
-    at.brief = !fits_terminal(out, width + MEMORY_WIDTH + EXTRA_WIDTH * (2 + at.whole_programs));
+    int full_width = width + PEAK_WIDTH + EXTRA_WIDTH * (1 + at.whole_programs);
+    at.brief = !fits_terminal(out, full_width);
+    at.shows_peak = !at.brief && !case_rested(entry);
+    at.judges_peak = at.shows_peak && json_object_get(entry, "memory_margin") &&
+                     fits_terminal(out, full_width + PEAK_VERDICT_WIDTH);
     at.entry = entry;
     // Each name then has a line of its own.
     at.name_width = fits_terminal(out, width) ? at.name_width : 0;
@@ -153,13 +179,11 @@ void table_print(FILE *out, const json_t *entry, bool verbose) {
     else
         print_wrapped(out, 0, title);
     if (case_baseline(entry)) {
-        fprintf(
-            out, "%s\n",
-            styled(out, DIM,
-                   text_format("  %-*s  %*s  %-24s  verdict%s%s", at.name_width,
-                               at.name_width ? "variant" : "", at.time_width, time_heading,
-                               ratio_heading(entry), at.brief ? "" : "   peak MiB  ratio    faults",
-                               at.whole_programs && !at.brief ? "  CPU time" : "")));
+        fprintf(out, "%s\n",
+                styled(out, DIM,
+                       text_format("  %-*s  %*s  %-24s  %s", at.name_width,
+                                   at.name_width ? "variant" : "", at.time_width, time_heading,
+                                   ratio_heading(entry), last_headings(&at))));
     }
     FOR_EACH (one, entry, "variants")
         print_variant(&at, one, verbose);
@@ -167,6 +191,7 @@ void table_print(FILE *out, const json_t *entry, bool verbose) {
         print_wrapped(out, 2, sentence_plain(text_format("Ranking: %s", ranking_order(entry))));
         print_wrapped(out, 2, sentence_plain(text_format("%s.", outcome_sentence(entry))));
     }
+    print_memory(out, entry);
     fputc('\n', out);
 }
 

@@ -7,6 +7,7 @@
 
 #include "base/check.h"
 #include "base/json_text.h"
+#include "result/memory.h"
 
 enum { FILE_MIB_MAX = 256 };
 // Figures beyond these are damage, and would overflow in what is made of them.
@@ -151,12 +152,7 @@ json_t *case_baseline(const json_t *entry) {
 }
 
 double peak_ratio(const json_t *entry, const json_t *variant) {
-    const json_t *baseline = case_baseline(entry);
-    double ratio = get_number(variant, "peak_bytes") / get_number(baseline, "peak_bytes");
-    return variant == baseline || get_flag(variant, "peak_is_a_bound") ||
-                   get_flag(baseline, "peak_is_a_bound") || !is_sane_figure(ratio)
-               ? NAN
-               : ratio;
+    return memory_ratio(entry, variant, &memory_measures[MEMORY_PEAK]);
 }
 
 double case_confidence(const json_t *entry) {

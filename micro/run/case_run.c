@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 
 #include "os/elf_file.h"
+#include "result/memory.h"
 #include "result/read.h"
 #include "run/variables.h"
 
@@ -15,10 +16,7 @@ variant_run variant_begin(const variant_plan *planned) {
 }
 
 bool variant_note_peak(variant_run *one, double bytes) {
-    if (bytes <= 0 || bytes <= get_number(one->findings, "peak_bytes"))
-        return false;
-    set_integer(one->findings, "peak_bytes", bytes);
-    return true;
+    return memory_note(one->findings, &memory_measures[MEMORY_PEAK], bytes);
 }
 
 const char *ending_of(int wait_status, bool hung) {
@@ -108,8 +106,7 @@ json_t *case_result(const case_run *run, const char *repeat) {
     FOR_EACH_VARIANT (one, run)
         json_array_append_new(variants, variant_fields(run, one));
     json_object_set_new(entry, "variants", variants);
-    FOR_EACH (variant, entry, "variants")
-        set_number(variant, "peak_ratio", peak_ratio(entry, variant));
+    memory_conclude(entry);
     if (case_baseline(entry))
         set_number(entry, "margin", case_standard(run).margin);
     return entry;

@@ -77,7 +77,7 @@ static inline standard case_standard(const case_run *run) {
 }
 
 variant_run variant_begin(const variant_plan *planned);
-// Raises its peak memory. Gives whether this is the new peak.
+// Adds one process's peak memory. Gives whether that is the highest so far.
 bool variant_note_peak(variant_run *one, double bytes);
 // For a gate_report.
 const char *ending_of(int wait_status, bool hung);

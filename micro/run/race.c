@@ -205,7 +205,11 @@ static void run_race(race *current, double seconds, size_t races_after) {
     }
     for (size_t i = 0; i < log->width; i++)
         runs->release(runs->state, log->members[i], i == 0 && races_after > 0);
-    for (size_t i = races_after > 0; i < log->width; i++)
+    // The baseline's turn comes with its last race.
+    size_t first = races_after > 0;
+    if (timed && runs->measure_memory)
+        runs->measure_memory(runs->state, log->members + first, log->width - first);
+    for (size_t i = first; i < log->width; i++)
         apply_probes(runs, log->run, log->members[i]);
     if (timed && !is_abandoned(current)) {
         samples_conclude(log);

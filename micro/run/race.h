@@ -20,6 +20,8 @@ typedef struct {
     // Once it has raced, or could not. `stays` if it has another race to come.
     void (*release)(void *state, variant_run *one, bool stays);
     probe_access access;
+    // For variants that have been timed and released. It may be NULL.
+    void (*measure_memory)(void *state, variant_run *const *variants, size_t count);
 } runner;
 
 struct race {

@@ -82,6 +82,29 @@ static void add_row(comparison *found, change_row row) {
     found->tally[row.kind]++;
 }
 
+// Only what was measured after one iteration: a timed worker's peak depends on how far it got.
+static void compare_memory(comparison *found, change_row row, counterparts variants) {
+    static const change_kind kinds[] = {[FOOTPRINT_SMALLER] = CHANGE_IMPROVEMENT,
+                                        [FOOTPRINT_LARGER] = CHANGE_REGRESSION,
+                                        [FOOTPRINT_SAME] = CHANGE_WITHIN,
+                                        [FOOTPRINT_UNSURE] = CHANGE_UNSURE};
+    FOR_EACH_MEASURE (measure) {
+        footprint old, new;
+        if (!has_rested(variants.old) || !has_rested(variants.new) ||
+            !get_footprint(&old, variants.old, measure) ||
+            !get_footprint(&new, variants.new, measure))
+            continue;
+        add_row(found, (change_row){.title = row.title,
+                                    .variant = row.variant,
+                                    .kind = kinds[footprint_judge(new, old, found->time_threshold)],
+                                    .memory = measure,
+                                    .old_figure = old.most,
+                                    .new_figure = new.most,
+                                    .ratio = {new.most / old.most, new.least / old.most,
+                                              new.most / old.least}});
+    }
+}
+
 // Gives false, and adds the row of a failed gate, if one input gave two outputs.
 static bool compare_outputs(comparison *found, change_row row, counterparts cases,
                             counterparts variants) {
@@ -138,6 +161,7 @@ static void compare_variant(comparison *found, change_row row, counterparts case
         judge_time(&row, cases, variants, found->time_threshold);
         add_row(found, row);
     }
+    compare_memory(found, row, variants);
     if (found->count == rows_before)
         text_list_add_new(&found->notes, "Some variants have neither a time nor the same kind of "
                                          "instruction count in both files.");
@@ -250,7 +274,7 @@ void comparison_make(comparison *found, const json_t *old, const json_t *new) {
     size_t variant_count = 0;
     FOR_EACH (entry, new, "cases")
         variant_count += json_array_size(json_object_get(entry, "variants"));
-    found->rows = arena_alloc(2 * variant_count, sizeof *found->rows);
+    found->rows = arena_alloc((2 + MEMORY_MEASURES) * variant_count, sizeof *found->rows);
     bool other_bytes = false;
     FOR_EACH (entry, new, "cases") {
         counterparts cases = {case_counterpart(old, new, entry_place), entry};

@@ -1,6 +1,7 @@
 // Two result files side by side. docs/reports.md gives the reasoning.
 #pragma once
 
+#include "result/memory.h"
 #include "result/read.h"
 
 typedef enum {
@@ -17,7 +18,8 @@ typedef struct {
     const char *title, *variant;
     change_kind kind;
     const char *why_broken;
-    bool is_time; // or else instructions
+    bool is_time;
+    const memory_measure *memory; // if it is of neither time nor this, it is of instructions
     double old_figure, new_figure;
     interval ratio;
     double drift; // of the machine itself, as a ratio; 1 if that is not known

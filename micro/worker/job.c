@@ -180,14 +180,25 @@ void assay_allow_seconds(assay_job *job, double seconds) {
     job->box->allowed_seconds = fmax(job->box->allowed_seconds, seconds);
 }
 
+// Threads that all stored to it would fight over its cache line.
 void assay_progress(assay_job *job) {
-    __atomic_store_n(&job->box->progressed, 1, __ATOMIC_RELAXED);
+    if (!__atomic_load_n(&job->box->progressed, __ATOMIC_RELAXED))
+        __atomic_store_n(&job->box->progressed, 1, __ATOMIC_RELAXED);
 }
 
 void assay_peak_bytes(assay_job *job, double bytes) {
     if (!(bytes > 0 && bytes < 0x1p62))
         assay_fail(job, "the case gave %g bytes as its peak memory", bytes);
     job->box->peak_bytes = (uint64_t)bytes;
+}
+
+void assay_live_bytes(assay_job *job, size_t most, size_t left) {
+    if (left > most || most > PTRDIFF_MAX / 2)
+        assay_fail(job, "the case gave %zu bytes as live at the end, and %zu as the most", left,
+                   most);
+    job->box->has_live_bytes = 1;
+    job->box->peak_live_bytes = most;
+    job->box->live_bytes = left;
 }
 
 static double *figure(assay_job *job, readings *list, const char *name, double value) {

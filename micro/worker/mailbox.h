@@ -29,6 +29,7 @@ typedef enum {
     ORDER_SETUP,
     ORDER_BATCH,  // reset, then `argument` iterations of the loop; none if that is 0
     ORDER_COUNT,  // batches of doubling length, until they come to `argument` iterations
+    ORDER_REST,   // sleep for REST_SECONDS, and then see what is resident
     ORDER_CHECK,  // `argument` is 1 in the gate
     ORDER_CLAUSE, // the one that is named
     ORDER_QUIT,
@@ -36,7 +37,7 @@ typedef enum {
 
 typedef enum { GATE_PASS, GATE_FAIL, GATE_SKIPPED } gate_outcome;
 
-enum { CONTEXT_MAX = 4, STACK_OFFSETS = 4096 };
+enum { CONTEXT_MAX = 4, STACK_OFFSETS = 4096, REST_SECONDS = 1 };
 
 // Of one batch, or one run of a program.
 typedef struct {
@@ -83,6 +84,10 @@ typedef struct {
     uint64_t digest;
     uint8_t has_digest;
     uint64_t peak_bytes; // as the case measured it, or 0
+    uint8_t has_live_bytes;
+    uint64_t peak_live_bytes, live_bytes;
+    uint64_t resident_bytes; // after a rest, or 0 if the kernel does not say
+    uint64_t lazy_bytes;     // besides those: given up with MADV_FREE, and not yet taken
     uint64_t expected_bytes;
     volatile double allowed_seconds;
     uint8_t progressed;         // set by the worker and cleared by the parent, at any time

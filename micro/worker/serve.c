@@ -12,6 +12,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "base/system/kernel_file.h"
 #include "base/system/preload.h"
 #include "worker/crash_log.h"
 #include "worker/job.h"
@@ -109,6 +110,15 @@ static void run_count(assay_job *job, uint64_t iterations) {
     box->ran_threads = all_ns > own_ns + own_ns / 4 + CLOCK_SLACK_NS;
 }
 
+// The worker looks for itself, since by then the parent may be waiting for another.
+static void rest(mailbox *box) {
+    struct timespec left = {REST_SECONDS};
+    TEMP_FAILURE_RETRY(nanosleep(&left, &left));
+    box->lazy_bytes = kernel_file_number("/proc/self/smaps_rollup", "LazyFree", 0);
+    box->resident_bytes =
+        excess_over(kernel_file_number("/proc/self/status", "VmRSS", 0), box->lazy_bytes);
+}
+
 static void run_clause(assay_job *job) {
     const assay_clause *clause = job->declared->clauses;
     while (clause && clause->name && strcmp(clause->name, job->box->clause) != 0)
@@ -135,6 +145,9 @@ static void obey(assay_job *job) {
         break;
     case ORDER_COUNT:
         run_count(job, job->box->argument);
+        break;
+    case ORDER_REST:
+        rest(job->box);
         break;
     case ORDER_CHECK:
         declared->check(job, job->state);

@@ -32,7 +32,7 @@ Test(alloc_cases, glibc_and_slab_keep_the_whole_contract) {
 Test(alloc_cases, every_workload_runs_on_slab) {
     outcome ran = run_assay("run alloc --variants slab --time 0.01 --timeout 100");
     ASSERT_STATUS(ran, 0);
-    ASSERT_HAS(ran.out, "11 passed, 0 failed, 1 skipped");
+    ASSERT_HAS(ran.out, "17 passed, 0 failed, 1 skipped");
 }
 
 #define CHECKED_SLAB "\"$BIN/checked/libslab.so\""
@@ -42,7 +42,7 @@ Test(alloc_cases, no_assertion_of_slab_fails_in_any_clause_or_workload) {
                             "," CHECKED_SLAB ":SLAB_CACHE=0:SLAB_DIRECT_REFILL=0:SLAB_DRAIN=1");
     ASSERT_HAS(ran.out, "2 passed");
     ran = run_assay("check alloc --clause sequence --timeout 100 --variants " CHECKED_SLAB);
-    ASSERT_HAS(ran.out, "11 passed, 0 failed");
+    ASSERT_HAS(ran.out, "17 passed, 0 failed");
 }
 
 #define CLAUSE_NAME(title, clause, needed) title,
@@ -166,6 +166,28 @@ Test(alloc_cases, every_workload_keeps_its_digest_on_every_allocator) {
     cr_assert_eq(found, COUNT_OF(digests), "%s", ran.out);
 }
 
+Test(alloc_cases, every_workload_with_threads_runs_on_one_and_on_an_odd_number) {
+    outcome ran =
+        run_assay("check alloc/burst,alloc/fragment,alloc/handoff,alloc/large,alloc/"
+                  "random_mixed,alloc/realloc,alloc/replace,alloc/sweep,alloc/thread_churn "
+                  "--set threads=1,3 --set slots=4 --count 50 --variants system");
+    ASSERT_HAS(ran.out, "18 passed");
+    // Each thread makes about as many calls as a lone one, which in a handoff is a whole pair.
+    for (size_t i = 0; i < 18; i += 2)
+        cr_assert_float_eq(number_at(variant_at(ran, i + 1, 0), "checked_units") /
+                               number_at(variant_at(ran, i, 0), "checked_units"),
+                           i == 4 ? 2 : 3, 0.3, "case %zu", i);
+}
+
+Test(alloc_cases, a_workload_relies_on_threads_only_when_it_has_several) {
+    outcome ran = run_assay("check alloc/replace --set threads=1,2 --clause sequence --timeout 100 "
+                            "--variants " FAULTY("contention") ",system,slab");
+    ASSERT_HAS(ran.out, "5 passed, 1 failed");
+    cr_assert_str_eq(text_at(variant_at(ran, 1, 0), "gate"), "fail");
+    cr_assert_str_neq(text_at(variant_at(ran, 0, 1), "digest"),
+                      text_at(variant_at(ran, 1, 1), "digest"));
+}
+
 // A million blocks of 8 bytes take 32 MiB of glibc's heap and 8 MiB of the replay's own table. One
 // of 16 MiB joins them, and the worker's code is about 4 MiB. The second process holds less.
 Test(alloc_cases, a_replays_peak_is_one_processs_heap_without_the_replays_tables) {
@@ -184,7 +206,7 @@ Test(alloc_cases, a_replays_peak_is_one_processs_heap_without_the_replays_tables
 Test(alloc_cases, bad_parameters_are_refused_before_any_clause) {
     static const char *const mistakes[][2] = {
         {"alloc/sweep --set min=9 --set max=8", "min (9) is above max (8)"},
-        {"alloc/handoff --set threads=3", "needs an even number"}};
+        {"alloc/memory_burst --set mib=65536 --set min=1 --set max=1", "too many blocks"}};
     for (size_t i = 0; i < COUNT_OF(mistakes); i++) {
         outcome ran = run_assay(text_format("run %s --variants " FAULTY("sizes"), mistakes[i][0]));
         ASSERT_STATUS(ran, 2);

@@ -8,6 +8,12 @@
 #include "base/pages.h"
 #include "cases/memory_limits.h"
 
+static _Thread_local uint64_t chosen_stream;
+
+void driver_choose_stream(uint64_t stream) {
+    chosen_stream = stream;
+}
+
 driver *driver_open(assay_job *job, driver_mode mode, size_t slot_count) {
     int64_t least = assay_number_or(job, "min", 1), most = assay_number_or(job, "max", least);
     driver *at = assay_memory(job, sizeof *at);
@@ -15,7 +21,7 @@ driver *driver_open(assay_job *job, driver_mode mode, size_t slot_count) {
                    .slot_count = (uint32_t)slot_count,
                    .size_min = (uint32_t)least,
                    .size_span = (uint32_t)(most - least + 1),
-                   .generator = rng_stream(assay_seed(job), 0),
+                   .generator = rng_stream(assay_seed(job), chosen_stream),
                    .job = job,
                    .mode = mode};
     if (mode == MODE_EMPTY)
@@ -98,7 +104,7 @@ void driver_check(const driver *at) {
     }
 }
 
-void driver_finish(const driver *at) {
+uint64_t driver_finish(const driver *at) {
     release_all(at, MODE_JUDGED);
-    assay_digest(at->job, at->book->digest);
+    return at->book->digest;
 }

@@ -38,6 +38,8 @@ typedef struct {
         .max = 1 << 20                                                                             \
     }
 
+// Which of the seed's streams the drivers that this thread opens will draw from; 0 unless chosen.
+void driver_choose_stream(uint64_t stream);
 // Reads SIZE_PARAMS if the case has them.
 driver *driver_open(assay_job *job, driver_mode mode, size_t slot_count);
 // Makes the call through the ledger, one thread at a time.
@@ -56,7 +58,7 @@ size_t driver_mean_size(assay_job *job);
 // Whether every live block is aligned and still has its tag.
 void driver_check(const driver *at);
 // For MODE_JUDGED: checks and frees what is left, and gives the sequence's digest.
-void driver_finish(const driver *at);
+uint64_t driver_finish(const driver *at);
 
 // From the high half of a random number. Slots come from the low half, so each sees every size.
 static inline size_t random_size(const driver *at, uint64_t bits) {

@@ -1,4 +1,6 @@
-#include "cases/alloc/driver.h"
+#include "cases/alloc/copies.h"
+
+#define COPIES copies_wanted
 
 enum { SURVIVOR_ODDS = 10, GROWTH = 8 };
 
@@ -35,8 +37,8 @@ static ALWAYS_INLINE uint64_t work(driver *state, driver_mode mode, uint64_t ite
 
 // The larger blocks do not fit the holes that the small ones leave.
 static void prepare(assay_job *job) {
-    driver_require_memory(job, 2 * (size_t)assay_number(job, "slots"), driver_mean_size(job),
-                          false);
+    driver_require_memory(job, 2 * copies_wanted(job) * (size_t)assay_number(job, "slots"),
+                          driver_mean_size(job), false);
 }
 
 #include "cases/alloc/workload.tmpl.h"
@@ -44,7 +46,8 @@ static void prepare(assay_job *job) {
 static const assay_case fragment_case = {
     .name = "alloc/fragment",
     .help = "fills the heap with small blocks, frees nine in ten, and goes on with larger ones",
-    .params = (const assay_option[]){SLOTS_PARAM("131072"), SIZE_PARAMS("16", "256"), {0}},
+    .params =
+        (const assay_option[]){SLOTS_PARAM("131072"), SIZE_PARAMS("16", "256"), COPIES_PARAM, {0}},
     .flags = ASSAY_PRELOADS | ASSAY_ON_REQUEST,
     ALLOC_CASE,
 };

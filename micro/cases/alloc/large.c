@@ -1,5 +1,6 @@
-#include "cases/alloc/driver.h"
+#include "cases/alloc/copies.h"
 
+#define COPIES copies_wanted
 #define JUDGED_CALLS 2000
 
 enum { PAGE_BYTES = 4096 };
@@ -27,7 +28,8 @@ static ALWAYS_INLINE driver *begin(assay_job *job, driver_mode mode) {
 }
 
 static void prepare(assay_job *job) {
-    driver_require_memory(job, (size_t)assay_number(job, "slots"), driver_mean_size(job), true);
+    driver_require_memory(job, copies_wanted(job) * (size_t)assay_number(job, "slots"),
+                          driver_mean_size(job), true);
 }
 
 #include "cases/alloc/workload.tmpl.h"
@@ -35,7 +37,9 @@ static void prepare(assay_job *job) {
 static const assay_case large_case = {
     .name = "alloc/large",
     .help = "replaces large blocks at random, and touches each of their pages",
-    .params = (const assay_option[]){SLOTS_PARAM("16"), SIZE_PARAMS("65536", "4194304"), {0}},
+    .params =
+        (const assay_option[]){
+            SLOTS_PARAM("16"), SIZE_PARAMS("65536", "4194304"), COPIES_PARAM, {0}},
     .flags = ASSAY_PRELOADS | ASSAY_ON_REQUEST,
     .batch_seconds = 5e-3,
     ALLOC_CASE,

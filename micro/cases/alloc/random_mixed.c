@@ -1,4 +1,6 @@
-#include "cases/alloc/driver.h"
+#include "cases/alloc/copies.h"
+
+#define COPIES copies_wanted
 
 static ALWAYS_INLINE uint64_t work(driver *state, driver_mode mode, uint64_t iterations) {
     const driver at = *state;
@@ -26,8 +28,8 @@ static ALWAYS_INLINE driver *begin(assay_job *job, driver_mode mode) {
 }
 
 static void prepare(assay_job *job) {
-    driver_require_memory(job, (size_t)assay_number(job, "slots") / 2 + 1, driver_mean_size(job),
-                          false);
+    driver_require_memory(job, copies_wanted(job) * ((size_t)assay_number(job, "slots") / 2 + 1),
+                          driver_mean_size(job), false);
 }
 
 #include "cases/alloc/workload.tmpl.h"
@@ -35,7 +37,8 @@ static void prepare(assay_job *job) {
 static const assay_case random_mixed_case = {
     .name = "alloc/random_mixed",
     .help = "picks a slot at random, and frees it if it is full or else fills it",
-    .params = (const assay_option[]){SLOTS_PARAM("256"), SIZE_PARAMS("16", "1040"), {0}},
+    .params =
+        (const assay_option[]){SLOTS_PARAM("256"), SIZE_PARAMS("16", "1040"), COPIES_PARAM, {0}},
     .flags = ASSAY_PRELOADS,
     ALLOC_CASE,
 };

@@ -1,5 +1,6 @@
-#include "cases/alloc/driver.h"
+#include "cases/alloc/copies.h"
 
+#define COPIES copies_wanted
 #define RELIES_ON RELIES_ON_REALLOC
 #define JUDGED_CALLS 100000
 
@@ -28,7 +29,8 @@ static ALWAYS_INLINE uint64_t work(driver *state, driver_mode mode, uint64_t ite
 
 // Copies write to whole blocks. Sizes grow by half, so most blocks are far below max.
 static void prepare(assay_job *job) {
-    driver_require_memory(job, (size_t)assay_number(job, "slots"), driver_mean_size(job) / 2, true);
+    driver_require_memory(job, copies_wanted(job) * (size_t)assay_number(job, "slots"),
+                          driver_mean_size(job) / 2, true);
 }
 
 #include "cases/alloc/workload.tmpl.h"
@@ -36,7 +38,8 @@ static void prepare(assay_job *job) {
 static const assay_case realloc_case = {
     .name = "alloc/realloc",
     .help = "grows random blocks by half, from min until they pass max",
-    .params = (const assay_option[]){SLOTS_PARAM("64"), SIZE_PARAMS("16", "65536"), {0}},
+    .params =
+        (const assay_option[]){SLOTS_PARAM("64"), SIZE_PARAMS("16", "65536"), COPIES_PARAM, {0}},
     .flags = ASSAY_PRELOADS | ASSAY_ON_REQUEST,
     .batch_seconds = 1e-3,
     ALLOC_CASE,

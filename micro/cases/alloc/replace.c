@@ -1,4 +1,6 @@
-#include "cases/alloc/driver.h"
+#include "cases/alloc/copies.h"
+
+#define COPIES copies_wanted
 
 static ALWAYS_INLINE driver *begin(assay_job *job, driver_mode mode) {
     return driver_open_full(job, mode, (size_t)assay_number(job, "slots"));
@@ -9,7 +11,8 @@ static ALWAYS_INLINE uint64_t work(driver *state, driver_mode mode, uint64_t ite
 }
 
 static void prepare(assay_job *job) {
-    driver_require_memory(job, (size_t)assay_number(job, "slots"), driver_mean_size(job), false);
+    driver_require_memory(job, copies_wanted(job) * (size_t)assay_number(job, "slots"),
+                          driver_mean_size(job), false);
 }
 
 #include "cases/alloc/workload.tmpl.h"
@@ -17,7 +20,8 @@ static void prepare(assay_job *job) {
 static const assay_case replace_case = {
     .name = "alloc/replace",
     .help = "frees a random slot's block and fills it again",
-    .params = (const assay_option[]){SLOTS_PARAM("256"), SIZE_PARAMS("16", "1040"), {0}},
+    .params =
+        (const assay_option[]){SLOTS_PARAM("256"), SIZE_PARAMS("16", "1040"), COPIES_PARAM, {0}},
     .flags = ASSAY_PRELOADS | ASSAY_ON_REQUEST,
     ALLOC_CASE,
 };

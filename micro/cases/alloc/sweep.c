@@ -1,4 +1,6 @@
-#include "cases/alloc/driver.h"
+#include "cases/alloc/copies.h"
+
+#define COPIES copies_wanted
 
 static ALWAYS_INLINE driver *begin(assay_job *job, driver_mode mode) {
     return driver_open(job, mode, (size_t)assay_number(job, "slots"));
@@ -20,8 +22,8 @@ static ALWAYS_INLINE uint64_t work(driver *state, driver_mode mode, uint64_t ite
 }
 
 static void prepare(assay_job *job) {
-    driver_require_memory(job, (size_t)assay_number(job, "slots"), (size_t)assay_number(job, "max"),
-                          false);
+    driver_require_memory(job, copies_wanted(job) * (size_t)assay_number(job, "slots"),
+                          (size_t)assay_number(job, "max"), false);
 }
 
 #include "cases/alloc/workload.tmpl.h"
@@ -29,7 +31,8 @@ static void prepare(assay_job *job) {
 static const assay_case sweep_case = {
     .name = "alloc/sweep",
     .help = "allocates and frees a few blocks of each size in turn, an eighth larger each time",
-    .params = (const assay_option[]){SLOTS_PARAM("32"), SIZE_PARAMS("8", "32768"), {0}},
+    .params =
+        (const assay_option[]){SLOTS_PARAM("32"), SIZE_PARAMS("8", "32768"), COPIES_PARAM, {0}},
     .flags = ASSAY_PRELOADS | ASSAY_ON_REQUEST,
     .batch_seconds = 1e-3,
     ALLOC_CASE,

@@ -51,9 +51,10 @@ static void prepare(assay_job *job) {
 static const assay_case thread_churn_case = {
     .name = "alloc/thread_churn",
     .help = "short-lived threads replace the blocks that those before them left",
-    .params =
-        (const assay_option[]){
-            THREADS_PARAM(1), SLOTS_PARAM("256"), SIZE_PARAMS("16", "1040"), {0}},
+    .params = (const assay_option[]){THREADS_PARAM("2", "at once, on as many cores"),
+                                     SLOTS_PARAM("256"),
+                                     SIZE_PARAMS("16", "1040"),
+                                     {0}},
     .flags = ASSAY_PRELOADS | ASSAY_ON_REQUEST,
     .batch_seconds = 2e-3,
     ALLOC_CASE,

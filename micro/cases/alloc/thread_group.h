@@ -9,9 +9,9 @@
 
 enum { THREAD_GROUP_MAX = 64 };
 
-#define THREADS_PARAM(least)                                                                       \
+#define THREADS_PARAM(usual, meaning)                                                              \
     {                                                                                              \
-        .name = "threads", .fallback = "2", .help = "at once, on as many cores", .min = (least),   \
+        .name = "threads", .fallback = (usual), .help = (meaning), .min = 1,                       \
         .max = THREAD_GROUP_MAX, .kind = ASSAY_CORES                                               \
     }
 

@@ -7,9 +7,13 @@
 //   JUDGED_CALLS  how many the gate judges at least, unless they are slow
 //   MORE_CLAUSES  of its own, each followed by a comma
 //   REPORT_MORE   a function that gives more figures in the gate
+//   CHECK_BLOCKS  a function to call in place of driver_check
+//   COPIES        a function of the job: on how many threads it runs at once
 
 #include "base/clock.h"
+#include "base/numbers.h"
 #include "cases/alloc/contract.h"
+#include "cases/alloc/copies.h"
 
 #ifndef RELIES_ON
 #define RELIES_ON 0
@@ -23,25 +27,51 @@
 #ifndef JUDGED_CALLS
 #define JUDGED_CALLS 250000
 #endif
+#ifndef CHECK_BLOCKS
+#define CHECK_BLOCKS driver_check
+#endif
+#ifndef COPIES
+#define COPIES(job) 1
+#endif
 
-static void *setup(assay_job *job) {
+static driver *begin_timed(assay_job *job) {
     return begin(job, MODE_TIMED);
 }
 
-static uint64_t loop(assay_job *job, void *state, uint64_t iterations) {
+static driver *begin_judged(assay_job *job) {
+    return begin(job, MODE_JUDGED);
+}
+
+static driver *begin_empty(assay_job *job) {
+    return begin(job, MODE_EMPTY);
+}
+
+static uint64_t loop(driver *at, uint64_t iterations) {
+    return work(at, MODE_TIMED, iterations);
+}
+
+static uint64_t empty_loop(driver *at, uint64_t iterations) {
+    return work(at, MODE_EMPTY, iterations);
+}
+
+static void *setup(assay_job *job) {
+    return copies_open(job, COPIES(job), begin_timed);
+}
+
+static uint64_t loop_all(assay_job *job, void *all, uint64_t iterations) {
     (void)job;
-    return work(state, MODE_TIMED, iterations);
+    return copies_run(all, loop, iterations);
 }
 
 // The least of several runs, since nothing but noise makes one longer.
 static double empty_loop_ns(assay_job *job) {
     enum { RUNS = 5, RUN_NS = 500000 };
-    driver *at = begin(job, MODE_EMPTY);
+    copies *all = copies_open(job, COPIES(job), begin_empty);
     double least = 0;
     for (uint64_t iterations = 1, runs = 0; runs < RUNS;) {
-        uint64_t start = clock_wall_ns(), calls = work(at, MODE_EMPTY, iterations);
+        uint64_t start = clock_wall_ns(), calls = copies_run(all, empty_loop, iterations);
         uint64_t spent = clock_wall_ns() - start;
-        if (spent < RUN_NS && runs == 0)
+        if (spent < RUN_NS * all->count && runs == 0)
             iterations *= 2;
         else if (runs++ == 0 || (double)spent / (double)calls < least)
             least = (double)spent / (double)calls;
@@ -50,26 +80,34 @@ static double empty_loop_ns(assay_job *job) {
 }
 
 static void check(assay_job *job, void *state) {
-    driver_check(state);
+    const copies *all = state;
+    for (size_t i = 0; i < all->count; i++)
+        CHECK_BLOCKS(all->drivers[i]);
     if (!assay_gating(job))
         return;
     assay_fact(job, "empty_loop_ns", empty_loop_ns(job));
-    REPORT_MORE(job, state);
+    REPORT_MORE(job, all->drivers[0]);
 }
 
 // The calls that will be timed, from the same seed, each of them judged. If that takes too long the
 // rest are only worked out, so that the digest does not depend on the allocator's speed.
-static void check_sequence(assay_job *job) {
+static uint64_t judge_sequence(driver *at, uint64_t wanted) {
     static const uint64_t JUDGING_NS = 4000000000;
-    driver *at = begin(job, MODE_JUDGED);
     uint64_t start = clock_wall_ns();
-    for (uint64_t calls = 0, iterations = 1; calls < JUDGED_CALLS;
-         iterations += iterations / 2 + 1) {
+    for (uint64_t calls = 0, iterations = 1; calls < wanted; iterations += iterations / 2 + 1) {
         if (!at->spare && calls > 0 && clock_wall_ns() - start > JUDGING_NS)
             driver_stop_judging(at);
         calls += work(at, MODE_JUDGED, iterations);
     }
-    driver_finish(at);
+    return driver_finish(at);
+}
+
+static void check_sequence(assay_job *job) {
+    copies *all = copies_open(job, COPIES(job), begin_judged);
+    assay_digest(job, copies_run(all, judge_sequence, divide_up(JUDGED_CALLS, all->count)));
+    // Judged calls take turns. With one copy, the case does not rely on this clause.
+    if (all->count > 1)
+        check_contract_contention(job);
 }
 
 static const assay_clause clauses[] = {
@@ -78,4 +116,4 @@ static const assay_clause clauses[] = {
 
 #define ALLOC_CASE                                                                                 \
     .unit = "call", .variants = allocator_variants, .prepare = prepare, .setup = setup,            \
-    .loop = loop, .check = check, .clauses = clauses
+    .loop = loop_all, .check = check, .clauses = clauses

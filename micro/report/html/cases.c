@@ -4,6 +4,7 @@
 #include "report/counts.h"
 #include "report/html/charts.h"
 #include "report/html/sections.h"
+#include "report/memory.h"
 #include "report/summary/functions.h"
 #include "report/summary/outcome.h"
 
@@ -102,8 +103,10 @@ static void put_counts(FILE *out, const json_t *entry) {
 }
 
 static void put_details(FILE *out, const json_t *entry) {
-    grid table = {"lrrrrl",
-                  text_split("variant,CPU time,peak MiB,memory ratio,page faults,digest", ',')};
+    grid table = {
+        "lrrrlrl",
+        text_split("variant,CPU time,peak MiB,memory ratio,memory verdict,page faults,digest",
+                   ',')};
     FOR_EACH (variant, entry, "variants") {
         double cpu_ns = get_number(variant, "cpu_ns_per_unit"),
                peak = get_number(variant, "peak_bytes"),
@@ -113,6 +116,7 @@ static void put_details(FILE *out, const json_t *entry) {
         grid_add(&table, "%s",
                  format_peak(peak, json_is_true(json_object_get(variant, "peak_is_a_bound"))));
         grid_add(&table, "%s", format_peak_ratio(entry, variant));
+        grid_add(&table, "%s", memory_verdict(variant, &memory_measures[MEMORY_PEAK]));
         grid_add(&table, "%s", isnan(faults) ? "" : format_count(faults));
         grid_add(&table, "%s", get_text(variant, "digest"));
     }
@@ -132,6 +136,7 @@ void section_cases(FILE *out, const json_t *results) {
                 entry_place ? "" : "<h2>Cases</h2>\n", entry_place + 1, escaped(case_title(entry)));
         put_ratios(out, entry);
         put_notes(out, entry);
+        chart_memory(out, entry);
         chart_profiles(out, entry);
         chart_distributions(out, entry);
         chart_phases(out, entry);

@@ -3,8 +3,9 @@
 #include <math.h>
 
 #include "report/html/axis.h"
+#include "report/memory.h"
 
-enum { BINS = 60, PATTERNS = 6 };
+enum { BINS = 60, PATTERNS = 6, MIB = 1 << 20 };
 
 static void open_row(FILE *out, const char *label) {
     fprintf(out, "<div class=row><div class=name>%s</div><div class=figures>", escaped(label));
@@ -44,6 +45,12 @@ static void put_mark(FILE *out, const char *kind, const axis *scale, double valu
     fprintf(out, "<line class=%s x1=\"%.2f%%\" x2=\"%.2f%%\" y2=\"100%%\"/>", kind, x, x);
 }
 
+static void put_estimate(FILE *out, const axis *scale, interval figure) {
+    put_span(out, "interval", scale, figure.low, figure.high, 20);
+    fprintf(out, "<circle class=estimate cx=\"%.2f%%\" cy=\"50%%\" r=\"4.5\"/>",
+            axis_place(scale, figure.value));
+}
+
 void chart_ratios(FILE *out, const ratio_row *rows, size_t count, double margin) {
     axis scale = {0};
     interval ratio;
@@ -75,16 +82,57 @@ void chart_ratios(FILE *out, const ratio_row *rows, size_t count, double margin)
         open_plot(out, &scale);
         put_span(out, "margin", &scale, 1 - margin, 1 + margin, 100);
         put_mark(out, "unity", &scale, 1);
-        if (judged) {
-            put_span(out, "interval", &scale, ratio.low, ratio.high, 20);
-            fprintf(out, "<circle class=estimate cx=\"%.2f%%\" cy=\"50%%\" r=\"4.5\"/>",
-                    axis_place(&scale, ratio.value));
-        }
+        if (judged)
+            put_estimate(out, &scale, ratio);
         fputs("</svg></div>\n", out);
     }
     if (any)
         put_ticks(out, &scale, false);
     fputs("</div>\n", out);
+}
+
+static void put_memory(FILE *out, const json_t *entry, const memory_measure *measure,
+                       const axis *scale) {
+    fprintf(out,
+            "<h4>Memory: %s <small>in MiB, over fresh processes; a dashed line is what is "
+            "live</small></h4><div class=\"chart memory\">\n",
+            measure->name);
+    FOR_EACH (variant, entry, "variants") {
+        footprint range;
+        if (!get_footprint(&range, variant, measure))
+            continue;
+        double live = get_number(variant, measure->live) / MIB, most = range.most / MIB;
+        open_row(out, variant_label(entry, variant_place));
+        put_verdict(out, get_text(variant, measure->verdict));
+        fprintf(out, " <span>%s MiB</span> <span>%s</span>", format_number(most),
+                format_factor(memory_ratio(entry, variant, measure)));
+        open_plot(out, scale);
+        if (live >= scale->low)
+            put_mark(out, "unity", scale, live);
+        put_estimate(out, scale, (interval){most, range.least / MIB, most});
+        fputs("</svg></div>\n", out);
+    }
+    put_ticks(out, scale, false);
+    fputs("</div>\n", out);
+}
+
+// The measures share a scale, so that what was given back can be seen.
+void chart_memory(FILE *out, const json_t *entry) {
+    if (!case_rested(entry))
+        return;
+    axis scale = {0};
+    FOR_EACH (variant, entry, "variants") {
+        FOR_EACH_MEASURE (measure) {
+            axis_cover(&scale, get_number(variant, measure->least) / MIB);
+            axis_cover(&scale, get_number(variant, measure->most) / MIB);
+            axis_cover(&scale, get_number(variant, measure->live) / MIB);
+        }
+    }
+    axis_finish(&scale);
+    FOR_EACH_MEASURE (measure)
+        put_memory(out, entry, measure, &scale);
+    text_list notes = memory_notes(entry);
+    put_sentences(out, &notes);
 }
 
 static void put_histogram(FILE *out, const axis *scale, const double *samples, size_t count) {

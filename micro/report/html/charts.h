@@ -14,9 +14,11 @@ void chart_ratios(FILE *out, const ratio_row *rows, size_t count, double margin)
 
 // These take a case, and draw nothing if it lacks their figures.
 void chart_distributions(FILE *out, const json_t *entry);
+void chart_memory(FILE *out, const json_t *entry);
 void chart_phases(FILE *out, const json_t *entry);
 void chart_profiles(FILE *out, const json_t *entry);
 void chart_timeline(FILE *out, const json_t *entry);
 
-// One for each parameter that was swept, at each choice of the others.
+// For each parameter that was swept, at each choice of the others: time, or throughput by threads,
+// and memory if that was measured after a rest.
 void chart_sweeps(FILE *out, const json_t *results);

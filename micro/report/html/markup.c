@@ -15,8 +15,9 @@ const char *escaped_sentence(const char *sentence) {
 }
 
 void put_verdict(FILE *out, const char *word) {
-    static const char *const signs[][2] = {{"faster", "▼"}, {"slower", "▲"}, {"same", "="},
-                                           {"unsure", "?"}, {"fail", "✕"},   {"pass", "✓"}};
+    static const char *const signs[][2] = {{"faster", "▼"},  {"slower", "▲"}, {"same", "="},
+                                           {"unsure", "?"},  {"fail", "✕"},   {"pass", "✓"},
+                                           {"smaller", "▼"}, {"larger", "▲"}};
     for (size_t i = 0; i < COUNT_OF(signs); i++) {
         if (strcmp(word, signs[i][0]) == 0) {
             fprintf(out, "<span class=\"verdict %s\">%s&nbsp;%s</span>", word, signs[i][1], word);

@@ -32,7 +32,7 @@ const char page_style[] =
     "details{margin-top:.7rem}summary{cursor:pointer}\n"
     ".failure{border-left:4px solid var(--fail);padding-left:.7rem;margin:.7rem 0}\n"
     ".verdict{font-weight:600;color:var(--soft)}\n"
-    ".faster{color:var(--good)}.slower{color:var(--bad)}.fail{color:var(--fail)}\n"
+    ".faster,.smaller{color:var(--good)}.slower,.larger{color:var(--bad)}.fail{color:var(--fail)}\n"
     ".outcomes{padding:0}.outcomes li,dl{display:grid;gap:0 1rem;\n"
     "grid-template-columns:1fr 1fr}\n"
     ".outcomes li{padding:.25rem 0;border-top:1px solid var(--rule)}\n"

@@ -5,6 +5,7 @@
 
 #include "report/html/axis.h"
 #include "report/html/charts.h"
+#include "result/memory.h"
 
 enum { SERIES_STYLES = 6, X_LABELS_MAX = 6 };
 
@@ -13,12 +14,15 @@ typedef struct {
     double x; // from 0 to 100
 } sweep_point;
 
+typedef enum { TIME, THROUGHPUT, INSTRUCTIONS, PEAK, RESIDENT } quantity;
+
 typedef struct {
     const char *param;
+    quantity shown;
     sweep_point *points;
     size_t count;
     text_list series; // the variants' labels
-    bool timed;       // or else it is of instructions
+    double units;     // that count as one, in a throughput
 } sweep;
 
 static const char *family_of(const json_t *entry, const char *param) {
@@ -27,8 +31,34 @@ static const char *family_of(const json_t *entry, const char *param) {
 }
 
 static double figure_of(const sweep *curve, const json_t *variant) {
-    return curve->timed ? get_number(variant, "ns_per_unit")
-                        : get_number(json_object_get(variant, "counts"), "instructions");
+    switch (curve->shown) {
+    case TIME:
+        return get_number(variant, "ns_per_unit");
+    case THROUGHPUT:
+        return 1e9 / get_number(variant, "ns_per_unit") / curve->units;
+    case INSTRUCTIONS:
+        return get_number(json_object_get(variant, "counts"), "instructions");
+    default:
+        return has_rested(variant)
+                   ? get_number(variant, curve->shown == PEAK ? "peak_bytes" : "resident_bytes") /
+                         (1 << 20)
+                   : NAN;
+    }
+}
+
+static const char *caption_of(const sweep *curve) {
+    const char *unit = get_text(curve->points[0].entry, "unit");
+    switch (curve->shown) {
+    case TIME:
+        return text_format("time per %s", unit);
+    case THROUGHPUT:
+        return text_format("throughput, in %s%ss a second", curve->units > 1 ? "million " : "",
+                           unit);
+    case INSTRUCTIONS:
+        return text_format("instructions per %s", unit);
+    default:
+        return curve->shown == PEAK ? "peak MiB" : "resident MiB";
+    }
 }
 
 static double figure_at(const sweep *curve, size_t point, size_t series) {
@@ -67,8 +97,10 @@ static void place_points(sweep *curve) {
     }
 }
 
-static sweep gather(const json_t *entries, const char *param) {
-    sweep curve = {param, arena_alloc(json_array_size(entries), sizeof *curve.points)};
+static sweep gather(const json_t *entries, const char *param, quantity shown) {
+    static const double MILLION_A_SECOND_NS = 1e3;
+    sweep curve = {param, shown, arena_alloc(json_array_size(entries), sizeof *curve.points),
+                   .units = 1};
     text_list values = {0};
     for (size_t i = 0; i < json_array_size(entries); i++) {
         const json_t *entry = json_array_get(entries, i),
@@ -76,8 +108,10 @@ static sweep gather(const json_t *entries, const char *param) {
         if (!text_list_add_new(&values, scalar_text(value)))
             continue;
         curve.points[curve.count++] = (sweep_point){entry, value};
-        FOR_EACH (variant, entry, "variants")
-            curve.timed |= is_timed(variant);
+        FOR_EACH (variant, entry, "variants") {
+            if (get_number(variant, "ns_per_unit") <= MILLION_A_SECOND_NS)
+                curve.units = 1e6;
+        }
     }
     for (size_t i = 0; i < curve.count; i++) {
         FOR_EACH (variant, curve.points[i].entry, "variants") {
@@ -123,7 +157,7 @@ static void put_frame(FILE *out, const sweep *curve, const axis *scale) {
         fprintf(out,
                 "<line class=rule x2=\"100%%\" y1=\"%.2f%%\" y2=\"%.2f%%\"/><text x=\"-6\" "
                 "y=\"%.2f%%\" dy=\"4\" text-anchor=\"end\">%s</text>",
-                y, y, y, axis_label(scale->ticks[i], curve->timed));
+                y, y, y, axis_label(scale->ticks[i], curve->shown == TIME));
     }
     double labelled = -INFINITY;
     for (const sweep_point *point = curve->points; point < curve->points + curve->count; point++) {
@@ -147,9 +181,9 @@ static void put_figures(FILE *out, const sweep *curve) {
         for (size_t series = 0; series < curve->series.count; series++) {
             double figure = figure_at(curve, i, series);
             grid_add(&table, "%s",
-                     !(figure > 0)  ? ""
-                     : curve->timed ? format_duration(figure)
-                                    : format_number(figure));
+                     !(figure > 0)          ? ""
+                     : curve->shown == TIME ? format_duration(figure)
+                                            : format_number(figure));
         }
     }
     fputs("<details><summary>The figures</summary>", out);
@@ -157,12 +191,23 @@ static void put_figures(FILE *out, const sweep *curve) {
     fputs("</details>", out);
 }
 
+// A curve that flattens for lack of CPUs says nothing of the variants.
+static void put_crowding(FILE *out, const sweep *curve) {
+    for (const sweep_point *point = curve->points; point < curve->points + curve->count; point++) {
+        double cores = get_number(point->entry, "cores");
+        if (curve->shown == THROUGHPUT && json_number_value(point->value) > cores) {
+            fprintf(out, "<p class=label>From %s on, the threads take turns on %.0f CPU%s.</p>",
+                    escaped(scalar_text(point->value)), cores, cores == 1 ? "" : "s");
+            return;
+        }
+    }
+}
+
 static void put_sweep(FILE *out, sweep *curve, const char *family) {
     place_points(curve);
     axis scale = {0};
-    fprintf(out, "<section class=sweep><h3>%s <small>%s per %s, by %s</small></h3><p class=legend>",
-            escaped(family), curve->timed ? "time" : "instructions",
-            escaped(get_text(curve->points[0].entry, "unit")), escaped(curve->param));
+    fprintf(out, "<section class=sweep><h3>%s <small>%s, by %s</small></h3><p class=legend>",
+            escaped(family), escaped(caption_of(curve)), escaped(curve->param));
     for (size_t series = 0; series < curve->series.count; series++) {
         for (size_t i = 0; i < curve->count; i++)
             axis_cover(&scale, figure_at(curve, i, series));
@@ -179,8 +224,19 @@ static void put_sweep(FILE *out, sweep *curve, const char *family) {
     for (size_t series = 0; series < curve->series.count; series++)
         put_series(out, curve, &scale, series);
     fputs("</svg></div>\n", out);
+    put_crowding(out, curve);
     put_figures(out, curve);
     fputs("</section>\n", out);
+}
+
+// Gives whether there was a curve to draw. The first gets the heading.
+static bool try_sweep(FILE *out, sweep curve, const char *family, const char **heading) {
+    if (curve.count < 2 || curve.series.count == 0)
+        return false;
+    fputs(*heading, out);
+    *heading = "";
+    put_sweep(out, &curve, family);
+    return true;
 }
 
 void chart_sweeps(FILE *out, const json_t *results) {
@@ -196,12 +252,11 @@ void chart_sweeps(FILE *out, const json_t *results) {
     json_object_foreach (families, family, by_param) {
         json_object_foreach (by_param, param, value) {
             size_t mark = arena_mark();
-            sweep curve = gather(value, param);
-            if (curve.count > 1 && curve.series.count > 0) {
-                fputs(heading, out);
-                heading = "";
-                put_sweep(out, &curve, family);
-            }
+            bool scales = strcmp(param, "threads") == 0 || strcmp(param, "cores") == 0;
+            if (!try_sweep(out, gather(value, param, scales ? THROUGHPUT : TIME), family, &heading))
+                try_sweep(out, gather(value, param, INSTRUCTIONS), family, &heading);
+            try_sweep(out, gather(value, param, PEAK), family, &heading);
+            try_sweep(out, gather(value, param, RESIDENT), family, &heading);
             arena_release(mark);
         }
     }

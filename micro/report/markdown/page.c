@@ -12,6 +12,7 @@
 #include "report/counts.h"
 #include "report/export.h"
 #include "report/markdown/markup.h"
+#include "report/memory.h"
 #include "report/profile.h"
 #include "report/summary/functions.h"
 #include "report/summary/headline.h"
@@ -87,13 +88,17 @@ static void put_findings(FILE *out, finding_list list, void put(FILE *, finding)
 }
 
 static void put_variants(FILE *out, const json_t *entry) {
-    grid table = {"lrrlrr"};
+    bool shows_peak = !case_rested(entry);
+    grid table = {shows_peak ? "lrrlrrl" : "lrrl"};
     grid_add(&table, "variant");
     grid_add(&table, "time per %s", text_printable(get_text(entry, "unit")));
     grid_add(&table, "%s", ratio_heading(entry));
     grid_add(&table, "verdict");
-    grid_add(&table, "peak MiB");
-    grid_add(&table, "memory ratio");
+    if (shows_peak) {
+        grid_add(&table, "peak MiB");
+        grid_add(&table, "memory ratio");
+        grid_add(&table, "memory verdict");
+    }
     FOR_EACH (one, entry, "variants") {
         interval ratio;
         bool timed = is_timed(one);
@@ -101,9 +106,12 @@ static void put_variants(FILE *out, const json_t *entry) {
         grid_add(&table, "%s", timed ? format_duration(get_number(one, "ns_per_unit")) : "");
         grid_add(&table, "%s", get_interval(&ratio, one, "ratio") ? format_interval(ratio) : "");
         grid_add(&table, "%s", text_printable(get_text(one, timed ? "verdict" : "gate")));
+        if (!shows_peak)
+            continue;
         grid_add(&table, "%s",
                  format_peak(get_number(one, "peak_bytes"), get_flag(one, "peak_is_a_bound")));
         grid_add(&table, "%s", format_peak_ratio(entry, one));
+        grid_add(&table, "%s", memory_verdict(one, &memory_measures[MEMORY_PEAK]));
     }
     markdown_table(out, &table, 0);
 }
@@ -137,6 +145,10 @@ static void put_case(FILE *out, const json_t *entry) {
         fprintf(out, "#### %s\n\n", markdown_code(case_title(entry), false));
     put_variants(out, entry);
     put_notes(out, entry);
+    grid memory = memory_table(entry);
+    markdown_table(out, &memory, 0);
+    text_list on_memory = memory_notes(entry);
+    markdown_list(out, &on_memory);
     grid counts = counts_table(entry, NAME_WIDTH, named);
     markdown_table(out, &counts, 0);
     text_list notes = counts_notes(entry);

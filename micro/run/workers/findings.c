@@ -15,6 +15,10 @@ void findings_collect(const worker *own, variant_run *one) {
     for (size_t i = 0; i < min_size(box->variables_read.count, VARIABLES_MAX); i++)
         text_list_add_new(&one->variables_read, box->variables_read.names[i]);
     variant_note_peak(one, (double)box->peak_bytes);
+    if (box->has_live_bytes) {
+        set_integer(one->findings, "peak_live_bytes", (double)box->peak_live_bytes);
+        set_integer(one->findings, "live_bytes", (double)box->live_bytes);
+    }
     set_readings(one->findings, "facts", &box->facts);
     set_timeline(one->findings, &box->spans);
     for (size_t i = 0; i < CONTEXT_MAX && box->context[i].key[0]; i++)

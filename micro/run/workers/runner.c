@@ -14,6 +14,7 @@
 #include "result/read.h"
 #include "run/profiling.h"
 #include "run/workers/gate.h"
+#include "run/workers/resting.h"
 
 static const double BATCH_SECONDS = 25e-6, WORKER_BATCHES = 200, WORKER_SECONDS_MAX = 0.025;
 static const double WARM_UP_SHARE = 0.05;
@@ -200,7 +201,7 @@ static void take_turn(race *current, size_t member) {
 static void check_last_batch(variant_timer *own, bool stays) {
     if (!own->process.pid)
         return;
-    if (!own->has_own_peak)
+    if (!own->has_own_peak && !resting_is_wanted(own->process.serves))
         variant_note_peak(own->process.serves, worker_peak_bytes(&own->process));
     if (worker_order(&own->process, ORDER_CHECK, 0) && !stays)
         worker_retire(&own->process);
@@ -222,6 +223,10 @@ static void gate(void *context, variant_run *one) {
 
 static void release(void *context, variant_run *one, bool stays) {
     check_last_batch(timer_of(context, one), stays);
+}
+
+static void measure_memory(void *context, variant_run *const *variants, size_t count) {
+    resting_measure(&((worker_runner *)context)->group, variants, count);
 }
 
 // In a worker of its own, so that counting does not disturb the times.
@@ -306,16 +311,26 @@ static const char *repeat_command(const case_run *run) {
                                                 text_join(&names, ","));
 }
 
+// An allocator's threads are woken for each batch, which must be long enough to hide that.
+static double least_batch_seconds(const case_run *run) {
+    static const double SECONDS_A_THREAD = 1e-3, THREADS_COUNTED = 8;
+    const case_info *declared = run->planned->declared;
+    double seconds = declared->batch_seconds > 0 ? declared->batch_seconds : BATCH_SECONDS;
+    return declared->flags & ASSAY_PRELOADS && run->cores_wanted > 1
+               ? fmax(seconds, SECONDS_A_THREAD * fmin((double)run->cores_wanted, THREADS_COUNTED))
+               : seconds;
+}
+
 json_t *workers_run(case_run *run) {
     const case_info *declared = run->planned->declared;
-    double batch_seconds = declared->batch_seconds > 0 ? declared->batch_seconds : BATCH_SECONDS;
+    run->cores_wanted = cores_wanted(run);
+    double batch_seconds = least_batch_seconds(run);
     bool chosen = declared->worker_seconds > 0;
     double longest = chosen ? declared->worker_seconds : WORKER_SECONDS_MAX;
     double worker_seconds = chosen ? longest : fmin(WORKER_BATCHES * batch_seconds, longest);
     worker_runner state = {workers_begin(run), .batch_ns = 1e9 * batch_seconds};
     // Workers inherit this. The parent shares their cores, so that a lone one never idles between
     // batches.
-    run->cores_wanted = cores_wanted(run);
     run->cores = cpus_pin(run->cores_wanted ? run->cores_wanted : THREADS_MAX,
                           run->whole->options.cpus != NULL);
     race_case(run, &(runner){&state,
@@ -326,7 +341,8 @@ json_t *workers_run(case_run *run) {
                              take_turn,
                              end_generation,
                              release,
-                             {count_events, run_wrapped}});
+                             {count_events, run_wrapped},
+                             measure_memory});
     cpus_unpin();
     return case_result(run, repeat_command(run));
 }

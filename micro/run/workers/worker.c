@@ -85,7 +85,7 @@ static const char *activity(const worker *own, order what, uint64_t argument) {
         [ORDER_OPEN] = "while starting", [ORDER_PREPARE] = "while building the input",
         [ORDER_SETUP] = "in setup",      [ORDER_BATCH] = "in the loop",
         [ORDER_COUNT] = "in the loop",   [ORDER_CHECK] = "in the check",
-        [ORDER_QUIT] = "while exiting"};
+        [ORDER_REST] = "while resting",  [ORDER_QUIT] = "while exiting"};
     if (what == ORDER_CLAUSE)
         return text_format("in clause '%s'",
                            own->group->run->planned->declared->clauses[argument].name);
