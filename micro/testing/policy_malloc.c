@@ -22,7 +22,6 @@ __attribute__((constructor)) static void choose_policy(void) {
     const char *policy = getenv("POLICY");
     careless = policy && strcmp(policy, "careless") == 0;
     if (policy && strcmp(policy, "hoarding") == 0) {
-        mallopt(M_ARENA_MAX, 1);
         mallopt(M_MMAP_MAX, 0);
         mallopt(M_TRIM_THRESHOLD, -1);
     } else {

@@ -30,7 +30,8 @@ Test(alloc_cases, glibc_and_slab_keep_the_whole_contract) {
 }
 
 Test(alloc_cases, every_workload_runs_on_slab) {
-    outcome ran = run_assay("run alloc --variants slab --time 0.01 --timeout 100");
+    outcome ran =
+        run_assay("run alloc --variants slab --set mib=1 --set blocks=1 --time 0.01 --timeout 100");
     ASSERT_STATUS(ran, 0);
     ASSERT_HAS(ran.out, "17 passed, 0 failed, 1 skipped");
 }

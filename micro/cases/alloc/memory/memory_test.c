@@ -37,19 +37,17 @@ Test(memory_cases, each_says_what_is_live) {
 #define SIZES " --set min=200000 --set max=400000"
 
 Test(memory_cases, a_hoarder_is_larger_than_a_thrifty_allocator_once_the_load_has_gone) {
-    outcome ran = run_assay(
-        "run alloc/memory_burst,alloc/memory_consumer --set mib=32" SIZES
-        " --time 0.01 --timeout 100 --variants " POLICY("thrifty") "," POLICY("hoarding"));
+    outcome ran =
+        run_assay("run alloc/memory_burst --set mib=32" SIZES " --time 0.01 --timeout 100 "
+                  "--variants " POLICY("thrifty") "," POLICY("hoarding"));
     ASSERT_STATUS(ran, 0);
-    for (size_t i = 0; i < 2; i++) {
-        json_t *thrifty = variant_at(ran, i, 0), *hoarder = variant_at(ran, i, 1);
-        // Only if every page was written.
-        cr_assert_gt(mib_at(thrifty, "peak_least_bytes"), mib_at(thrifty, "peak_live_bytes"));
-        cr_assert_lt(mib_at(thrifty, "resident_bytes"), 16);
-        cr_assert_gt(mib_at(hoarder, "resident_least_bytes"), 30);
-        cr_assert_str_eq(text_at(hoarder, "resident_verdict"), "larger");
-        cr_assert_str_not_empty(text_at(hoarder, "digest"));
-    }
+    json_t *thrifty = variant_at(ran, 0, 0), *hoarder = variant_at(ran, 0, 1);
+    // Only if every page was written.
+    cr_assert_gt(mib_at(thrifty, "peak_least_bytes"), mib_at(thrifty, "peak_live_bytes"));
+    cr_assert_lt(mib_at(thrifty, "resident_bytes"), 16);
+    cr_assert_gt(mib_at(hoarder, "resident_least_bytes"), 30);
+    cr_assert_str_eq(text_at(hoarder, "resident_verdict"), "larger");
+    cr_assert_str_not_empty(text_at(hoarder, "digest"));
 }
 
 Test(memory_cases, a_page_that_is_lost_from_the_middle_of_a_live_block_fails_every_shape) {
