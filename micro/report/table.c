@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "report/memory.h"
+#include "report/memory/figures.h"
 #include "report/summary/outcome.h"
 
 enum { OUTPUT_LINES_ON_FAILURE = 3, NOTE_WIDTH = 80, NAME_WIDTH_MAX = 40 };

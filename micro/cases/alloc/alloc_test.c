@@ -12,8 +12,8 @@ Test(alloc_cases, a_preload_is_skipped_under_asan) {
 }
 
 Test(alloc_cases, the_workloads_themselves_are_clean) {
-    outcome ran =
-        run_assay("check alloc --variants system --clause sequence --set slots=16 --timeout 100");
+    outcome ran = run_assay(
+        "check alloc --variants system --clause sequence --set slots=16 --set mib=1 --timeout 100");
     ASSERT_STATUS(ran, 0);
 }
 

@@ -4,7 +4,7 @@
 #include "report/counts.h"
 #include "report/html/charts.h"
 #include "report/html/sections.h"
-#include "report/memory.h"
+#include "report/memory/figures.h"
 #include "report/summary/functions.h"
 #include "report/summary/outcome.h"
 

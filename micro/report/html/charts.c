@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "report/html/axis.h"
-#include "report/memory.h"
+#include "report/memory/figures.h"
 
 enum { BINS = 60, PATTERNS = 6, MIB = 1 << 20 };
 

@@ -12,7 +12,7 @@
 #include "report/counts.h"
 #include "report/export.h"
 #include "report/markdown/markup.h"
-#include "report/memory.h"
+#include "report/memory/figures.h"
 #include "report/profile.h"
 #include "report/summary/functions.h"
 #include "report/summary/headline.h"

@@ -1,4 +1,4 @@
-#include "report/memory.h"
+#include "report/memory/figures.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "report/memory.h"
+#include "report/memory/figures.h"
 
 #include "report/summary/outcome.h"
 
