@@ -291,6 +291,16 @@ worker_group workers_begin(case_run *run) {
                           .expected_digest = planned->expected_digest};
 }
 
+// An allocator's threads are woken for each batch, which must be long enough to hide that.
+static double least_batch_seconds(const case_run *run) {
+    static const double SECONDS_A_THREAD = 1e-3, THREADS_COUNTED = 8;
+    const case_info *declared = run->planned->declared;
+    double seconds = declared->batch_seconds > 0 ? declared->batch_seconds : BATCH_SECONDS;
+    return declared->flags & ASSAY_PRELOADS && run->cores_wanted > 1
+               ? fmax(seconds, SECONDS_A_THREAD * fmin((double)run->cores_wanted, THREADS_COUNTED))
+               : seconds;
+}
+
 // A simulation gets one core, so that its threads, and so its counts, repeat.
 static size_t cores_wanted(const case_run *run) {
     const case_info *declared = run->planned->declared;
@@ -309,16 +319,6 @@ static const char *repeat_command(const case_run *run) {
     return run->planned->stage ? run->whole->options.line
                                : replay_command(run->whole, run->planned, run->whole->options.kind,
                                                 text_join(&names, ","));
-}
-
-// An allocator's threads are woken for each batch, which must be long enough to hide that.
-static double least_batch_seconds(const case_run *run) {
-    static const double SECONDS_A_THREAD = 1e-3, THREADS_COUNTED = 8;
-    const case_info *declared = run->planned->declared;
-    double seconds = declared->batch_seconds > 0 ? declared->batch_seconds : BATCH_SECONDS;
-    return declared->flags & ASSAY_PRELOADS && run->cores_wanted > 1
-               ? fmax(seconds, SECONDS_A_THREAD * fmin((double)run->cores_wanted, THREADS_COUNTED))
-               : seconds;
 }
 
 json_t *workers_run(case_run *run) {
