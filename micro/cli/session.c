@@ -17,6 +17,7 @@
 #include "report/profile.h"
 #include "report/save.h"
 #include "report/summary/headline.h"
+#include "report/summary/suite.h"
 #include "report/table.h"
 #include "report/triage.h"
 #include "run/checkout.h"
@@ -177,6 +178,7 @@ static void print_conclusions(const session *work, const summary *all) {
         if (json_object_get(work->result, sections[i].key))
             sections[i].print(work->out, json_object_get(work->result, sections[i].key));
     bisection_print(work->out, work->result);
+    suite_print(work->out, work->result);
     if (all->counts_file)
         fprintf(work->out,
                 "These are simulated counts, not time. Caches: %s (%s).\n"

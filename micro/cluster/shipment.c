@@ -11,6 +11,7 @@
 #include "cuda/module.h"
 #include "fuzzing/afl.h"
 #include "os/files.h"
+#include "plan/suite.h"
 #include "process/interrupt.h"
 
 static const off_t COPIED_BYTES_MAX = (off_t)1 << 30;
@@ -237,6 +238,11 @@ status ship_plan(json_t *described, const char *folder, const plan *whole, reaso
             if (own->module && variant_file(own))
                 add_if_there(&bundle, CUDA_MODULE_FILE);
         }
+        text_list scripts = one->declared->is_suite
+                                ? matching_paths(beside_executable(SUITE_FOLDER), "*")
+                                : (text_list){0};
+        for (size_t i = 0; i < scripts.count; i++)
+            add_if_there(&bundle, text_format(SUITE_FOLDER "/%s", name_of(scripts.items[i])));
         text_list inputs = plan_input_files(one);
         for (size_t i = 0; i < inputs.count; i++)
             if (ship_input(described, folder, inputs.items[i], why) != STATUS_OK)

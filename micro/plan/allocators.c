@@ -7,13 +7,18 @@
 #include "os/elf_file.h"
 #include "process/shell.h"
 
-// The program may change its folder. The loader splits its list at spaces and colons, so such a
-// path goes by a descriptor of ours.
-static const char *path_for_loader(const char *path) {
+// The loader splits its list at spaces and colons, so such a path goes by a descriptor of ours.
+const char *path_for_loader(const char *path) {
     const char *absolute = arena_own(g_canonicalize_filename(path, NULL), g_free);
     return strpbrk(absolute, " :$")
                ? text_format("/proc/%d/fd/%d", getpid(), open(path, O_RDONLY | O_CLOEXEC))
                : absolute;
+}
+
+status allocator_check(const variant_plan *one, reason *why) {
+    return one->preload && !elf_exports(one->preload->path, "malloc")
+               ? FAIL(why, STATUS_BAD_INPUT, "%s does not export malloc", one->preload->path)
+               : STATUS_OK;
 }
 
 static status read_allocator(variant_plan *read, const case_info *preloading, const char *written,
@@ -25,10 +30,9 @@ static status read_allocator(variant_plan *read, const case_info *preloading, co
                    ? FAIL(why, STATUS_BAD_INPUT, "a library's path needs a slash: write ./%s", name)
                    : FAIL(why, STATUS_BAD_INPUT, "there is no allocator '%s'; %s", name,
                           text_suggest(name, &valid));
-    if (variant_read(read, preloading, written, why) != STATUS_OK)
+    if (variant_read(read, preloading, written, why) != STATUS_OK ||
+        allocator_check(read, why) != STATUS_OK)
         return STATUS_BAD_INPUT;
-    if (read->preload && !elf_exports(read->preload->path, "malloc"))
-        return FAIL(why, STATUS_BAD_INPUT, "%s does not export malloc", read->preload->path);
     text_list_add(&read->environment,
                   read->preload ? text_format("LD_PRELOAD=%s", path_for_loader(read->preload->path))
                                 : "LD_PRELOAD");

@@ -9,11 +9,14 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "plan/suite.h"
 #include "process/process.h"
 #include "stamp/worker_sources.h"
 #include "worker/mailbox.h"
 
 const case_info program_case = {.name = "cmd", .unit = "run"};
+
+#define DEFAULT_SET "default"
 
 static const case_info no_case;
 
@@ -195,6 +198,16 @@ static int by_name(const void *left, const void *right) {
     return strcmp(((const case_info *)left)->name, ((const case_info *)right)->name);
 }
 
+static void add_suite(GArray *cases) {
+    const case_info *preloading = (const case_info *)cases->data;
+    while (preloading->name && !(preloading->flags & ASSAY_PRELOADS))
+        preloading++;
+    if (!preloading->name || cases_find((const case_info *)cases->data, SUITE_CASE))
+        return;
+    case_info suite = suite_declare(preloading);
+    g_array_append_val(cases, suite);
+}
+
 static status describe_all(const case_info **found, const text_list *paths, reason *why) {
     g_autoptr(GArray) cases = g_array_new(true, true, sizeof(case_info));
     text_list libraries = {0}, programs = {0};
@@ -208,6 +221,7 @@ static status describe_all(const case_info **found, const text_list *paths, reas
     for (size_t i = 0; i < programs.count && outcome == STATUS_OK; i++)
         outcome = describe(cases, programs.items[i], &(text_list){0}, why);
     if (outcome == STATUS_OK) {
+        add_suite(cases);
         g_array_sort(cases, by_name);
         *found = arena_own(g_array_steal(cases, NULL), g_free);
     }
@@ -270,10 +284,13 @@ const case_info *catalog_find(const char *name) {
     return cases_find(catalog.cases, name);
 }
 
-static bool matches(const case_info *one, const char *pattern) {
+static bool matches(const case_info *one, const char *pattern, bool by_subject) {
     const char *subject = text_split(one->name, '/').items[0];
-    return fnmatch(pattern, one->name, 0) == 0 || strcmp(pattern, subject) == 0 ||
-           strcmp(pattern, text_format("%s/", subject)) == 0;
+    bool is_usual =
+        !(one->flags & ASSAY_ON_REQUEST) && (one->library || catalog.libraries.count == 0);
+    return fnmatch(pattern, one->name, 0) == 0 || (is_usual && strcmp(pattern, DEFAULT_SET) == 0) ||
+           (by_subject &&
+            (strcmp(pattern, subject) == 0 || strcmp(pattern, text_format("%s/", subject)) == 0));
 }
 
 static status refuse_pattern(const char *pattern, reason *why) {
@@ -286,17 +303,16 @@ static status refuse_pattern(const char *pattern, reason *why) {
                 text_suggest(pattern, &valid));
 }
 
-status catalog_match(const case_info ***matched, const char *pattern, reason *why) {
+static status match(const case_info ***matched, const char *pattern, bool to_run, reason *why) {
     size_t count = 0;
     while (catalog.cases[count].name)
         count++;
     const case_info **end = *matched = arena_alloc(count + 1, sizeof(const case_info *));
-    text_list parts = pattern ? text_split(pattern, ',') : (text_list){0}, used = {0};
+    text_list parts = text_split(pattern ? pattern : DEFAULT_SET, ','), used = {0};
     for (const case_info *one = catalog.cases; one->name; one++) {
-        bool wanted = !pattern && !(one->flags & ASSAY_ON_REQUEST) &&
-                      (one->library || catalog.libraries.count == 0);
+        bool wanted = false;
         for (size_t i = 0; i < parts.count; i++) {
-            if (matches(one, parts.items[i])) {
+            if (matches(one, parts.items[i], !(to_run && one->is_suite))) {
                 wanted = true;
                 text_list_add_new(&used, parts.items[i]);
             }
@@ -305,10 +321,18 @@ status catalog_match(const case_info ***matched, const char *pattern, reason *wh
             *end++ = one;
     }
     for (size_t i = 0; i < parts.count; i++)
-        if (!text_list_has(&used, parts.items[i]))
+        if (!text_list_has(&used, parts.items[i]) && strcmp(parts.items[i], DEFAULT_SET) != 0)
             return refuse_pattern(parts.items[i], why);
     return end > *matched ? STATUS_OK
                           : FAIL(why, STATUS_BAD_INPUT, "every case is on request, so name one");
+}
+
+status catalog_match(const case_info ***matched, const char *pattern, reason *why) {
+    return match(matched, pattern, false, why);
+}
+
+status catalog_choose(const case_info ***matched, const char *pattern, reason *why) {
+    return match(matched, pattern, true, why);
 }
 
 const text_list *catalog_libraries(void) {

@@ -21,6 +21,7 @@ typedef struct {
     unsigned flags;
     double batch_seconds, worker_seconds;
     bool has_prepare, has_reset;
+    bool is_suite; // of whole programs, which no worker serves
 } case_info;
 
 #define NEEDS_SANITIZER                                                                            \
@@ -44,9 +45,12 @@ const case_info *cases_find(const case_info *cases, const char *name);
 const case_info *catalog_cases(void);
 // NULL if there is none.
 const case_info *catalog_find(const char *name);
-// `pattern` is a case's name, a subject or a glob, or a list of those with commas. NULL stands for
-// the default set, which is of the libraries if there are any. `matched` ends with NULL.
+// `pattern` is a case's name, a subject or a glob, or a list of those with commas. NULL or
+// "default" stands for the default set, which is of the libraries if there are any. `matched` ends
+// with NULL.
 status catalog_match(const case_info ***matched, const char *pattern, reason *why);
+// The same for cases that are to run. A subject then leaves out its suite, which takes minutes.
+status catalog_choose(const case_info ***matched, const char *pattern, reason *why);
 
 const text_list *catalog_libraries(void);
 // The worker program, and a path that leads to those very bytes even after it is rebuilt.

@@ -4,7 +4,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "plan/allocators.h"
 #include "plan/baseline.h"
+#include "plan/suite.h"
 
 typedef struct {
     const case_info **items;
@@ -124,7 +126,8 @@ static status read_sets(settings *sweeps, const case_list *cases, const text_lis
 }
 
 static status add_variants(case_plan *one, const case_list *cases, text_list names, reason *why) {
-    if (names.count == 0)
+    bool is_usual = names.count == 0;
+    if (is_usual)
         for (const assay_variant *variant = one->declared->variants; variant->name; variant++)
             if (!(variant->flags & (ASSAY_ON_REQUEST | ASSAY_LIBRARY)))
                 text_list_add(&names, variant->name);
@@ -133,23 +136,50 @@ static status add_variants(case_plan *one, const case_list *cases, text_list nam
                     VARIANTS_MAX, one->declared->name);
     variant_plan *variants = arena_alloc(names.count, sizeof *variants);
     one->variants = variants;
-    for (size_t i = 0; i < names.count; i++)
-        if (belongs(cases, one->declared, names.items[i]) &&
-            variant_read(&variants[one->variant_count++], one->declared, names.items[i], why) !=
-                STATUS_OK)
+    for (size_t i = 0; i < names.count; i++) {
+        variant_plan *next = &variants[one->variant_count];
+        bool is_suite = one->declared->is_suite;
+        if (!belongs(cases, one->declared, names.items[i]))
+            continue;
+        if (variant_read(next, one->declared, names.items[i], why) != STATUS_OK ||
+            (is_suite && allocator_check(next, why) != STATUS_OK))
             return STATUS_BAD_INPUT;
+        // The suite races whichever allocators are installed.
+        one->variant_count += !(is_suite && is_usual && next->missing);
+    }
+    return STATUS_OK;
+}
+
+static status add_case(GArray *all, const case_plan *one, reason *why) {
+    if (all->len == CASES_MAX)
+        return FAIL(why, STATUS_BAD_INPUT, "that is more than %d combinations", CASES_MAX);
+    g_array_append_vals(all, one, 1);
+    return STATUS_OK;
+}
+
+// A sweep over `threads` runs the programs that do not take it only once.
+static status add_programs(GArray *all, const case_plan *one, reason *why) {
+    for (const suite_program **chosen = suite_choose(settings_get(&one->params, "program"));
+         *chosen; chosen++) {
+        case_plan narrowed = suite_narrow(one, *chosen);
+        bool is_new = true;
+        for (size_t i = 0; i < all->len; i++) {
+            const case_plan *earlier = &g_array_index(all, case_plan, i);
+            is_new &= earlier->declared != one->declared ||
+                      memcmp(earlier->params.items, narrowed.params.items,
+                             sizeof narrowed.params.items) != 0;
+        }
+        if (is_new && add_case(all, &narrowed, why) != STATUS_OK)
+            return STATUS_BAD_INPUT;
+    }
     return STATUS_OK;
 }
 
 // Adds the case for every combination of the values of `param` and of those after it.
 static status add_sweep(GArray *all, case_plan *one, const assay_option *param,
                         const settings *sweeps, reason *why) {
-    if (!param->name) {
-        if (all->len == CASES_MAX)
-            return FAIL(why, STATUS_BAD_INPUT, "that is more than %d combinations", CASES_MAX);
-        g_array_append_val(all, *one);
-        return STATUS_OK;
-    }
+    if (!param->name)
+        return (one->declared->is_suite ? add_programs : add_case)(all, one, why);
     const char *given = settings_get(sweeps, param->name);
     text_list values =
         text_split(given ? given : param->fallback, option_is_verbatim(param) ? '\0' : ',');
@@ -188,7 +218,7 @@ static void warn_of_twins(text_list *warnings, const case_plan *one) {
 status plan_make(plan *made, const request *asked, reason *why) {
     case_list cases = {0};
     settings sweeps = {0};
-    if (catalog_match(&cases.items, asked->pattern, why) != STATUS_OK)
+    if (catalog_choose(&cases.items, asked->pattern, why) != STATUS_OK)
         return STATUS_BAD_INPUT;
     while (cases.items[cases.count])
         cases.count++;
@@ -201,6 +231,8 @@ status plan_make(plan *made, const request *asked, reason *why) {
     for (size_t i = 0; i < cases.count; i++) {
         case_plan one = {cases.items[i]};
         const char *library = one.declared->library;
+        if (one.declared->is_suite && asked->options.count > 0)
+            return FAIL(why, STATUS_BAD_INPUT, "%s has no loop for --count", one.declared->name);
         if ((library && binary_open(&one.library, library, why) != STATUS_OK) ||
             add_variants(&one, &cases, asked->variants, why) != STATUS_OK ||
             add_sweep(all, &one, one.declared->params, &sweeps, why) != STATUS_OK)
@@ -260,7 +292,9 @@ double plan_seconds(const plan *whole, const case_plan *one) {
 
 double plan_extra_seconds(const plan *whole, const case_plan *one) {
     enum { EXTRA_SECONDS = 30 };
-    return one->seconds > 0 || whole->options.seconds > 0 ? 0 : EXTRA_SECONDS;
+    return one->seconds > 0 || whole->options.seconds > 0 || whole->options.is_quick
+               ? 0
+               : EXTRA_SECONDS;
 }
 
 size_t plan_comparisons(const plan *whole) {

@@ -21,12 +21,15 @@ typedef struct {
     const char *cpus;   // as they were given, or NULL
     const char *clause; // the only one to run, or NULL
     uint64_t count;     // if not 0, the gate is that many iterations and their check, and no clause
-    bool is_quick;      // a check leaves out the long clauses, as the other kinds do
-    double seconds;     // of timing; 0 if not given
+    // A check leaves out the long clauses, as the other kinds do. A race does not go on for
+    // verdicts.
+    bool is_quick;
+    double seconds;         // of timing; 0 if not given
     double timeout_seconds; // for each callback or run; 0 if not given
     double margin;          // of `same`, as a fraction; 0 if not given
     bool needs_verdict;     // however long the rounds for one take
     bool is_rough;          // only a ratio is wanted, so no rounds are added for a verdict
+    size_t generations_min; // if not 0, it replaces the usual minimum and the rounds for a verdict
 
     const char *counters; // the names that were given, "" for the usual ones, or NULL for none
     bool profile;         // a timed race is run again and sampled
@@ -44,6 +47,11 @@ typedef struct {
     int64_t warm_ups; // after the gate's run; -1 if not given
     int64_t stream_mib;
     bool judges_ending_alone; // and neither its output nor what it leaves running
+
+    // The suite sets these as it runs, so no plan's file has them. Each may be NULL.
+    const char *folder; // in which every command runs
+    const char *tidy;   // a shell command that rewrites $ASSAY_OUTPUT before it is judged
+    const char *server; // the path of what the commands become, once they have started its client
 } program_options;
 
 // One case at one choice of parameters, with the variants that race in it.
@@ -98,7 +106,8 @@ static inline bool plan_has_programs(const plan *whole) {
 
 // Of timing. Unless it was chosen, half a second for each variant and two at least.
 double plan_seconds(const plan *whole, const case_plan *one);
-// How much longer the variants whose verdicts are then open may go on. 0 if the time was chosen.
+// How much longer the variants whose verdicts are then open may go on. 0 if the time was chosen,
+// or the run is quick.
 double plan_extra_seconds(const plan *whole, const case_plan *one);
 size_t plan_comparisons(const plan *whole);
 

@@ -16,7 +16,7 @@ char *replay_command(const plan *whole, const case_plan *one, run_kind kind, con
     command = text_format("%s --seed %" PRIu64, command, asked->seed);
     if (asked->count > 0)
         command = text_format("%s --count %" PRIu64, command, asked->count);
-    if (kind == RUN_CHECK && asked->is_quick)
+    if ((kind == RUN_CHECK || (timed && one->declared->is_suite)) && asked->is_quick)
         command = text_format("%s --quick", command);
     if (timed && plan_extra_seconds(whole, one) == 0)
         command = text_format("%s --time %.3g", command, plan_seconds(whole, one));
@@ -40,4 +40,12 @@ char *replay_command(const plan *whole, const case_plan *one, run_kind kind, con
     if (kind != RUN_CHECK && asked->cachegrind && asked->cache)
         command = text_format("%s --cache %s", command, asked->cache);
     return command;
+}
+
+const char *replay_of_case(const plan *whole, const case_plan *one) {
+    text_list names = {0};
+    for (size_t i = 0; i < one->variant_count; i++)
+        text_list_add(&names, one->variants[i].name);
+    return one->stage ? whole->options.line
+                      : replay_command(whole, one, whole->options.kind, text_join(&names, ","));
 }

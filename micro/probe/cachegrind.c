@@ -135,8 +135,8 @@ static status observe(void *state, const probe_target *target, json_t *fields, r
     const char *sum = text_format("%s.out", stem_of(state, target));
     progress_step("simulating %s", target->owner->variants[target->place].name);
     set_text(fields, "counts_file", sum);
-    return (target->owner->declared == &program_case ? simulate_program : simulate_loop)(
-        state, target, fields, sum, why);
+    return (target->owner->variants->command ? simulate_program : simulate_loop)(state, target,
+                                                                                 fields, sum, why);
 }
 
 const probe cachegrind_probe = {"cachegrind", false, open_probe, observe};

@@ -82,7 +82,7 @@ static json_t *variant_fields(const case_run *run, const variant_run *one) {
         set_text(fields, "ending", one->gate.ending);
         set_text(fields, "last_words", one->gate.last_words);
     }
-    if (!one->planned->command && !one->planned->missing) {
+    if (run->planned->declared != &program_case && !one->planned->missing) {
         text_list inherited = variables_inherited(one);
         set_texts(fields, "environment", &inherited);
     }

@@ -104,6 +104,8 @@ void run_generation(race *current) {
 
 static double least_generations(race *current, double seconds, double each) {
     const case_run *run = current->log.run;
+    if (run->whole->options.generations_min > 0)
+        return (double)run->whole->options.generations_min;
     bool chosen = run->whole->options.seconds > 0;
     double least = chosen && each > SLOW_GENERATION_SECONDS ? GENERATIONS_IF_SLOW : GENERATIONS_MIN;
     double rounds_each = fmax((double)current->log.rounds / (double)current->log.generations, 1);

@@ -5,6 +5,7 @@
 #include "process/interrupt.h"
 #include "result/read.h"
 #include "run/programs/runner.h"
+#include "run/programs/suite.h"
 #include "run/race.h"
 #include "run/workers/alone.h"
 #include "run/workers/needs.h"
@@ -67,7 +68,9 @@ status run_plan(json_t **result, const plan *whole, workspace *shared, const run
         case_run run = begin_case(whole, &whole->cases[i], shared);
         if (listener)
             listener->starting(listener->context, case_title(case_entry(run.planned)));
-        json_t *entry = (plan_has_programs(whole) ? programs_run : workers_run)(&run);
+        json_t *entry = plan_has_programs(whole)          ? programs_run(&run)
+                        : run.planned->declared->is_suite ? suite_run(&run)
+                                                          : workers_run(&run);
         progress_clear();
         if (interrupted())
             return STATUS_OK;
@@ -90,6 +93,8 @@ void run_ask_needs(case_needs *needs, const plan *whole) {
         bool is_futile = i > 0 && needs[i - 1].gave_no_answer &&
                          run.planned[-1].declared == run.planned->declared;
         needs[i] = is_futile ? needs[i - 1] : worker_ask_needs(&run);
+        if (run.planned->declared->is_suite)
+            needs[i].step_seconds = suite_timeout_seconds(whole, run.planned);
     }
     workspace_close(&shared);
 }
@@ -101,7 +106,8 @@ status run_attached(const plan *whole, const char *under, reason *why) {
     status outcome = workspace_open(&shared, whole, why);
     if (outcome == STATUS_OK) {
         case_run run = begin_case(whole, whole->cases, shared);
-        outcome = worker_run_attached(&run, under, why);
+        outcome = (run.planned->declared->is_suite ? suite_run_attached
+                                                   : worker_run_attached)(&run, under, why);
     }
     workspace_close(shared);
     return outcome;

@@ -199,6 +199,11 @@ status triage_of_case(triage *work, const request *asked, const text_list *varia
     if (plan_make(&work->model, asked, why) != STATUS_OK)
         return STATUS_BAD_INPUT;
     const case_plan *only = work->model.cases;
+    if (only->declared->is_suite)
+        return FAIL(why, STATUS_BAD_INPUT,
+                    "%s has no loop to shrink; `assay check` with --under runs one of its programs "
+                    "in a debugger",
+                    only->declared->name);
     if (work->model.case_count > 1)
         return FAIL(why, STATUS_BAD_INPUT,
                     "triage takes one case, such as %s, and one value for each parameter",

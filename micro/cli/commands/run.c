@@ -21,6 +21,8 @@ const command run_command = {
                                 CACHEGRIND_OPTION,
                                 CACHE_OPTION,
                                 SLOWER_OPTION,
+                                {"--quick", NULL, "add no time for verdicts that are still open",
+                                 OPTION_FLAG, &given.asked.options.is_quick},
                                 RESUME_OPTION,
                                 CLUSTER_OPTIONS,
                                 RUN_FOLDER_OPTION,

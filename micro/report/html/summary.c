@@ -4,6 +4,7 @@
 #include "report/html/charts.h"
 #include "report/html/sections.h"
 #include "report/summary/headline.h"
+#include "report/summary/suite.h"
 
 static const char *link_to(const json_t *entry, size_t place) {
     return text_format("<a href=\"#case-%zu\">%s</a>", place + 1, escaped(case_title(entry)));
@@ -45,6 +46,16 @@ static void put_regressions(FILE *out, finding_list slower) {
     fputs("</section>\n", out);
 }
 
+static void put_suites(FILE *out, const json_t *results) {
+    for (const suite_summary *one = suite_summaries(results); one->title; one++) {
+        fprintf(out, "<section class=suite><h2>Allocators on real programs</h2><p><b>%s.</b></p>\n",
+                escaped_sentence(one->title));
+        put_table(out, &one->table);
+        put_sentences(out, &one->notes);
+        fputs("</section>\n", out);
+    }
+}
+
 static void put_bisection(FILE *out, const json_t *results, const bisection_account *search) {
     fprintf(out, "<section id=bisection><h2>Bisection</h2><p>%s</p>\n",
             escaped_sentence(search->summary));
@@ -75,6 +86,7 @@ void section_summary(FILE *out, const json_t *results) {
         (json_object_get(results, "calibration") || json_object_get(results, "fuzzing")))
         return;
     put_failures(out, findings_failed(results));
+    put_suites(out, results);
     put_regressions(out, findings_judged(results, "slower"));
     fputs("<section id=won><h2>What won</h2>\n", out);
     size_t timed = 0;

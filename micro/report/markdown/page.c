@@ -15,6 +15,7 @@
 #include "report/profile.h"
 #include "report/summary/functions.h"
 #include "report/summary/headline.h"
+#include "report/summary/suite.h"
 #include "report/triage.h"
 
 // GitHub takes a comment of 65,536 characters, and the rest is room for the last lines.
@@ -212,10 +213,20 @@ static void put_bisection(FILE *out, const bisection_account *search) {
     markdown_list(out, &search->notes);
 }
 
+static void put_suites(FILE *out, const json_t *results) {
+    for (const suite_summary *one = suite_summaries(results);
+         one->title && ftell(out) < BODY_BYTES_MAX / 2; one++) {
+        put_paragraph(out, text_format("%s.", one->title));
+        markdown_table(out, &one->table, 0);
+        markdown_list(out, &one->notes);
+    }
+}
+
 static void put_run(FILE *out, const json_t *results) {
     size_t shown = 0;
     put_findings(out, findings_failed(results), put_failure, &shown);
     put_findings(out, findings_judged(results, "slower"), put_change, &shown);
+    put_suites(out, results);
     put_studies(out, results);
     text_list caveats = run_caveats(results);
     markdown_list(out, &caveats);

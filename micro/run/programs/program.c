@@ -18,7 +18,8 @@
 static process_spec process_for(const program *own, const char *command, bool through_shell) {
     if (!command)
         return (process_spec){0};
-    process_spec spec = shell_process_in(command, through_shell, own->variant->planned->folder);
+    process_spec spec = shell_process_in(
+        command, through_shell, own->variant->planned->folder ?: own->run->whole->programs.folder);
     text_list_extend(&spec.environment, &own->variant->planned->environment);
     if (own->run->whole->programs.build)
         text_list_add(&spec.environment, text_format(BUILD_DIR_VARIABLE "=%s", own->build_folder));
@@ -41,11 +42,14 @@ void program_open(program *own, case_run *run, variant_run *one, bool through_sh
     own->prepare = process_for(own, options->prepare, true);
     own->build = process_for(own, options->build, true);
     own->check = process_for(own, options->check, true);
+    own->tidy = process_for(own, options->tidy, true);
     // An allocator under test must not run the check that judges it.
     if (one->planned->preload) {
         text_list_add(&own->prepare.environment, "LD_PRELOAD");
         text_list_add(&own->check.environment, "LD_PRELOAD");
+        text_list_add(&own->tidy.environment, "LD_PRELOAD");
     }
+    text_list_add(&own->tidy.environment, text_format("ASSAY_OUTPUT=%s", cache->output));
     text_list_add(&own->check.environment, text_format("ASSAY_OUTPUT=%s", cache->output));
     text_list_add(&own->check.environment, text_format("ASSAY_COMMAND=%s", one->planned->command));
 }
@@ -112,6 +116,8 @@ static bool judge_output(program *own) {
     const char *difference = NULL;
     reason why;
     own->phases.count = 0;
+    if (!run_helper(own, &own->tidy, "sorting its output", NULL))
+        return false;
     status outcome = output_read(&own->phases, NULL, &cache->phases, cache->errors, &why);
     if (outcome == STATUS_OK && cache->expected_of)
         outcome = output_compare(&own->phases, &difference, &cache->phases, cache->output,
@@ -128,11 +134,10 @@ static bool judge_output(program *own) {
     const char *whose = strcmp(cache->expected_of, own->variant->planned->name) == 0
                             ? "its own first run's"
                             : text_format("that of '%s'", cache->expected_of);
+    const char *advice =
+        own->run->planned->declared->is_suite ? "" : " (if it may, use --check or --phase)";
     return program_fail(
-        own,
-        text_format("its output differs from %s: %s (if it may, use --check or --phase)", whose,
-                    difference),
-        NULL);
+        own, text_format("its output differs from %s: %s%s", whose, difference, advice), NULL);
 }
 
 static void launch_counted(program *own, const process_spec *spec, double time_factor) {
@@ -187,7 +192,7 @@ bool program_run(program *own, const process_spec *spec, double time_factor) {
         return refuse_preload(own, loaders_words);
     if (own->last.trouble && !has_overshot(own))
         return report_trouble(own, NULL, &own->last);
-    if (own->last.orphan && !own->has_orphans)
+    if (own->last.orphan && !own->has_orphans && !own->run->whole->programs.server)
         text_list_add(&own->variant->gate.warnings,
                       text_format("it left '%s' running, so its time lasts until that ended",
                                   own->last.orphan));
@@ -212,7 +217,8 @@ static void note_output(const program *own) {
     set_text(one->findings, "digest", text_format("%016" PRIx64, cache->expected_digest));
     output_read(&(readings){0}, &errors_digest, &cache->phases, cache->errors, &(reason){""});
     if (cache->expected_of) {
-        if (errors_digest != cache->expected_errors)
+        // A server's log has the time of day.
+        if (errors_digest != cache->expected_errors && !own->run->whole->programs.server)
             text_list_add(&one->gate.warnings, "its stderr differs, which the gate does not judge");
         return;
     }
@@ -262,7 +268,7 @@ bool program_gate(program *own) {
     own->passed_gate = true;
     if (own->run->whole->programs.judges_ending_alone)
         return true;
-    identify(own, path);
+    identify(own, own->run->whole->programs.server ?: path);
     if (own->variant == own->run->variants && !planned->declared && !planned->preload)
         warn_of_unread(own);
     if (!own->check.program)

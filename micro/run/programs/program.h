@@ -16,14 +16,15 @@ typedef struct program_cache {
     program_input input;
     const char *expected_of; // the variant whose output the others must match, or NULL
     uint64_t expected_digest, expected_errors;
-    text_list built; // the variants that have a build, in order of their folders
+    text_list built;       // the variants that have a build, in order of their folders
+    const char *inputs_of; // the suite's program whose inputs are in place, or NULL
 } program_cache;
 
 // Its processes are made once, since there may be thousands of runs.
 typedef struct {
     case_run *run;
     variant_run *variant;
-    process_spec command, prepare, check, build;
+    process_spec command, prepare, check, build, tidy;
     const char *build_folder;
     bool is_new;      // nothing has been built in that folder
     bool passed_gate; // so any failure is of a later run

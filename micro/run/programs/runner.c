@@ -92,7 +92,8 @@ static void gate(void *context, variant_run *one) {
     if (!ensure_built(state, own) || !program_gate(own) ||
         state->run->whole->options.kind != RUN_TIME)
         return;
-    if (one == state->run->variants && fmin((double)state->run->cores, cgroup_cpus("")) <= 1)
+    if (one == state->run->variants && state->run->cores_wanted != 1 &&
+        fmin((double)state->run->cores, cgroup_cpus("")) <= 1)
         text_list_add(&one->gate.warnings,
                       "only one CPU is allowed, so any threads and children take turns");
     warm_up(own);
@@ -199,7 +200,8 @@ status program_run_attached(const plan *whole, const char *under, reason *why) {
         const char *line = only->variants[i].command;
         if (input && strcmp(input, "-") != 0 && !freopen(input, "r", stdin))
             return FAIL(why, STATUS_BAD_INPUT, "cannot read %s: %s", input, strerror(errno));
-        process_spec spec = shell_process(line, !shell_is_needless(line));
+        process_spec spec =
+            shell_process_in(line, !shell_is_needless(line), whole->programs.folder);
         text_list_extend(&spec.environment, &only->variants[i].environment);
         wait_status = process_run_attached(spec, under);
     }

@@ -297,15 +297,6 @@ static size_t cores_wanted(const case_run *run) {
     return run->whole->options.kind == RUN_PROBES ? 1 : (size_t)cores;
 }
 
-static const char *repeat_command(const case_run *run) {
-    text_list names = {0};
-    FOR_EACH_VARIANT (one, run)
-        text_list_add(&names, one->planned->name);
-    return run->planned->stage ? run->whole->options.line
-                               : replay_command(run->whole, run->planned, run->whole->options.kind,
-                                                text_join(&names, ","));
-}
-
 json_t *workers_run(case_run *run) {
     const case_info *declared = run->planned->declared;
     double batch_seconds = declared->batch_seconds > 0 ? declared->batch_seconds : BATCH_SECONDS;
@@ -328,5 +319,5 @@ json_t *workers_run(case_run *run) {
                              release,
                              {count_events, run_wrapped}});
     cpus_unpin();
-    return case_result(run, repeat_command(run));
+    return case_result(run, replay_of_case(run->whole, run->planned));
 }
