@@ -45,8 +45,17 @@ char *format_ratio(double ratio) {
 }
 
 char *format_interval(interval ratio) {
+    // A few runs can give bounds of twenty digits.
+    static const double WIDEST = 1e4;
+    if (ratio.high > WIDEST * ratio.low)
+        return text_format("%s [very wide]", format_ratio(ratio.value));
     return text_format("%s [%s, %s]", format_ratio(ratio.value), format_ratio(ratio.low),
                        format_ratio(ratio.high));
+}
+
+const char *format_confidence(double confidence) {
+    const char *text = text_format("%.4g%%", 100 * confidence);
+    return strcmp(text, "100%") == 0 ? "99.99%" : text;
 }
 
 char *format_change(double ratio) {
@@ -80,7 +89,8 @@ const char *format_peak_ratio(const json_t *entry, const json_t *variant) {
 
 const char *ratio_heading(const json_t *entry) {
     double confidence = case_confidence(entry);
-    return confidence > 0 ? text_format("ratio [%.4g%% interval]", 100 * confidence) : "ratio";
+    return confidence > 0 ? text_format("ratio [%s interval]", format_confidence(confidence))
+                          : "ratio";
 }
 
 char *format_fact(double value) {

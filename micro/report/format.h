@@ -12,6 +12,8 @@ char *format_number(double value);
 char *format_ratio(double ratio);
 // "0.708 [0.698, 0.718]".
 char *format_interval(interval ratio);
+// It is never rounded up to 100%.
+const char *format_confidence(double confidence);
 // A ratio as "+12.3%".
 char *format_change(double ratio);
 // A count that was measured as zero is "none", so that no 0 can pass for one that was not measured.

@@ -23,7 +23,8 @@ static void put_ratios(FILE *out, const json_t *entry) {
         fprintf(out,
                 "<h4>Time per %s <small>and over the baseline's%s; left is faster</small></h4>",
                 escaped(get_text(entry, "unit")),
-                confidence > 0 ? text_format(", with %.4g%% intervals", 100 * confidence) : "");
+                confidence > 0 ? text_format(", with %s intervals", format_confidence(confidence))
+                               : "");
     chart_ratios(out, rows, count, get_number(entry, "margin"));
 }
 

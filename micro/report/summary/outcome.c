@@ -30,18 +30,18 @@ const char *change_figures(const json_t *entry, const json_t *variant) {
            memory = peak_ratio(entry, variant);
     interval ratio;
     get_interval(&ratio, variant, "ratio");
-    return text_format("The time per %s goes from %s to %s, a change of %s to %s%s%s",
-                       text_printable(get_text(entry, "unit")),
-                       format_duration(get_number(baseline, "ns_per_unit")),
-                       format_duration(get_number(variant, "ns_per_unit")),
-                       format_change(ratio.low), format_change(ratio.high),
-                       confidence > 0 ? text_format(" with %.4g%% confidence", 100 * confidence)
-                                      : "",
-                       fabs(memory - 1) >= MEMORY_CHANGE_MIN
-                           ? text_format(". Peak memory goes from %s to %s MiB",
-                                         format_peak(get_number(baseline, "peak_bytes"), false),
-                                         format_peak(get_number(variant, "peak_bytes"), false))
-                           : "");
+    return text_format(
+        "The time per %s goes from %s to %s, a change of %s to %s%s%s",
+        text_printable(get_text(entry, "unit")),
+        format_duration(get_number(baseline, "ns_per_unit")),
+        format_duration(get_number(variant, "ns_per_unit")), format_change(ratio.low),
+        format_change(ratio.high),
+        confidence > 0 ? text_format(" with %s confidence", format_confidence(confidence)) : "",
+        fabs(memory - 1) >= MEMORY_CHANGE_MIN
+            ? text_format(". Peak memory goes from %s to %s MiB",
+                          format_peak(get_number(baseline, "peak_bytes"), false),
+                          format_peak(get_number(variant, "peak_bytes"), false))
+            : "");
 }
 
 static const json_t *variant_ranked(const json_t *entry, size_t rank) {

@@ -9,6 +9,7 @@
 typedef struct {
     json_t *entries;
     text_list labels;
+    bool asking_matters; // huge pages go only to those who ask for them
 } family;
 
 typedef struct {
@@ -62,6 +63,13 @@ static bool is_whole(const family *all, mean own) {
     return own.programs == json_array_size(all->entries);
 }
 
+static bool lacks_runs(const family *all) {
+    bool lacks = false;
+    for (size_t i = 1; i < all->labels.count; i++)
+        lacks |= mean_of(all, all->labels.items[i], false).too_few_runs;
+    return lacks;
+}
+
 static const char *title_of(const family *all) {
     const char *leader = all->labels.items[0];
     double least = 1;
@@ -82,7 +90,8 @@ static const char *title_of(const family *all) {
     }
     const char *where = text_format("On %zu real programs%s", json_array_size(all->entries),
                                     text_printable(on_node(json_array_get(all->entries, 0))));
-    return leads.count ? text_format("%s %s ran %s", where, named(leader), sentence_list(&leads))
+    return leads.count ? text_format("%s %s ran %s%s", where, named(leader), sentence_list(&leads),
+                                     lacks_runs(all) ? ", in too few runs for a verdict" : "")
                        : text_format("%s only %s was timed throughout", where, named(leader));
 }
 
@@ -120,17 +129,13 @@ static text_list notes_on(const family *all) {
         if (strlen(case_params(entry, "program")) > strlen(params))
             params = case_params(entry, "program");
     }
-    bool too_few_runs = false;
-    for (size_t i = 1; i < all->labels.count; i++) {
-        mean own = mean_of(all, all->labels.items[i], false);
-        too_few_runs |= own.too_few_runs;
-        if (!is_whole(all, own))
+    for (size_t i = 1; i < all->labels.count; i++)
+        if (!is_whole(all, mean_of(all, all->labels.items[i], false)))
             text_list_add(&partial, named(all->labels.items[i]));
-    }
-    if (too_few_runs)
-        text_list_add(&notes, text_format("There were too few runs for a verdict, so this order "
-                                          "may be chance. %s makes enough.",
-                                          named("assay run " SUITE_CASE)));
+    if (lacks_runs(all))
+        text_list_add(
+            &notes, text_format("This order may be chance. For verdicts, run %s without %s or %s.",
+                                named(SUITE_CASE), named("--quick"), named("--time")));
     if (partial.count)
         text_list_add(&notes, text_format("Not timed on every program, so without a mean: %s.",
                                           sentence_list(&partial)));
@@ -141,11 +146,14 @@ static text_list notes_on(const family *all) {
         text_list_add(&notes, text_format("Used in tuning slab: %s.", sentence_list(&tuning)));
     if (held_out.count)
         text_list_add(&notes, text_format("Held out: %s.", sentence_list(&held_out)));
+    if (all->asking_matters)
+        text_list_add(&notes, "Here an allocator gets huge pages only if it asks, and not all do.");
     return notes;
 }
 
-static suite_summary summarise(json_t *by_program) {
-    family all = {json_own(json_array())};
+static suite_summary summarise(json_t *by_program, const json_t *context) {
+    family all = {json_own(json_array()),
+                  .asking_matters = has_text(context, "huge_pages", "madvise")};
     const char *program;
     json_t *entry;
     json_object_foreach (by_program, program, entry) {
@@ -154,7 +162,7 @@ static suite_summary summarise(json_t *by_program) {
             if (one == case_baseline(entry))
                 text_list_add_new(&all.labels, variant_label(entry, one_place));
         FOR_EACH (one, entry, "variants")
-            if (!has_text(one, "gate", "skipped"))
+            if (!has_text(one, "gate", "skipped") && all.labels.count < VARIANTS_MAX)
                 text_list_add_new(&all.labels, variant_label(entry, one_place));
     }
     if (json_array_size(all.entries) < 2 || all.labels.count < 2)
@@ -185,7 +193,7 @@ const suite_summary *suite_summaries(const json_t *results) {
     suite_summary *all = arena_alloc(json_object_size(families) + 1, sizeof *all), *end = all;
     const char *key;
     json_object_foreach (families, key, by_program) {
-        *end = summarise(by_program);
+        *end = summarise(by_program, json_object_get(results, "context"));
         end += end->title != NULL;
     }
     return all;

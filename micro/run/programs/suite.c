@@ -2,6 +2,7 @@
 
 #include <gnu/lib-names.h>
 #include <inttypes.h>
+#include <malloc.h>
 #include <string.h>
 
 #include "os/cpus.h"
@@ -16,6 +17,9 @@
 #include "run/programs/preloads.h"
 #include "run/programs/program.h"
 #include "run/programs/runner.h"
+
+// Into a new file, since some file systems flush one that is emptied and written again.
+#define SORT_OUTPUT "{ rm \"$ASSAY_OUTPUT\" && sort >\"$ASSAY_OUTPUT\"; } <\"$ASSAY_OUTPUT\""
 
 enum { QUICK_GENERATIONS = 3, TIMEOUT_SECONDS = 15 };
 
@@ -71,11 +75,10 @@ static plan plan_commands(const case_run *run) {
     plan made = plan_part(run->whole, planned, 1);
     plan_derive(&made, &made, variants, planned->variant_count);
     made.comparisons = plan_comparisons(run->whole);
-    made.programs = (program_options){
-        .input = "/dev/null",
-        .stream_mib = STREAM_MIB_FALLBACK,
-        .tidy = chosen->is_threaded ? "sort -o \"$ASSAY_OUTPUT\" \"$ASSAY_OUTPUT\"" : NULL,
-        .server = chosen->is_server ? measured_path(chosen) : NULL};
+    made.programs = (program_options){.input = "/dev/null",
+                                      .stream_mib = STREAM_MIB_FALLBACK,
+                                      .tidy = chosen->is_threaded ? SORT_OUTPUT : NULL,
+                                      .server = chosen->is_server ? measured_path(chosen) : NULL};
     made.options.line = replay_of_case(run->whole, planned);
     made.options.timeout_seconds = suite_timeout_seconds(run->whole, planned);
     if (made.options.is_quick && !made.options.needs_verdict)
@@ -142,6 +145,8 @@ static size_t cores_wanted(const case_plan *planned) {
 
 json_t *suite_run(case_run *run) {
     const suite_program *chosen = suite_program_of(run->planned);
+    // A child's peak memory starts at what we hold, which earlier cases have raised.
+    malloc_trim(0);
     plan commands = plan_commands(run);
     reason why;
     const char *obstacle = obstacle_to(chosen);

@@ -4,18 +4,18 @@ set -eu
 # shellcheck source-path=SCRIPTDIR
 . "${0%/*}/generate.sh"
 
-projects=$((400 * SCALE))
-seq -f 'tree/project%.0f/source' "$projects" | xargs mkdir -p
+projects=$((120 * SCALE))
+seq -f 'tree/project%.0f' "$projects" | xargs mkdir -p
 generate '
     for (i = 1; i <= '"$projects"'; i++) {
         file = "tree/project" i "/.ignore"
         print "*.o\n*.sw[op]\n/build*/\n**/cache/**\n*~" >file
-        for (j = skewed(12); j >= 0; j--)
+        for (j = 20 + skewed(80); j >= 0; j--)
             print word() "*.log" >file
         close(file)
-        for (j = 0; j < 8; j++) {
-            file = "tree/project" i "/source/" word() j (below(8) ? ".txt" : ".o")
-            for (lines = skewed(60); lines >= 0; lines--)
+        for (j = 0; j < 5; j++) {
+            file = "tree/project" i "/" word() j (below(8) ? ".txt" : ".o")
+            for (lines = skewed(400); lines >= 0; lines--)
                 print words(1 + skewed(14)) >file
             close(file)
         }

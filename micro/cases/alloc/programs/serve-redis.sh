@@ -4,7 +4,8 @@
 set -eu
 rm -f socket
 (
-    trap '[ $? = 0 ] || kill $$' EXIT
+    # On SIGTERM the server would exit with 0.
+    trap '[ $? = 0 ] || { echo "its client failed" >&2 && kill -USR2 $$; }' EXIT
     until [ -S socket ] && redis-cli -s socket ping >/dev/null 2>&1; do
         kill -0 $$
         sleep 0.001
