@@ -39,6 +39,16 @@ Test(cluster, an_interrupted_local_run_goes_on_where_it_stopped) {
     cr_assert_str_eq(run_shell("cut -c1 begun").out, "1\n2\n2\n3\n");
 }
 
+Test(cluster, the_scripts_of_the_real_programs_are_shipped) {
+    outcome ran = on_fake_slurm(
+        "printf '#!/bin/sh\\ngrep -q check-sat $1' >fake/z3; chmod +x fake/z3; \"$ASSAY\" check "
+        "alloc/programs --set program=z3 --variants system --on slurm --detach --out run && node "
+        "n1 "
+        "0 && \"$ASSAY\" collect run --json r.json");
+    ASSERT_STATUS(ran, 0);
+    cr_assert_str_eq(text_at(variant_at(ran, 0, 0), "gate"), "pass");
+}
+
 Test(cluster, resumed_cases_take_their_places_in_the_plan) {
     outcome ran = run_shell("\"$ASSAY\" check" SUM
                             "--variants held --set count=2 --json r.json; \"$ASSAY\" check" SUM

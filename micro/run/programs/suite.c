@@ -86,7 +86,13 @@ static plan plan_commands(const case_run *run) {
     return made;
 }
 
-// Gives the folder of the inputs. Later stages of a study keep them, and their expected output.
+// To end a sentence with. `words` may be NULL.
+static const char *last_line(const char *words) {
+    text_list lines = text_split(g_strchomp(text_format("%s", words ?: "")), '\n');
+    return words ? text_format(": %s", lines.items[lines.count - 1]) : "";
+}
+
+// Sets the plan's folder. Later stages of a study keep them, and their expected output.
 static status write_inputs(plan *commands, workspace *shared, reason *why) {
     if (!shared->programs && programs_open(shared, commands, why) != STATUS_OK)
         return STATUS_BAD_INPUT;
@@ -112,8 +118,8 @@ static status write_inputs(plan *commands, workspace *shared, reason *why) {
     launch_result ran =
         launch(script, &(launch_options){.output = cache->chatter, .stream_bytes = UINT64_MAX});
     if (ran.trouble)
-        return FAIL(why, STATUS_BAD_INPUT, "cannot write the inputs of %s: its script %s: %s", name,
-                    ran.trouble, g_strchomp(text_format("%s", ran.last_words ?: "")));
+        return FAIL(why, STATUS_BAD_INPUT, "cannot write the inputs of %s: its script %s%s", name,
+                    ran.trouble, last_line(ran.last_words));
     cache->inputs_of = wanted;
     return STATUS_OK;
 }
@@ -134,9 +140,8 @@ static const char *learn_output(case_run *run, const plan *commands) {
     program_open(&own, &reference, &one, false);
     if (program_gate(&own) || (run->refused = reference.refused) || interrupted())
         return NULL;
-    return text_format("it does not run here even on the C library's allocator: it %s%s%s",
-                       one.gate.reason, one.gate.last_words ? ": " : "",
-                       g_strchomp(text_format("%s", one.gate.last_words ?: "")));
+    return text_format("it does not run here even on the C library's allocator: it %s%s",
+                       one.gate.reason, last_line(one.gate.last_words));
 }
 
 static size_t cores_wanted(const case_plan *planned) {

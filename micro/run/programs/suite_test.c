@@ -98,8 +98,8 @@ Test(suite, inputs_follow_the_seed_and_the_scale) {
 }
 
 Test(suite, a_quick_run_has_means_and_says_that_it_has_no_verdict) {
-    stand_in("z3", "echo sat");
-    stand_in("g++", "echo ret");
+    stand_in("z3", "sleep 0.02; echo sat");
+    stand_in("g++", "sleep 0.02; echo ret");
     outcome ran =
         run_suite("run", "--set program=g++,z3 --quick --time 0.001 --variants system," MINE);
     ASSERT_STATUS(ran, 0);
