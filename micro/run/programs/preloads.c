@@ -56,11 +56,15 @@ static const char *ask_loader(const char *library, const char *folder) {
 }
 
 const char *preloads_failure(const char *errors, const char *folder) {
+    size_t mark = arena_mark();
     text_list logs = matching_paths(folder, LOG_NAME ".*"), unloaded = {0};
     for (size_t i = 0; i < logs.count; i++) {
         add_unloaded(&unloaded, logs.items[i]);
         unlink(logs.items[i]);
     }
+    // The logs are long, and what we hold counts in the next program's peak memory.
+    if (unloaded.count == 0)
+        arena_release(mark);
     const char *words = output_line_with(errors, COMPLAINT);
     for (size_t i = 0; i < unloaded.count && !words; i++)
         words = ask_loader(unloaded.items[i], folder);

@@ -65,16 +65,21 @@ static variant_plan as_command(variant_plan one, const case_plan *planned) {
     return one;
 }
 
+// These are large, and the arena would keep them. A child's peak memory starts at what we hold.
+typedef struct {
+    case_plan only;
+    variant_plan variants[VARIANTS_MAX];
+} plan_room;
+
 // The same race as a plan of whole programs, which has yet to get its folder.
-static plan plan_commands(const case_run *run) {
+static plan plan_commands(plan_room *room, const case_run *run) {
     const case_plan *planned = run->planned;
     const suite_program *chosen = suite_program_of(planned);
-    variant_plan *variants = arena_alloc(planned->variant_count, sizeof *variants);
+    room->only = *planned;
+    room->only.variants = room->variants;
     for (size_t i = 0; i < planned->variant_count; i++)
-        variants[i] = as_command(planned->variants[i], planned);
-    plan made = plan_part(run->whole, planned, 1);
-    plan_derive(&made, &made, variants, planned->variant_count);
-    made.comparisons = plan_comparisons(run->whole);
+        room->variants[i] = as_command(planned->variants[i], planned);
+    plan made = plan_part(run->whole, &room->only, 1);
     made.programs = (program_options){.input = "/dev/null",
                                       .stream_mib = STREAM_MIB_FALLBACK,
                                       .tidy = chosen->is_threaded ? SORT_OUTPUT : NULL,
@@ -131,11 +136,8 @@ static const char *learn_output(case_run *run, const plan *commands) {
         return NULL;
     const assay_variant *first = commands->cases->declared->variants;
     variant_plan plain = as_command((variant_plan){first->name, .declared = first}, run->planned);
-    plan alone;
-    plan_derive(&alone, commands, &plain, 1)->pairs = 0;
-    alone.options.kind = RUN_CHECK;
     variant_run one = variant_begin(&plain);
-    case_run reference = {&alone, alone.cases, run->shared, run->result, &one};
+    case_run reference = {commands, commands->cases, run->shared, run->result, &one};
     program own;
     program_open(&own, &reference, &one, false);
     if (program_gate(&own) || (run->refused = reference.refused) || interrupted())
@@ -150,9 +152,9 @@ static size_t cores_wanted(const case_plan *planned) {
 
 json_t *suite_run(case_run *run) {
     const suite_program *chosen = suite_program_of(run->planned);
-    // A child's peak memory starts at what we hold, which earlier cases have raised.
-    malloc_trim(0);
-    plan commands = plan_commands(run);
+    malloc_trim(0); // of what earlier cases used, for the same reason as `plan_room`
+    plan_room room;
+    plan commands = plan_commands(&room, run);
     reason why;
     const char *obstacle = obstacle_to(chosen);
     if (!obstacle && write_inputs(&commands, run->shared, &why) != STATUS_OK)
@@ -167,9 +169,10 @@ json_t *suite_run(case_run *run) {
             one->gate = (gate_report){GATE_SKIPPED, obstacle};
         entry = case_result(run, commands.options.line);
     } else {
-        case_run race = {&commands, commands.cases, run->shared, run->result, run->variants};
-        FOR_EACH_VARIANT (one, run)
-            one->planned = &commands.cases->variants[variant_place(run, one)];
+        variant_run variants[VARIANTS_MAX];
+        for (size_t i = 0; i < room.only.variant_count; i++)
+            variants[i] = variant_begin(&room.variants[i]);
+        case_run race = {&commands, commands.cases, run->shared, run->result, variants};
         race.cores_wanted = cores_wanted(run->planned);
         cpus_pin(race.cores_wanted, commands.options.cpus != NULL);
         entry = programs_run(&race);
@@ -184,7 +187,8 @@ status suite_run_attached(case_run *run, const char *under, reason *why) {
     const char *obstacle = obstacle_to(suite_program_of(run->planned));
     if (obstacle || run->planned->variants->missing)
         return FAIL(why, STATUS_UNAVAILABLE, "%s", obstacle ?: run->planned->variants->missing);
-    plan commands = plan_commands(run);
+    plan_room room;
+    plan commands = plan_commands(&room, run);
     if (write_inputs(&commands, run->shared, why) != STATUS_OK)
         return STATUS_BAD_INPUT;
     // A debugger needs the terminal.
