@@ -312,15 +312,6 @@ static size_t cores_wanted(const case_run *run) {
     return run->whole->options.kind == RUN_PROBES ? 1 : (size_t)cores;
 }
 
-static const char *repeat_command(const case_run *run) {
-    text_list names = {0};
-    FOR_EACH_VARIANT (one, run)
-        text_list_add(&names, one->planned->name);
-    return run->planned->stage ? run->whole->options.line
-                               : replay_command(run->whole, run->planned, run->whole->options.kind,
-                                                text_join(&names, ","));
-}
-
 json_t *workers_run(case_run *run) {
     const case_info *declared = run->planned->declared;
     run->cores_wanted = cores_wanted(run);
@@ -344,5 +335,5 @@ json_t *workers_run(case_run *run) {
                              {count_events, run_wrapped},
                              measure_memory});
     cpus_unpin();
-    return case_result(run, repeat_command(run));
+    return case_result(run, replay_of_case(run->whole, run->planned));
 }
