@@ -1,80 +1,112 @@
 #include "inject/pages.h"
 
-#include <stdbool.h>
 #include <string.h>
 #include <sys/mman.h>
 
+#include "alloc/pool/map.h"
 #include "base/check.h"
-#include "base/numbers.h"
-#include "base/pages.h"
 
-enum { MAPPINGS_MAX = 1024 };
-// The region straddles a 4 GiB boundary, so that slab's map needs a second leaf.
-static const size_t BOUNDARY = (size_t)1 << 32, BELOW = (size_t)24 << 20, REGION = (size_t)1 << 30;
+enum { RANGES_MAX = 1024, BELOW = 24 << 20, REGION = 1 << 30 };
 
 typedef struct {
-    char *start;
-    size_t bytes;
+    char *start, *end;
     bool holds_blocks;
-} mapping;
+} range;
 
+// Mappings go in the first region, unless they ask for a place in the open space. Each begins just
+// below the end of an area, so that an input can cross it.
 static struct {
-    char *region, *next;
-    mapping live[MAPPINGS_MAX];
+    char *region, *next, *space, *space_used;
+    range live[RANGES_MAX];
     size_t count, refusals;
     unsigned failing;
     bool exhausted;
 } pages;
 
-__attribute__((constructor)) static void reserve_region(void) {
-    char *reserved = mmap(NULL, BOUNDARY + BELOW + REGION, PROT_NONE,
-                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+static char *open_region(uintptr_t area_end) {
+    char *start = (char *)(area_end - BELOW);
+    CHECK(mprotect(start, REGION, PROT_READ | PROT_WRITE) == 0);
+    pages_avoid_huge(start, REGION);
+    return start;
+}
+
+__attribute__((constructor)) static void reserve_regions(void) {
+    const size_t gib = AREA_BYTES;
+    void *reserved =
+        mmap(NULL, 5 * gib, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     CHECK(reserved != MAP_FAILED);
-    pages.next = pages.region =
-        reserved + (align_up((uintptr_t)reserved + BELOW, BOUNDARY) - BELOW - (uintptr_t)reserved);
-    CHECK(mprotect(pages.region, REGION, PROT_READ | PROT_WRITE) == 0);
-    madvise(pages.region, REGION, MADV_NOHUGEPAGE);
+    uintptr_t boundary = align_up((uintptr_t)reserved + BELOW, gib);
+    pages.next = pages.region = open_region(boundary);
+    pages.space_used = pages.space = open_region(boundary + 2 * gib);
 }
 
-// Addresses are never used twice in one input, so a stale pointer reads zeros.
-static void *map(size_t bytes, size_t alignment) {
-    bool refused = pages.failing & 1 || pages.exhausted;
+static char *open_space(void) {
+    return pages.space;
+}
+
+// Half of the ranges are left for those that are split in two.
+static bool is_granted(bool fits) {
+    bool granted = !(pages.failing & 1) && !pages.exhausted && fits && pages.count < RANGES_MAX / 2;
     pages.failing >>= 1;
-    size_t used = (size_t)(pages.next - pages.region);
-    if (!refused && pages.count < MAPPINGS_MAX && bytes <= REGION && alignment <= REGION) {
-        size_t skip =
-            align_up((uintptr_t)pages.next, max_size(alignment, 1)) - (uintptr_t)pages.next;
-        size_t whole = align_up(bytes, page_size());
-        if (used + skip + whole <= REGION) {
-            pages.next += skip + whole;
-            pages.live[pages.count++] = (mapping){pages.next - whole, bytes, alignment != 0};
-            return pages.next - whole;
-        }
+    pages.refusals += !granted;
+    return granted;
+}
+
+// Its addresses are never used twice in one input, so a stale pointer reads zeros.
+static void *map(size_t bytes, size_t alignment) {
+    uintptr_t start = align_up((uintptr_t)pages.next, max_size(alignment, 1));
+    if (!is_granted(bytes <= REGION && alignment <= REGION &&
+                    start + bytes <= (uintptr_t)pages.region + REGION))
+        return NULL;
+    pages.next = (char *)start + align_up(bytes, page_size());
+    pages.live[pages.count++] = (range){(char *)start, pages.next, alignment != 0};
+    return (void *)start;
+}
+
+static size_t mapped_bytes(const char *start, size_t bytes) {
+    size_t mapped = 0;
+    for (const range *one = pages.live; one < pages.live + pages.count; one++)
+        mapped += excess_over(min_size((uintptr_t)one->end, (uintptr_t)start + bytes),
+                              max_size((uintptr_t)one->start, (uintptr_t)start));
+    return mapped;
+}
+
+static bool map_at(void *place, size_t bytes) {
+    char *start = place;
+    if (!is_granted(start >= pages.space && start + bytes <= pages.space + REGION))
+        return false;
+    CHECK(mapped_bytes(start, bytes) == 0);
+    pages.live[pages.count++] = (range){start, start + bytes, true};
+    pages.space_used = start + bytes > pages.space_used ? start + bytes : pages.space_used;
+    return true;
+}
+
+static void expect_mapped(void *start, size_t bytes) {
+    CHECK(mapped_bytes(start, bytes) == bytes);
+}
+
+static void clear(void *start, size_t bytes) {
+    expect_mapped(start, bytes);
+    kernel_pages.clear(start, bytes);
+}
+
+static void unmap(void *place, size_t bytes) {
+    char *start = place, *end = start + bytes;
+    clear(start, bytes);
+    for (size_t i = pages.count; i-- > 0;) {
+        range cut = pages.live[i];
+        if (cut.end <= start || cut.start >= end)
+            continue;
+        pages.live[i] = pages.live[--pages.count];
+        CHECK(pages.count + 2 <= RANGES_MAX);
+        if (cut.start < start)
+            pages.live[pages.count++] = (range){cut.start, start, cut.holds_blocks};
+        if (cut.end > end)
+            pages.live[pages.count++] = (range){end, cut.end, cut.holds_blocks};
     }
-    pages.refusals++;
-    return NULL;
 }
 
-static mapping *holder_of(const char *start, size_t bytes) {
-    for (mapping *one = pages.live; one < pages.live + pages.count; one++)
-        if (start >= one->start && start + bytes <= one->start + one->bytes)
-            return one;
-    check_failed(__FILE__, __func__, "the range is mapped");
-}
-
-static void purge(void *start, size_t bytes) {
-    holder_of(start, bytes);
-    pages_purge(start, bytes);
-}
-
-static void unmap(void *start, size_t bytes) {
-    mapping *gone = holder_of(start, bytes);
-    CHECK(gone->bytes == bytes);
-    pages_purge(start, bytes);
-    *gone = pages.live[--pages.count];
-}
-
-// Always moves, which is the harder case.
+// Always moves, and to a mere page's alignment, which is the harder case.
 static void *remap(void *start, size_t bytes, size_t new_bytes) {
     void *moved = map(new_bytes, page_size());
     if (!moved)
@@ -85,20 +117,19 @@ static void *remap(void *start, size_t bytes, size_t new_bytes) {
         memcpy(moved, start, kept);
     CHECK(mmap(start, kept, PROT_READ | PROT_WRITE,
                MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0) == start);
-    madvise(start, kept, MADV_NOHUGEPAGE);
+    pages_avoid_huge(start, kept);
     unmap(start, bytes);
     return moved;
 }
 
-static void prefer_huge(void *start, size_t bytes) {
-    holder_of(start, bytes);
-}
-
-const page_source fuzz_pages = {map, unmap, remap, purge, prefer_huge};
+const page_source fuzz_pages = {open_space, map,   map_at,        unmap,
+                                remap,      clear, expect_mapped, expect_mapped};
 
 void fuzz_pages_reset(void) {
     pages_purge(pages.region, (size_t)(pages.next - pages.region));
+    pages_purge(pages.space, (size_t)(pages.space_used - pages.space));
     pages.next = pages.region;
+    pages.space_used = pages.space;
     pages.count = pages.refusals = pages.failing = 0;
     pages.exhausted = false;
 }

@@ -4,12 +4,13 @@
 // Input format 1: four bytes of switches, then steps. corpus/alloc depends on it.
 #include "alloc/audit.h"
 #include "alloc/slab.h"
+#include "alloc/tidy.h"
 #include "engine/target.h"
 #include "inject/pages.h"
 #include "ref/alloc/ledger.h"
 
 enum { THREADS = 4, SLOTS = 2048, NAMED_SLOTS = 256, CALLS_MAX = 4096, BURST_BYTES_MAX = 48 << 20 };
-enum { FILLER_SLOTS = 64, STARVED_BLOCKS = 8 };
+enum { FILLER_SLOTS = 64, STARVED_BLOCKS = 8, SIZE_STEP = 64 << 10 };
 
 typedef enum {
     STEP_MALLOC,
@@ -102,7 +103,7 @@ static size_t choose_size(choices *input) {
     case 4:
         return class_size(1 + (unsigned)choose(input, CLASS_COUNT - 1)) + choose(input, 3) - 1;
     case 5:
-        return (1 + choose(input, 96)) * UNIT_BYTES + choose(input, 3) - 1;
+        return (1 + choose(input, 96)) * SIZE_STEP + choose(input, 3) - 1;
     case 6:
         return choose(input, 1 << 18);
     default:
@@ -111,13 +112,22 @@ static size_t choose_size(choices *input) {
 }
 
 static void audit(void) {
-    size_t in_superslabs = 0;
+    size_t in_units = 0;
     for (uint32_t slot = 0, seen = 0; seen < book.live; slot++) {
         const void *block = book.blocks[slot].start;
         seen += block != NULL;
-        in_superslabs += block && *map_entry(&pool->map, block) != KIND_HUGE;
+        in_units += block && map_kind(&pool->map, block) != KIND_HUGE;
     }
-    CHECK(slab_audit(pool).in_use == in_superslabs);
+    CHECK(slab_audit(pool).in_use == in_units);
+}
+
+// Two of these with no call between them make everything due.
+static void let_time_pass(void) {
+    if (!pool_has_timer(pool))
+        return;
+    trace("the timer ticks twice");
+    slab_tick(pool);
+    pool->timer = slab_tick(pool) ? TIMER_RUNNING : TIMER_OFF;
 }
 
 static void exit_thread(void) {
@@ -127,7 +137,7 @@ static void exit_thread(void) {
     heaps[thread] = NULL;
 }
 
-// A few bytes fill or empty many slots, so that short inputs reach many slabs and superslabs.
+// A few bytes fill or empty many slots, so that short inputs reach many slabs and extents.
 static void step_over_many(choices *input, step kind) {
     size_t first = choose(input, NAMED_SLOTS) * (SLOTS / NAMED_SLOTS),
            stride = 1 + choose(input, 7);
@@ -166,14 +176,13 @@ static void take_step(choices *input) {
         exit_thread();
     } else if (kind == STEP_TIDY) {
         trace("malloc_trim(0)");
-        if (heaps[thread])
-            heap_tidy(heaps[thread]);
-        pool_trim(pool);
+        slab_trim(pool, heaps[thread]);
     } else if (kind == STEP_FAIL_MAPPINGS) {
         unsigned pattern = (unsigned)choose(input, 256);
         trace("of the next mappings, those in the mask %#x fail", pattern);
         fuzz_pages_fail(pattern);
     } else {
+        let_time_pass();
         audit();
     }
 }
@@ -182,7 +191,7 @@ static void take_step(choices *input) {
 static void run_out_of_memory(void) {
     trace("from here on every mapping fails");
     fuzz_pages_exhaust();
-    for (size_t slot = SLOTS, size = RUN_MAX;
+    for (size_t slot = SLOTS, size = EXTENT_BYTES;
          slot < SLOTS + FILLER_SLOTS && size >= UNIT_BYTES / 2;) {
         call(CALL_MALLOC, slot, size, 0);
         if (book.blocks[slot].start)
@@ -208,8 +217,9 @@ static slab_switches choose_switches(choices *input) {
     chosen.direct_refill = ~(choose(input, 256) * 0x0101010101010101);
     chosen.drain = drains[choose(input, COUNT_OF(drains))];
     chosen.idle_bytes = (size_t)32 << 20 >> 3 * choose(input, 4);
-    trace("cache=%u direct_refill=%#zx drain=%u idle_bytes=%zu", chosen.cache,
-          (size_t)chosen.direct_refill, chosen.drain, chosen.idle_bytes);
+    chosen.timer = chosen.drain != 2;
+    trace("cache=%u direct_refill=%#zx drain=%u idle_bytes=%zu timer=%d", chosen.cache,
+          (size_t)chosen.direct_refill, chosen.drain, chosen.idle_bytes, chosen.timer);
     return chosen;
 }
 
@@ -237,9 +247,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     expect(ledger_free_all(&book, &why), &why);
     for (thread = 0; thread < THREADS; thread++)
         exit_thread();
-    heap_tidy_orphans(pool);
+    CHECK(slab_audit(pool).in_use == 0);
+    slab_trim(pool, NULL);
     CHECK(slab_audit(pool).carved == 0);
-    pool_trim(pool);
     fuzz_pages_expect_only_bookkeeping();
     ledger_close(&book);
     return 0;

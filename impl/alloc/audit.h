@@ -1,9 +1,9 @@
-// Proves that every block of a pool is accounted for. No thread may be using the pool.
+// Proves that every block and unit of a pool is accounted for. No thread may be using the pool.
 #pragma once
 
-#include "alloc/heap.h"
+#include "alloc/heap/heap.h"
 
-// In blocks, runs included, over all superslabs: carved = free + cached + remote + in_use.
+// In blocks, runs included: carved = free + cached + remote + in_use.
 typedef struct {
     size_t carved, free, cached, remote, in_use;
 } slab_accounts;

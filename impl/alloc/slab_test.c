@@ -1,10 +1,14 @@
 // slab's core. The fuzz corpus covers call sequences, and the gate covers libslab.so.
 #include <signal.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "alloc/audit.h"
+#include "alloc/heap/stash.h"
 #include "alloc/slab.h"
+#include "alloc/tidy.h"
+#include "alloc/usage.h"
 #include "base/pages.h"
 #include "base/testing.h"
 #include "base/threads.h"
@@ -35,15 +39,32 @@ Test(slab, each_size_gets_the_least_class_that_holds_it) {
     cr_assert_eq(class_of_size(SMALL_MAX), CLASS_COUNT - 1);
 }
 
+Test(slab, every_slab_fits_its_bitmap_and_wastes_little) {
+    for (size_t size_class = 1; size_class < CLASS_COUNT; size_class++) {
+        class_shape shape = pool->shapes[size_class];
+        size_t bytes = (size_t)shape.units * UNIT_BYTES;
+        cr_assert(shape.first_units <= shape.units && shape.units == stash_round(shape.units));
+        cr_assert(bytes / shape.size <= SLAB_BLOCKS_MAX && bytes % shape.size <= bytes / 16);
+    }
+}
+
+Test(slab, each_stashed_length_has_its_own_bin) {
+    for (size_t units = 1; units <= STASH_UNITS_MAX; units++) {
+        size_t rounded = stash_round(units), bin = stash_bin(rounded);
+        cr_assert(units <= rounded && rounded <= units + units / 8);
+        cr_assert(bin < STASH_BINS && stash_bin_units(bin) == rounded);
+    }
+}
+
 Test(slab, remote_frees_wait_for_the_drain_threshold) {
     pool->switches.cache = 0;
-    slab_heap *owner = heap_acquire(pool);
     void *blocks[32];
     for (size_t i = 0; i < COUNT_OF(blocks); i++)
-        blocks[i] = slab_allocate(owner, 100);
+        blocks[i] = slab_allocate(heap, 100);
+    slab_allocate(heap, 100);
     for (size_t i = 0; i < COUNT_OF(blocks); i++) {
         slab_free_slowly(pool, NULL, blocks[i]);
-        slab_free(owner, slab_allocate(owner, 100));
+        slab_free(heap, slab_allocate(heap, 100));
         cr_assert_eq(slab_audit(pool).remote, (i + 1) % pool->switches.drain);
     }
 }
@@ -56,28 +77,47 @@ Test(slab, direct_refill_leaves_blocks_untouched) {
     }
 }
 
-Test(slab, blocks_far_from_the_first_are_found_too) {
-    void *near = slab_allocate(heap, 100);
-    const char *far = (const char *)near - ((size_t)1 << 40);
-    cr_assert_eq(map_kind(&pool->map, far), KIND_NONE);
-    cr_assert(map_reserve(&pool->map, &kernel_pages));
-    map_cover(&pool->map, far);
-    *map_entry(&pool->map, far) = KIND_HUGE;
-    cr_assert_eq(map_kind(&pool->map, far), KIND_HUGE);
-    cr_assert_eq(map_kind(&pool->map, near), class_of_size(100));
+static bool refuse_place(void *start, size_t bytes) {
+    return !start && !bytes;
 }
 
-Test(slab, idle_memory_goes_back) {
-    enum { BLOCKS = 20000 };
-    static void *blocks[BLOCKS];
-    pool->switches.idle_bytes = 4 << 20;
-    for (size_t i = 0; i < BLOCKS; i++)
-        blocks[i] = slab_allocate(heap, 3000);
-    cr_assert_geq(pool->superslabs, 14);
-    for (size_t i = 0; i < BLOCKS; i++)
-        slab_free(heap, blocks[i]);
-    cr_assert_leq(pool->superslabs, 4);
-    cr_assert_eq(slab_audit(pool).in_use, 0);
+Test(slab, blocks_far_from_the_first_are_found_too) {
+    static page_source placing_anywhere;
+    placing_anywhere = kernel_pages;
+    placing_anywhere.map_at = refuse_place;
+    pool->source = &placing_anywhere;
+    size_t kind;
+    void *far = slab_allocate(heap, 100);
+    cr_assert_not(map_near_kind(&pool->map, &kind, far));
+    cr_assert_eq(slab_usable_size(pool, far), 112);
+    slab_free(heap, far);
+    cr_assert_eq(slab_allocate(heap, 100), far);
+}
+
+Test(slab, only_addresses_outside_the_pool_are_foreign) {
+    char *run = slab_allocate(heap, 100000), *huge = slab_allocate(heap, pool_run_max(pool) + 1);
+    cr_assert(slab_is_foreign(pool, &run) && slab_is_foreign(pool, run + (size_t)AREA_BYTES / 2));
+    cr_assert(!slab_is_foreign(pool, run) && !slab_is_foreign(pool, huge));
+    slab_free(heap, run);
+    cr_assert_not(slab_is_foreign(pool, run));
+}
+
+Test(slab, a_run_grows_and_shrinks_where_it_is) {
+    char *run = slab_allocate(heap, 100000);
+    cr_assert_eq(slab_resize(heap, run, 40 << 20), run);
+    cr_assert_eq(slab_resize(heap, run, 1 << 20), run);
+    cr_assert_eq(slab_measure(pool).in_use, 1 << 20);
+}
+
+Test(slab, calloc_clears_a_page_that_is_locked) {
+    char *run = memset(slab_allocate(heap, 100000), 7, 100000);
+    slab_allocate(heap, 100000);
+    if (syscall(SYS_mlock, run, 1) != 0)
+        cr_skip_test("no page can be locked here");
+    slab_free(heap, run);
+    slab_trim(pool, heap);
+    cr_assert_eq(slab_allocate_zeroed(heap, 100000), run);
+    cr_assert(run[0] == 0 && run[99999] == 0);
 }
 
 static void trade_blocks(void *shared, size_t index, size_t thread) {
@@ -99,14 +139,15 @@ Test(slab, a_child_that_inherits_the_lock_held_keeps_its_blocks_and_starts_afres
     char *small = memset(slab_allocate(heap, 100), 7, 100),
          *run = memset(slab_allocate(heap, 100000), 7, 100000);
     pool_lock(pool);
-    memset(pool->by_free_run, 0xff, sizeof pool->by_free_run);
+    memset(&pool->map.lowest->free, 0xff, sizeof pool->map.lowest->free);
+    pool->map.lowest = pool->map.highest = NULL;
     fork_lock_prepare(&pool->lock);
     pool_in_child(pool);
     char *moved = slab_resize(heap, run, 300000);
-    cr_assert(superslab_of(moved) != superslab_of(run) && moved[99999] == 7 && small[99] == 7);
+    cr_assert(moved != run && moved[99999] == 7 && small[99] == 7);
     slab_free(heap, small);
-    heap_tidy(heap);
-    cr_assert_eq(slab_audit(pool).in_use, 1);
+    slab_trim(pool, heap);
+    cr_assert_eq(slab_measure(pool).in_use, slab_usable_size(pool, moved));
 }
 
 Test(slab, a_child_that_inherits_the_lock_free_keeps_the_pool) {
@@ -130,9 +171,9 @@ Test(slab, huge_pages_are_a_switch) {
     pool->source = &counting;
     for (int on = 0; on < 2; on++) {
         pool->switches.huge_pages = on;
-        for (int i = 0; i < 4; i++)
-            slab_allocate(heap, RUN_MAX);
-        cr_assert_eq(huge_page_requests, on ? 4 : 0);
+        slab_allocate(heap, 8 << 20);
+        slab_allocate(heap, pool_run_max(pool) + 1);
+        cr_assert_eq(huge_page_requests, on ? 2 : 0);
     }
 }
 
@@ -148,11 +189,11 @@ Test(slab_misuse, a_double_free_aborts, .signal = SIGABRT) {
     slab_free(heap, block);
     slab_free(heap, block);
     if (!CHECKED)
-        heap_tidy(heap);
+        slab_trim(pool, heap);
 }
 
 Test(slab_misuse, the_audit_sees_a_drifting_count, .signal = SIGABRT) {
-    slab_of(slab_allocate(heap, 40))->free_blocks--;
+    slab_of(pool, slab_allocate(heap, 40))->free_blocks--;
     slab_audit(pool);
 }
 

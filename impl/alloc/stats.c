@@ -12,7 +12,7 @@
 static atomic_size_t counts[CLASS_COUNT][STAT_KINDS];
 static int report_to;
 
-void stats_record(slab_stat kind, unsigned size_class, size_t amount) {
+void stats_record(slab_stat kind, size_t size_class, size_t amount) {
     atomic_fetch_add_explicit(&counts[size_class][kind], amount, memory_order_relaxed);
 }
 

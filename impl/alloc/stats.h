@@ -21,9 +21,9 @@ typedef enum {
     STAT_KINDS
 } slab_stat;
 
-void stats_record(slab_stat kind, unsigned size_class, size_t amount);
+void stats_record(slab_stat kind, size_t size_class, size_t amount);
 
-static inline void stats_count(slab_stat kind, unsigned size_class, size_t amount) {
+static inline void stats_count(slab_stat kind, size_t size_class, size_t amount) {
     if (SLAB_STATS)
         stats_record(kind, size_class, amount);
 }

@@ -27,5 +27,6 @@ slab_switches slab_switches_from_environment(void) {
     uint64_t classes = read_switch("SLAB_DIRECT_CLASSES", 0, ALL_CLASSES, ALL_CLASSES);
     chosen.direct_refill = read_switch("SLAB_DIRECT_REFILL", 0, 1, 1) ? classes << 1 : 0;
     chosen.huge_pages = read_switch("SLAB_HUGE_PAGES", 0, 1, chosen.huge_pages);
+    chosen.timer = read_switch("SLAB_TIMER", 0, 1, chosen.timer);
     return chosen;
 }

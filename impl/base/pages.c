@@ -32,6 +32,13 @@ void *pages_map(size_t bytes, size_t alignment) {
     return raw + before;
 }
 
+bool pages_map_at(void *start, size_t bytes) {
+    void *mapped = mmap(start, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (mapped != start && mapped != MAP_FAILED)
+        munmap(mapped, bytes);
+    return mapped == start;
+}
+
 void *pages_map_huge(size_t bytes) {
     void *start = pages_map(bytes, HUGE_PAGE_BYTES);
     if (start)
@@ -48,8 +55,12 @@ void pages_prefer_huge(void *start, size_t bytes) {
     madvise(start, whole_pages(bytes), MADV_HUGEPAGE);
 }
 
-void pages_purge(void *start, size_t bytes) {
-    madvise(start, whole_pages(bytes), MADV_DONTNEED);
+void pages_avoid_huge(void *start, size_t bytes) {
+    madvise(start, whole_pages(bytes), MADV_NOHUGEPAGE);
+}
+
+bool pages_purge(void *start, size_t bytes) {
+    return madvise(start, whole_pages(bytes), MADV_DONTNEED) == 0;
 }
 
 void *pages_remap(void *start, size_t bytes, size_t new_bytes) {

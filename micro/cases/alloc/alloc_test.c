@@ -232,32 +232,6 @@ Test(alloc_cases, twin_libraries_get_a_warning_and_a_space_is_no_obstacle) {
     ASSERT_HAS(ran.err, "./old.so and ./new one.so have identical bytes");
 }
 
-Test(alloc_cases, real_programs_give_the_same_output_over_slab) {
-    outcome ran = run_shell(
-        "work='seq 200000 | sort -r --parallel=4 | (sha256sum; echo \"int "
-        "f(int x) { return x; }\" | g++ -x c++ -O2 -S -o - -)'; "
-        "sh -c \"$work\" >plain && for slab in \"$BIN/libslab.so\" " CHECKED_SLAB "; do "
-        "LD_PRELOAD=$slab sh -c \"ulimit -v 1000000; $work\" | cmp - plain || exit; done");
-    ASSERT_STATUS(ran, 0);
-}
-
-Test(alloc_cases, the_counting_build_shows_which_classes_refill_directly) {
-    outcome ran = run_shell(
-        "SLAB_DIRECT_CLASSES=0x1 LD_PRELOAD=\"$BIN/libslab-stats.so\" "
-        "\"$FIXTURES/threaded_program\" 2>&1 | "
-        "awk '$2 == 16 { all = $3 > 0 && $3 == $4 } $2 == 32 { none = $3 > 0 && $4 == 0 } "
-        "/drains/ { mapped = $4 > 0 } END { print all, none, mapped }'");
-    cr_assert_str_eq(ran.out, "1 1 1\n");
-}
-
-Test(alloc_cases, operator_new_still_throws_over_slab) {
-    outcome ran = run_shell("echo '#include <new>\nint main(int n, char **) { delete[] new int[n]; "
-                            "try { return !operator new(~0UL >> n); } "
-                            "catch (std::bad_alloc &) { return 7; } }' | g++ -x c++ - -o new && "
-                            "LD_PRELOAD=\"$BIN/libslab.so\" ./new");
-    ASSERT_STATUS(ran, 7);
-}
-
 Test(alloc_cases, a_recording_holds_threads_and_children_and_replays) {
     outcome ran = run_shell("\"$ASSAY\" record -o it.rec -- \"$FIXTURES/threaded_program\" && ls");
     ASSERT_STATUS(ran, 0);

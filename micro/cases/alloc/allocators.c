@@ -9,7 +9,7 @@
 static const assay_option slab_switch_list[] = {
     {.name = "cache",
      .fallback = "512",
-     .help = "blocks in each class's per-thread cache",
+     .help = "the most blocks in each class's per-thread cache",
      .max = CACHE_MAX},
     {.name = "direct_refill",
      .fallback = "1",
@@ -24,9 +24,10 @@ static const assay_option slab_switch_list[] = {
      .help = "remote frees that gather before they are collected",
      .min = 1,
      .max = DRAIN_MAX},
-    {.name = "huge_pages",
+    {.name = "huge_pages", .fallback = "1", .help = "ask for huge pages", .max = 1},
+    {.name = "timer",
      .fallback = "1",
-     .help = "ask for huge pages once the heap passes 8 MiB",
+     .help = "keep idle memory for a moment, and have a thread give it back",
      .max = 1},
     {0},
 };

@@ -1,12 +1,12 @@
-// C++'s operator new and delete, under their Itanium ABI names. Only libslab.so has this.
+// C++'s operator new and delete, under their Itanium ABI names.
 //
 // As the standard has it, the array and sized forms call the plain ones, so a program that replaces
 // only those stays consistent. The nothrow forms must catch, so they are left to the C++ library,
-// which calls these.
+// which calls these. Where nothing has been replaced, each form has the fast path in it.
 #include <dlfcn.h>
 #include <stdlib.h>
 
-#include "base/check.h"
+#include "alloc/preload/thread.h"
 
 EXPORTED void *new_plain(size_t size) __asm__("_Znwm");
 EXPORTED void *new_array(size_t size) __asm__("_Znam");
@@ -32,9 +32,15 @@ static NOINLINE void *ask_cxx_library(const char *name, size_t size, size_t alig
     return theirs(size, alignment);
 }
 
-void *new_plain(size_t size) {
+static NOINLINE void *new_through_malloc(size_t size) {
     void *block = malloc(size);
     return LIKELY(block) ? block : ask_cxx_library("_Znwm", size, 0);
+}
+
+void *new_plain(size_t size) {
+    void *block;
+    return slab_try_allocate(&process_pool, operator_heap, &block, size) ? block
+                                                                         : new_through_malloc(size);
 }
 
 void *new_aligned(size_t size, size_t alignment) {
@@ -43,7 +49,8 @@ void *new_aligned(size_t size, size_t alignment) {
 }
 
 void *new_array(size_t size) {
-    return new_plain(size);
+    void *block;
+    return slab_try_allocate(&process_pool, operator_heap, &block, size) ? block : new_plain(size);
 }
 
 void *new_aligned_array(size_t size, size_t alignment) {
@@ -51,21 +58,25 @@ void *new_aligned_array(size_t size, size_t alignment) {
 }
 
 void delete_plain(void *block) {
-    free(block);
+    if (!slab_try_free(&process_pool, operator_heap, block))
+        free(block);
 }
 
 void delete_array(void *block) {
-    delete_plain(block);
+    if (!slab_try_free(&process_pool, operator_heap, block))
+        delete_plain(block);
 }
 
 void delete_sized(void *block, size_t size) {
     (void)size;
-    delete_plain(block);
+    if (!slab_try_free(&process_pool, operator_heap, block))
+        delete_plain(block);
 }
 
 void delete_sized_array(void *block, size_t size) {
     (void)size;
-    delete_array(block);
+    if (!slab_try_free(&process_pool, operator_heap, block))
+        delete_array(block);
 }
 
 void delete_aligned(void *block, size_t alignment) {
@@ -75,4 +86,19 @@ void delete_aligned(void *block, size_t alignment) {
 
 void delete_aligned_array(void *block, size_t alignment) {
     delete_aligned(block, alignment);
+}
+
+// The linker puts these on either side of this library's code.
+extern INTERNAL const char library_start[] __asm__("__ehdr_start"), after_code[] __asm__(
+                                                                        "_DYNAMIC");
+
+bool operators_are_direct(void) {
+    // Volatile, or the compiler would take them for the definitions above.
+    const volatile uintptr_t in_use[] = {(uintptr_t)malloc,       (uintptr_t)free,
+                                         (uintptr_t)new_plain,    (uintptr_t)new_array,
+                                         (uintptr_t)delete_plain, (uintptr_t)delete_array};
+    for (size_t i = 0; i < COUNT_OF(in_use); i++)
+        if (in_use[i] < (uintptr_t)library_start || in_use[i] >= (uintptr_t)after_code)
+            return false;
+    return true;
 }
