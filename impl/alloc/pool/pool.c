@@ -7,8 +7,14 @@
 #include "base/check.h"
 #include "base/poison.h"
 
+// It is held for far less time than a sleep would take.
+static void make_lock_spin(slab_pool *pool) {
+    pool->lock.mutex = (pthread_mutex_t)PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
+}
+
 void pool_init(slab_pool *pool, const page_source *source, slab_switches switches) {
     CHECK(switches.cache <= CACHE_MAX);
+    make_lock_spin(pool);
     pool->source = source;
     pool->switches = switches;
     pool->timer = switches.timer ? TIMER_OFF : TIMER_REFUSED;
@@ -40,6 +46,7 @@ static void forget_free_units(slab_pool *pool) {
 
 static void recover_from_fork(void *guarded, bool torn) {
     slab_pool *pool = guarded;
+    make_lock_spin(pool);
     if (torn)
         forget_free_units(pool);
     // A thread that the child does not have may have been visiting one.
