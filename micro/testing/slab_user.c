@@ -76,7 +76,7 @@ static void info(void) {
     *(void **)&measure = dlsym(RTLD_DEFAULT, "mallinfo2");
     size_t before = measure().uordblks, usable = 0;
     for (size_t i = 0; i < 1000; i++)
-        usable += malloc_usable_size(blocks[i] = malloc(i * i / 4));
+        usable += malloc_usable_size(blocks[i] = malloc(1 + i * i / 4));
     void *huge = malloc((size_t)300 * MIB);
     wide_info full = measure();
     CHECK(full.uordblks == before + usable && full.arena == full.uordblks + full.fordblks);
