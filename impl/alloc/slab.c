@@ -174,7 +174,7 @@ static void *resize_in_place(slab_heap *heap, void *block, size_t kind, size_t u
     slab_pool *pool = heap->pool;
     bool fits = slab_still_fits(usable, size);
     if (kind == KIND_HUGE)
-        return fits ? block : size > SMALL_MAX ? huge_resize(pool, block, size) : NULL;
+        return fits ? block : size >= EXTENT_BYTES ? huge_resize(pool, block, size) : NULL;
     if (!fits && !(kind == KIND_RUN && resize_run(heap, block, usable / UNIT_BYTES, size)))
         return NULL;
     if (HAVE_ASAN)
