@@ -40,7 +40,8 @@ __attribute__((constructor)) static void reserve_regions(void) {
     pages.space_used = pages.space = open_region(boundary + 2 * gib);
 }
 
-static char *open_space(void) {
+static char *open_space(const void *pool) {
+    (void)pool;
     return pages.space;
 }
 

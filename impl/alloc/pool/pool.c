@@ -18,7 +18,7 @@ void pool_init(slab_pool *pool, const page_source *source, slab_switches switche
     pool->source = source;
     pool->switches = switches;
     pool->timer = switches.timer ? TIMER_OFF : TIMER_REFUSED;
-    map_init(&pool->map, source->open_space());
+    map_init(&pool->map, source->open_space(pool));
     for (size_t size_class = 1, step = 0; size_class < CLASS_COUNT; size_class++) {
         size_t end = class_size(size_class) / BLOCK_MIN + 1;
         pool->shapes[size_class] = shape_of_class((unsigned)size_class);

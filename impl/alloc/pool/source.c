@@ -7,10 +7,10 @@
 #include "base/pages.h"
 
 // The kernel places mappings downwards from the libraries, so it leaves the addresses a few TiB
-// below them alone. The bits of our own address that rounding loses choose the distance, which
+// below them alone. The bits of the pool's address that rounding loses choose the distance, which
 // keeps most of its randomness. Valgrind starts at the bottom instead.
-static char *open_space(void) {
-    uintptr_t here = (uintptr_t)&kernel_pages, gib = here >> 30,
+static char *open_space(const void *pool) {
+    uintptr_t here = (uintptr_t)pool, gib = here >> 30,
               distance = min_size(1024 + (here >> 12) % 4096, gib / 2);
     return (char *)((gib < 64 ? gib + 32 : gib - distance) << 30);
 }

@@ -7,7 +7,7 @@
 // Calls without a comment are as base/pages.h describes them.
 typedef struct {
     // A multiple of 2 MiB, after which many addresses are likely to stay unused.
-    char *(*open_space)(void);
+    char *(*open_space)(const void *pool);
     void *(*map)(size_t bytes, size_t alignment);
     bool (*map_at)(void *start, size_t bytes);
     void (*unmap)(void *start, size_t bytes);
