@@ -34,6 +34,7 @@ const ASSAY_FLAGS: &[&str] = &[
     "--help",
     "-h",
     "--profile",
+    "--quick",
     "--resume",
     "--verbose",
 ];
