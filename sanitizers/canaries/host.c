@@ -52,7 +52,8 @@ static int scratch_overflow(void) {
 }
 
 static void *use_heap(void *heap) {
-    return slab_allocate(heap, size);
+    slab_free(heap, slab_allocate(heap, size));
+    return NULL;
 }
 
 // A heap serves one thread at a time.
