@@ -86,8 +86,6 @@ struct slab_heap {
     void *stacks[];
 };
 
-#define RELAXED(variable) atomic_load_explicit(&(variable), memory_order_relaxed)
-
 // An orphan or a new heap, or NULL. A heap lives as long as its pool.
 slab_heap *heap_acquire(slab_pool *pool);
 // Leaves it for another thread.

@@ -18,7 +18,7 @@ static void enter_block(slab_pool *pool, const void *block, size_t bytes) {
             (unit_entry){.extent = bytes + (uintptr_t)block % UNIT_BYTES});
     pool->huge_blocks++;
     pool->huge_bytes += bytes;
-    pool->peak_units = max_size(pool->peak_units, pool->used_units + pool->huge_bytes / UNIT_BYTES);
+    pool_note_peak(pool);
 }
 
 static void remove_block(slab_pool *pool, const void *block, size_t bytes) {

@@ -81,7 +81,7 @@ static size_t claim(slab_pool *pool, area *home, size_t first, size_t end) {
     poison(home->start + first * UNIT_BYTES, (end - first) * UNIT_BYTES);
     if (idle < end - first)
         pool_after_fresh_units(pool, home, first, end);
-    pool->peak_units = max_size(pool->peak_units, pool->used_units + pool->huge_bytes / UNIT_BYTES);
+    pool_note_peak(pool);
     return idle;
 }
 

@@ -49,6 +49,8 @@ typedef struct {
     unit_map map;
 } slab_pool;
 
+#define RELAXED(variable) atomic_load_explicit(&(variable), memory_order_relaxed)
+
 // `pool` is zeroed.
 void pool_init(slab_pool *pool, const page_source *source, slab_switches switches);
 
@@ -62,8 +64,13 @@ static inline size_t pool_run_max(const slab_pool *pool) {
     return min_size(32 * pool->switches.idle_bytes, AREA_BYTES / 4);
 }
 
+// The lock is held.
+static inline void pool_note_peak(slab_pool *pool) {
+    pool->peak_units = max_size(pool->peak_units, pool->used_units + pool->huge_bytes / UNIT_BYTES);
+}
+
 static inline timer_state pool_timer(const slab_pool *pool) {
-    return atomic_load_explicit(&pool->timer, memory_order_relaxed);
+    return RELAXED(pool->timer);
 }
 
 static inline bool pool_has_timer(const slab_pool *pool) {

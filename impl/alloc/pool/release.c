@@ -22,7 +22,7 @@ static void forget_idle(slab_pool *pool, area *home, size_t extent) {
 
 static void note_size(slab_pool *pool) {
     bool is_large = pool->used_units + pool->idle_units > 2 * idle_limit(pool);
-    if (is_large != atomic_load_explicit(&pool->is_large, memory_order_relaxed))
+    if (is_large != RELAXED(pool->is_large))
         atomic_store_explicit(&pool->is_large, is_large, memory_order_relaxed);
 }
 
@@ -114,8 +114,7 @@ void pool_count_released(slab_pool *pool, size_t units) {
 
 void pool_limit_idle(slab_pool *pool) {
     size_t before = pool->idle_units, limit = idle_limit(pool);
-    if (before <= limit || pool_has_timer(pool) ||
-        !atomic_load_explicit(&pool->is_large, memory_order_relaxed))
+    if (before <= limit || pool_has_timer(pool) || !RELAXED(pool->is_large))
         return;
     // Down to half, so that a program at the limit does not call the kernel on every free.
     if (pool_timer(pool) == TIMER_REFUSED) {
