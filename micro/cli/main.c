@@ -8,6 +8,7 @@
 #include "cluster/task.h"
 #include "os/build.h"
 #include "process/interrupt.h"
+#include "process/layouts.h"
 #include "process/obstacle.h"
 #include "process/pause.h"
 #include "run/programs/preloads.h"
@@ -115,6 +116,7 @@ int main(int count, char **words) {
     int exit_status = dispatch(count, words);
     if (fflush(stdout) != 0 && errno != EPIPE)
         exit_status = complain(text_format("cannot write the output: %s", strerror(errno)));
+    layouts_close();
     interrupt_reraise();
     return exit_status;
 }

@@ -7,8 +7,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "os/text.h"
-
 // NULL if it cannot be read, which libelf's functions take as a file with no sections.
 static Elf *open_elf(const char *path) {
     int file = open(path, O_RDONLY | O_CLOEXEC);
@@ -89,4 +87,33 @@ bool elf_exports(const char *path, const char *symbol) {
                 g_strcmp0(elf_strptr(elf, header.sh_link, entry.st_name), symbol) == 0;
     elf_end(elf);
     return found;
+}
+
+bool elf_is_object(const char *path) {
+    Elf *elf = open_elf(path);
+    GElf_Ehdr header;
+    bool is_object = gelf_getehdr(elf, &header) && header.e_type == ET_REL;
+    elf_end(elf);
+    return is_object;
+}
+
+bool elf_function_sections(text_list *names, const char *path) {
+    Elf *elf = open_elf(path);
+    size_t strings = 0, apart = 0, together = 0;
+    GElf_Shdr header;
+    *names = (text_list){0};
+    elf_getshdrstrndx(elf, &strings);
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        if (!gelf_getshdr(section, &header) || !(header.sh_flags & SHF_EXECINSTR))
+            continue;
+        const char *name = elf_strptr(elf, strings, header.sh_name);
+        // A linker script cannot quote a quotation mark. Code that runs once is kept together.
+        bool is_own = name && g_str_has_prefix(name, ".text.") && !strchr(name, '"') &&
+                      strcmp(name, ".text.startup") != 0 && strcmp(name, ".text.unlikely") != 0;
+        *(is_own ? &apart : &together) += header.sh_size;
+        if (is_own)
+            text_list_add(names, text_format("%s", name));
+    }
+    elf_end(elf);
+    return apart > together;
 }

@@ -1,7 +1,7 @@
 // What a program or library says of itself.
 #pragma once
 
-#include <stdbool.h>
+#include "os/text.h"
 
 // Such as "gcc 12.2.0 -O2 -g", with the flags only if its debug information has them. NULL if it
 // does not say, or is not ELF.
@@ -10,3 +10,8 @@ const char *elf_compiler(const char *path);
 bool elf_aligns_code(const char *path);
 // Whether it has its own definition of that symbol, for the loader to bind calls to.
 bool elf_exports(const char *path, const char *symbol);
+// Whether it has yet to be linked.
+bool elf_is_object(const char *path);
+// The names of an object's sections of code, other than the common one. Gives whether they hold
+// most of it, as they do after -ffunction-sections.
+bool elf_function_sections(text_list *names, const char *path);

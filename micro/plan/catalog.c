@@ -9,7 +9,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "os/elf_file.h"
 #include "plan/suite.h"
+#include "process/layouts.h"
 #include "process/process.h"
 #include "stamp/worker_sources.h"
 #include "worker/mailbox.h"
@@ -106,7 +108,7 @@ static status read_case(case_info *read, const json_t *own, reason *why) {
     *read = (case_info){.name = bytes_at(own, "name"),
                         .help = bytes_at(own, "help"),
                         .unit = bytes_at(own, "unit"),
-                        .library = bytes_at(own, "library"),
+                        .library = layout_source(bytes_at(own, "library")),
                         .params = read_options(json_object_get(own, "params")),
                         .variants = read_variants(json_object_get(own, "variants")),
                         .clauses = read_clauses(json_object_get(own, "clauses")),
@@ -214,8 +216,12 @@ static status describe_all(const case_info **found, const text_list *paths, reas
     for (size_t i = 0; i < paths->count; i++) {
         if (binary_needs_sanitizer(paths->items[i]))
             return FAIL(why, STATUS_BAD_INPUT, "%s " NEEDS_SANITIZER, paths->items[i]);
+        const binary *object = NULL;
+        if (elf_is_object(paths->items[i]) &&
+            layout_open(&object, paths->items[i], why) != STATUS_OK)
+            return STATUS_BAD_INPUT;
         text_list_add(catalog_is_program(paths->items[i]) ? &programs : &libraries,
-                      paths->items[i]);
+                      object ? layout_path(object) : paths->items[i]);
     }
     status outcome = describe(cases, NULL, &libraries, why);
     for (size_t i = 0; i < programs.count && outcome == STATUS_OK; i++)

@@ -31,7 +31,7 @@ static status refuse_variant(const case_list *cases, const char *written, reason
         return FAIL(why, STATUS_BAD_INPUT,
                     "%s place for the library %s; `assay list` shows which take one", owner(cases),
                     name);
-    if (strstr(name, ".so"))
+    if (strstr(name, ".so") || g_str_has_suffix(name, ".o"))
         return FAIL(why, STATUS_BAD_INPUT, "a library's path needs a slash: write ./%s", name);
     text_list valid = {0};
     for (size_t i = 0; i < cases->count; i++) {

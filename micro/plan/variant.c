@@ -3,6 +3,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "process/layouts.h"
+
 const assay_variant *library_variant(const case_info *declared) {
     for (const assay_variant *variant = declared->variants; variant->name; variant++)
         if (variant->flags & ASSAY_LIBRARY)
@@ -100,7 +102,7 @@ static const char *choose_malloc(variant_plan *read) {
 
 static status find_files(variant_plan *read, reason *why) {
     const char *preload = choose_malloc(read);
-    if (preload && binary_open(&read->preload, preload, why) != STATUS_OK)
+    if (preload && layout_open(&read->preload, preload, why) != STATUS_OK)
         return STATUS_BAD_INPUT;
     // A module that is not there is for the variant's `open` to explain.
     const char *module = read->declared->module ? beside_executable(read->declared->module) : "";
@@ -126,16 +128,16 @@ static status read_library(variant_plan *read, const case_info *declared, const 
             "check and time an ordinary build",
             path);
     if ((read->declared = exported_variant(declared, path)))
-        return binary_open(&read->module, path, why);
+        return layout_open(&read->module, path, why);
     const char *wanted = settings_get(&read->switches, BUILD_VARIANT_SWITCH);
     if (!is_build(declared, path))
-        return binary_open(&read->preload, path, why);
+        return layout_open(&read->preload, path, why);
     text_list valid = variant_names(declared);
     if (wanted && !text_list_has(&valid, wanted))
         return FAIL(why, STATUS_BAD_INPUT, "%s has no variant '%s'; %s", declared->name, wanted,
                     text_suggest(wanted, &valid));
     read->declared = wanted ? variant_find(declared->variants, wanted) : declared->variants;
-    return binary_open(&read->build, path, why);
+    return layout_open(&read->build, path, why);
 }
 
 static text_list environment_of(const variant_plan *one) {

@@ -112,6 +112,17 @@ char *format_settling(double seconds, bool separate_build) {
     return text_format("about %.0f s more --time would settle it", rounded);
 }
 
+static const char *layout_advice(const json_t *variant) {
+    if (has_text(variant, "layout", "fixed"))
+        return "; to rule that out, race .o files built with -ffunction-sections -r in place of "
+               "-shared";
+    if (!get_flag(variant, "unaligned_code"))
+        return "";
+    return strstr(get_text(variant, "compiler"), "rustc")
+               ? "; to lessen that, build both with RUSTFLAGS=-Cllvm-args=-align-all-functions=6"
+               : "; to lessen that, build both with -falign-functions=64";
+}
+
 text_list verdict_notes(const json_t *variant) {
     const json_t *ratio = json_object_get(variant, "ratio");
     double wait = get_number(variant, "settle_seconds");
@@ -129,13 +140,10 @@ text_list verdict_notes(const json_t *variant) {
     if (has_text(ratio, "basis", "total"))
         text_list_add(&notes, "rare stalls matter here, so the ratio is of total time");
     if (has_difference(variant) && get_flag(variant, "separate_build") &&
-        get_flag(variant, "unaligned_code") &&
-        fabs(get_number(ratio, "value") - 1) < UNALIGNED_LAYOUT_EFFECT)
-        text_list_add(&notes, text_format("code that has only moved can differ this much; to rule "
-                                          "that out, build both with %s",
-                                          strstr(get_text(variant, "compiler"), "rustc")
-                                              ? "RUSTFLAGS=-Cllvm-args=-align-all-functions=6"
-                                              : "-falign-functions=64"));
+        fabs(get_number(ratio, "value") - 1) <
+            (get_flag(variant, "unaligned_code") ? UNALIGNED_LAYOUT_EFFECT : ALIGNED_LAYOUT_EFFECT))
+        text_list_add(&notes, text_format("code that has only moved can differ this much%s",
+                                          layout_advice(variant)));
     return notes;
 }
 

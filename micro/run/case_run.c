@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 
 #include "os/elf_file.h"
+#include "process/layouts.h"
 #include "result/memory.h"
 #include "result/read.h"
 #include "run/variables.h"
@@ -63,7 +64,10 @@ static void describe_build(json_t *fields, const case_run *run, const variant_ru
                                                       : variant_library(run, one);
     const char *compiler = file && !binary_changed(file) ? elf_compiler(file->path) : NULL;
     set_text(fields, "compiler", compiler);
-    set_flag(fields, "unaligned_code", compiler && !elf_aligns_code(file->path));
+    set_flag(fields, "unaligned_code",
+             compiler && !layout_varies(file) && !elf_aligns_code(file->path));
+    if (file && !one->planned->command && !variant_host(run, one) && !one->uses_gpu)
+        set_text(fields, "layout", layout_varies(file) ? "varied" : "fixed");
 }
 
 static json_t *variant_fields(const case_run *run, const variant_run *one) {

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/check.h"
+#include "process/layouts.h"
 #include "result/read.h"
 
 static const double UNDISTURBED = 0.99, UNDISTURBED_SHARE_MIN = 0.1;
@@ -27,11 +28,14 @@ void samples_next_round(sample_log *log) {
 void samples_add(sample_log *log, size_t member, const batch_cost *cost, const readings *phases,
                  double credit) {
     double wall_ns = fmax((double)cost->wall_ns, 1), cpu_ns = fmax((double)cost->cpu_ns, 1);
-    // CPU time stands for elapsed time only on one core, and with nothing to wait for.
-    bool undivided = log->run->cores == 1 && cost->waits == 0;
+    // CPU time stands for elapsed time only on one core, and with nothing to wait for. A program
+    // that never waited had no other thread or process, wherever it ran.
+    bool undivided =
+        cost->waits == 0 && (log->run->cores == 1 || log->members[member]->planned->command);
     sample *taken = sample_of(log, log->rounds - 1, member);
     taken->units += (double)cost->units * credit;
     taken->wall_ns += wall_ns;
+    taken->has_waited |= !undivided;
     double busy_ns = undivided ? fmin(cpu_ns, wall_ns) : wall_ns;
     taken->busy_ns += busy_ns;
     log->totals[member].batches++;
@@ -108,13 +112,18 @@ static sample total_of(span part, size_t member) {
     return total;
 }
 
+// What other programs took must be left out of both sides or of neither.
 static generation_ratio compare(span part, size_t member, size_t baseline) {
-    size_t rounds = part.end - part.first;
+    size_t rounds = part.end - part.first, waited = 0;
+    for (size_t round = part.first; round < part.end; round++)
+        waited += sample_of(part.log, round, member)->has_waited ||
+                  sample_of(part.log, round, baseline)->has_waited;
+    part.by_wall_clock |= 2 * waited > rounds;
     for (size_t round = part.first; round < part.end; round++)
         part.scratch[round - part.first] =
             log(time_per_unit(part, round, member) / time_per_unit(part, round, baseline));
     sample ours = total_of(part, member), theirs = total_of(part, baseline);
-    return (generation_ratio){stats_median(part.scratch, rounds), ours.busy_ns / ours.units,
+    return (generation_ratio){cluster_of(part.scratch, rounds), ours.busy_ns / ours.units,
                               theirs.busy_ns / theirs.units, rounds};
 }
 
@@ -127,13 +136,20 @@ static void set_mean_phases(json_t *fields, const char *key, span all, size_t me
     set_readings(fields, key, &phases);
 }
 
+// Whether their code lies in different places, which stay the same throughout the race.
 static bool built_apart(const case_run *run, const variant_run *a, const variant_run *b) {
     if (a->planned->command)
         return !binary_equal(a->provider, b->provider) || run->whole->programs.build ||
                a->planned->folder || !binary_equal(a->planned->preload, b->planned->preload);
-    return !binary_equal(a->planned->preload, b->planned->preload) ||
-           !binary_equal(a->planned->module, b->planned->module) ||
-           !binary_equal(variant_library(run, a), variant_library(run, b));
+    const binary *pairs[][2] = {{a->planned->preload, b->planned->preload},
+                                {a->planned->module, b->planned->module},
+                                {variant_library(run, a), variant_library(run, b)}};
+    bool has_fresh_workers = !a->uses_gpu && !b->uses_gpu;
+    for (size_t i = 0; i < COUNT_OF(pairs); i++)
+        if (!binary_equal(pairs[i][0], pairs[i][1]) &&
+            !(has_fresh_workers && layout_varies(pairs[i][0]) && layout_varies(pairs[i][1])))
+            return true;
+    return false;
 }
 
 // The generation that begins at round `first`.

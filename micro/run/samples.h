@@ -6,7 +6,8 @@
 // One variant's turn in a round.
 typedef struct {
     double units, wall_ns;
-    double busy_ns; // the wall time less what other programs took, where that can be told
+    double busy_ns;  // the wall time less what other programs took, where that can be told
+    bool has_waited; // so it cannot
 } sample;
 
 // A generation is one set of workers, and in a round each of them runs once.

@@ -31,6 +31,7 @@ static void begin(pretence *race, uint64_t seed) {
 typedef struct {
     double cpu_ms, noise;
     double others_ms, others_chance; // that other programs take of a batch
+    uint64_t waits;
 } behaviour;
 
 // A generation is one round, and takes 10 ms for each member.
@@ -44,7 +45,7 @@ static void run_for(pretence *race, size_t generations, const behaviour *members
             double cpu = 1e6 * members[i].cpu_ms * exp(members[i].noise * normal(&race->generator));
             bool disturbed = rng_below(&race->generator, 100) < 100 * members[i].others_chance;
             batch_cost cost = {1, (uint64_t)(cpu + 1e6 * disturbed * members[i].others_ms),
-                               (uint64_t)cpu};
+                               (uint64_t)cpu, .waits = members[i].waits};
             samples_add(&race->log, i, &cost, &(readings){0}, 1);
             seconds += 0.01;
         }
@@ -105,4 +106,12 @@ Test(samples, what_other_programs_take_counts_only_if_they_always_do) {
         cr_assert(has_text(concluded(&race, 1), "verdict", always ? "slower" : "same"));
         samples_free(&race.log);
     }
+}
+
+Test(samples, a_busy_machine_does_not_count_against_the_only_side_that_waits) {
+    pretence race;
+    begin(&race, 1);
+    run_for(&race, 400, (behaviour[]){{10, 0.001, 3, 0.7}, {10, 0.001, 3, 0.7, 1}, {10}});
+    cr_assert(has_text(concluded(&race, 1), "verdict", "same"));
+    samples_free(&race.log);
 }

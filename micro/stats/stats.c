@@ -44,24 +44,17 @@ double stats_student_t(double confidence, size_t degrees) {
     return sqrt((double)degrees) * tan(high);
 }
 
-// Each value falls below the true median as a fair coin falls, whatever their distribution.
-static interval median_interval(double *values, size_t count, double confidence) {
-    double median = stats_median(values, count), n = (double)count;
-    double log_chance = -n * M_LN2, tail = 0;
-    size_t outside = 0;
-    for (;; outside++) {
-        tail += exp(log_chance);
-        log_chance += log((n - (double)outside) / (double)(outside + 1));
-        if (2 * (tail + exp(log_chance)) > 1 - confidence)
-            break;
+double stats_normal_z(double confidence) {
+    double low = 0, high = 40;
+    for (int step = 0; step < 50; step++) {
+        double middle = (low + high) / 2;
+        *(erfc(middle / M_SQRT2) > 1 - confidence ? &low : &high) = middle;
     }
-    return (interval){median, values[outside], values[count - 1 - outside]};
+    return high;
 }
 
 interval stats_centre(double *values, size_t count, double confidence) {
-    enum { ENOUGH_TO_TRIM = 10, ENOUGH_FOR_RANKS = 40 };
-    if (count >= ENOUGH_FOR_RANKS)
-        return median_interval(values, count, confidence);
+    enum { ENOUGH_TO_TRIM = 10 };
     qsort(values, count, sizeof *values, compare_doubles);
     size_t cut = count >= ENOUGH_TO_TRIM ? count / 5 : 0, inner = count - 2 * cut;
     double floor = values[cut], ceiling = values[count - 1 - cut], sum = 0, squares = 0;
@@ -92,9 +85,8 @@ interval stats_log_quotient(const double *over, const double *under, size_t coun
 }
 
 interval stats_rate(size_t hits, size_t tries, double confidence) {
-    enum { NEARLY_NORMAL = 10000 };
     double n = (double)tries, rate = (double)hits / n;
-    double pull = pow(stats_student_t(confidence, NEARLY_NORMAL), 2) / n;
+    double pull = pow(stats_normal_z(confidence), 2) / n;
     double centre = rate + pull / 2, reach = sqrt(pull * rate * (1 - rate) + pull * pull / 4);
     return (interval){rate, fmax((centre - reach) / (1 + pull), 0), (centre + reach) / (1 + pull)};
 }

@@ -13,10 +13,11 @@ double stats_median(double *values, size_t count);
 
 // The t for which Student's distribution has this much of its weight within +-t.
 double stats_student_t(double confidence, size_t degrees);
+// The same for the normal distribution.
+double stats_normal_z(double confidence);
 
 // An interval for the centre of at least two independent values, which it sorts. From ten values
-// on it trims each end (Tukey and McLaughlin), so a disturbed few do not widen it. From forty on it
-// is the median's, which assumes nothing about their distribution.
+// on it trims each end (Tukey and McLaughlin), so a disturbed few do not widen it.
 interval stats_centre(double *values, size_t count, double confidence);
 
 // An interval for log(sum of `over` / sum of `under`), from at least two independent pairs.

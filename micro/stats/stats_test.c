@@ -9,6 +9,7 @@ Test(stats, t_matches_the_tables) {
     cr_assert_float_eq(stats_student_t(0.99, 4), 4.604, 1e-3);
     cr_assert_float_eq(stats_student_t(0.99, 9), 3.250, 1e-3);
     cr_assert_float_eq(stats_student_t(0.95, 1000), 1.962, 1e-3);
+    cr_assert_float_eq(stats_normal_z(0.999), 3.291, 1e-3);
 }
 
 Test(stats, intervals_miss_as_often_as_they_say) {
@@ -24,16 +25,6 @@ Test(stats, intervals_miss_as_often_as_they_say) {
         }
         cr_assert(misses > 120 && misses < 280, "%d misses in 4000 with %zu values", misses, count);
     }
-}
-
-Test(stats, the_medians_interval_has_the_ranks_of_the_sign_test) {
-    double values[100];
-    for (size_t i = 0; i < COUNT_OF(values); i++)
-        values[i] = (double)(i * 37 % 100 + 1);
-    interval found = stats_centre(values, COUNT_OF(values), 0.95);
-    cr_assert(found.value == 50.5 && found.low == 40 && found.high == 61);
-    found = stats_centre(values, COUNT_OF(values), 0.99);
-    cr_assert(found.low == 37 && found.high == 64);
 }
 
 Test(stats, rates_have_wilsons_interval) {

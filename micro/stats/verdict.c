@@ -84,7 +84,7 @@ static interval stall_factor(const generation_ratio *generations, size_t count, 
         const generation_ratio *seen = &generations[i];
         spent[i] = (double)seen->rounds * seen->ours;
         expected[i] = (double)seen->rounds * seen->theirs *
-                      (seen->rounds >= ROUNDS_FOR_A_MEDIAN ? exp(seen->typical) : centre);
+                      (seen->rounds >= ROUNDS_FOR_A_MEDIAN ? exp(seen->logs.median) : centre);
     }
     interval logs = stats_log_quotient(spent, expected, count, confidence);
     g_free(spent);
@@ -93,10 +93,10 @@ static interval stall_factor(const generation_ratio *generations, size_t count, 
 }
 
 static judgement judge(const generation_ratio *generations, size_t count, standard held) {
-    double *logs = g_new(double, count);
+    cluster *logs = g_new(cluster, count);
     for (size_t i = 0; i < count; i++)
-        logs[i] = generations[i].typical;
-    interval typical = ratio_of_logs(stats_centre(logs, count, held.confidence));
+        logs[i] = generations[i].logs;
+    interval typical = ratio_of_logs(clusters_centre(logs, count, held.confidence));
     g_free(logs);
     interval stalls = stall_factor(generations, count, typical.value, held.confidence);
     interval total = ratio_product(typical, stalls);

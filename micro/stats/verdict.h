@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-#include "stats/stats.h"
+#include "stats/clusters.h"
 
 typedef enum {
     VERDICT_NONE,
@@ -16,8 +16,10 @@ typedef enum {
 
 const char *verdict_name(verdict judged);
 
-// How far merely moving code can change its time, and how far if it moves within a cache line.
+// How far merely moving code often changes its time. It can go as far as the second, or the third
+// if it moves within a cache line.
 #define LAYOUT_EFFECT 0.012
+#define ALIGNED_LAYOUT_EFFECT 0.04
 #define UNALIGNED_LAYOUT_EFFECT 0.1
 
 // What a comparison is held to.
@@ -40,7 +42,7 @@ verdict verdict_of(interval ratio, standard held);
 
 // What one generation saw of a variant and the baseline.
 typedef struct {
-    double typical;      // the median of its rounds' log-ratios
+    cluster logs;        // of its rounds' ratios
     double ours, theirs; // the time a unit that each was busy, rare stalls included
     size_t rounds;
 } generation_ratio;

@@ -32,7 +32,7 @@ static judgement simulate(rng *generator, size_t count, double effect, double no
         double typical = effect + noise * normal(generator);
         double total =
             exp(typical + 0.02 * normal(generator)) * (1 + (i % PERIOD ? 0 : PERIOD * stalls));
-        generations[i] = (generation_ratio){typical, total, 1, 100};
+        generations[i] = (generation_ratio){{typical}, total, 1, 100};
     }
     return verdict_judge(generations, count, held);
 }
@@ -106,7 +106,7 @@ Test(verdict, the_looks_of_a_race_share_one_chance_of_error) {
         generation_ratio runs[FIRST << (LOOKS - 1)];
         for (size_t i = 0; i < COUNT_OF(runs); i++) {
             double typical = 0.03 * normal(&generator);
-            runs[i] = (generation_ratio){typical, exp(typical), 1, 100};
+            runs[i] = (generation_ratio){{typical}, exp(typical), 1, 100};
         }
         for (int shared = 0; shared < 2; shared++) {
             verdict found = VERDICT_UNSURE;
@@ -134,7 +134,7 @@ Test(verdict, a_rare_slow_run_is_not_taken_for_a_gain) {
             for (size_t run = 0; run < counts[i]; run++) {
                 double ours =
                     (rng_below(&generator, 5) ? 50 : 1050) * exp(0.003 * normal(&generator));
-                runs[run] = (generation_ratio){log(ours / 100), ours, 100, 1};
+                runs[run] = (generation_ratio){{log(ours / 100)}, ours, 100, 1};
             }
             verdict found = verdict_judge(runs, counts[i], held).verdict;
             gains += found == VERDICT_FASTER;

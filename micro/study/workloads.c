@@ -1,5 +1,6 @@
 #include "study/workloads.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -29,9 +30,13 @@ status workload_of_case(workload *made, const request *asked, reason *why) {
 }
 
 static status plan_builds(plan *made, const char *name, request *asked, reason *why) {
+    bool are_objects = strcmp(name, "objects") == 0;
+    if (are_objects && !getenv("CC") && !find_program("cc"))
+        return FAIL(why, STATUS_UNAVAILABLE, "there is no cc to link them with");
     for (int i = 0; i < BUILDS; i++)
         text_list_add(&asked->variants,
-                      beside_executable(text_format("calibration/%s%d.so", name, i)));
+                      beside_executable(
+                          text_format("calibration/%s%d.%s", name, i, are_objects ? "o" : "so")));
     text_list library = {0};
     text_list_add(&library, asked->variants.items[0]);
     asked->pattern = "calibration/words";

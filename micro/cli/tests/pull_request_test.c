@@ -48,6 +48,10 @@ Test(pull_request, a_small_change_between_unaligned_builds_is_doubted) {
     const char *advice = "-falign-functions=64";
     ASSERT_HAS(view_of(pair("a/b", "", JUDGED("slower", "1.05") UNALIGNED), "markdown"), advice);
     ASSERT_LACKS(view_of(pair("a/b", "", JUDGED("slower", "1.2") UNALIGNED), "markdown"), advice);
+#define FIXED ",'separate_build':true,'layout':'fixed'"
+    ASSERT_HAS(view_of(pair("a/b", "", JUDGED("slower", "1.03") FIXED), "markdown"),
+               "-ffunction-sections");
+    ASSERT_LACKS(view_of(pair("a/b", "", JUDGED("slower", "1.05") FIXED), "markdown"), "moved");
     outcome ran =
         run_shell("echo 'int main(){}' >a.c && gcc a.c -o a && gcc -O2 -falign-functions=64 "
                   "a.c -o b && \"$ASSAY\" cmd ./a ./b --time 0.01 --json r.json");

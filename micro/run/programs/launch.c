@@ -156,7 +156,8 @@ static void measure(run_state *run) {
                      .kernel_ns = excess_over(ns_of(used->ru_stime), ns_of(before->ru_stime)),
                      .page_faults = excess_over((uint64_t)(used->ru_minflt + used->ru_majflt),
                                                 (uint64_t)before->ru_minflt),
-                     .waits = (uint64_t)used->ru_nvcsw,
+                     // The kernel counts its exit as one.
+                     .waits = excess_over((uint64_t)used->ru_nvcsw, 1),
                      .preemptions = (uint64_t)used->ru_nivcsw};
     run->result.peak_bytes = 1024 * (double)used->ru_maxrss;
     run->result.peak_is_a_bound =

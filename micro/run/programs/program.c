@@ -148,8 +148,9 @@ static void launch_counted(program *own, const process_spec *spec, double time_f
     if (own->events)
         counters_open(&counting, own->events, true);
     // The last run's time holds what was planted in it too.
+    const batch_cost *last = &own->last.cost;
     double share = own->variant->planned->planted.share,
-           planted_ns = share / (1 + share) * (double)own->last.cost.wall_ns;
+           planted_ns = share / (1 + share) * (double)(last->waits ? last->wall_ns : last->cpu_ns);
     own->last = input_launch(
         &cache->input, *spec,
         (launch_options){NULL, cache->output, cache->errors,

@@ -2,6 +2,8 @@
 
 #include <stdio.h>
 
+#include "process/layouts.h"
+
 void assignment_write(mailbox *box, const case_run *run, const variant_run *one) {
     const assay_variant *variant = one->planned->declared;
     snprintf(box->case_name, sizeof box->case_name, "%s", run->planned->declared->name);
@@ -14,10 +16,10 @@ void assignment_write(mailbox *box, const case_run *run, const variant_run *one)
                      path_in_use(settings_get(&run->planned->params, param->name)));
     box->switches = one->planned->switches;
     if (one->planned->preload)
-        snprintf(box->preload, sizeof box->preload, "%s", one->planned->preload->path);
+        snprintf(box->preload, sizeof box->preload, "%s", layout_path(one->planned->preload));
     if (one->planned->module || (variant && variant->module))
         snprintf(box->module, sizeof box->module, "%s",
-                 one->planned->module ? one->planned->module->path
+                 one->planned->module ? layout_path(one->planned->module)
                                       : beside_executable(variant->module));
 }
 
@@ -33,6 +35,6 @@ process_spec assignment_process(const case_run *run, const variant_run *one,
     text_list words = catalog_worker_words(host, WORKER_SERVE);
     text_list_extend(&spec.arguments, &words);
     if (variant_library(run, one) && !host)
-        text_list_add(&spec.arguments, variant_library(run, one)->path);
+        text_list_add(&spec.arguments, layout_path(variant_library(run, one)));
     return spec;
 }

@@ -10,6 +10,7 @@
 #include "os/cpus.h"
 #include "plan/replay.h"
 #include "process/interrupt.h"
+#include "process/layouts.h"
 #include "process/pause.h"
 #include "result/read.h"
 #include "run/profiling.h"
@@ -126,9 +127,26 @@ static void warm_up(variant_timer *own, double worker_ns) {
     }
 }
 
+static void relink(case_run *run, const variant_run *one, uint64_t seed) {
+    const binary *files[] = {variant_library(run, one), one->planned->module,
+                             one->planned->preload};
+    reason why;
+    for (size_t i = 0; i < COUNT_OF(files) && !one->uses_gpu && !run->refused; i++)
+        // Two objects that are much alike must not get the same gaps.
+        if (layout_varies(files[i]) &&
+            layout_renew(files[i], seed * (g_str_hash(files[i]->path) | 1), &why) != STATUS_OK)
+            run->refused = text_format("%s", why.text);
+}
+
 static void begin_generation(race *current) {
     worker_runner *state = current->runs->state;
     state->group.timing = true;
+    // The first generation's workers are the gate's, and a profile reads its symbols afterwards.
+    uint64_t layout =
+        current->log.generations > 0 && !current->sampled ? rng_next(&current->shuffler) : 0;
+    for (size_t i = 0; i < current->log.width; i++)
+        if (samples_is_racing(&current->log, i))
+            relink(current->log.run, current->log.members[i], layout);
     for (size_t i = 0; i < current->log.width; i++) {
         variant_run *one = current->log.members[current->order[i]];
         variant_timer *own = timer_of(state, one);
@@ -223,6 +241,8 @@ static void gate(void *context, variant_run *one) {
 
 static void release(void *context, variant_run *one, bool stays) {
     check_last_batch(timer_of(context, one), stays);
+    // So that the probes' counts repeat.
+    relink(((worker_runner *)context)->group.run, one, 0);
 }
 
 static void measure_memory(void *context, variant_run *const *variants, size_t count) {

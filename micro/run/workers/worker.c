@@ -17,6 +17,7 @@
 #include "plan/replay.h"
 #include "probe/profile/sampler.h"
 #include "process/interrupt.h"
+#include "process/layouts.h"
 #include "process/obstacle.h"
 #include "process/pause.h"
 #include "process/process.h"
@@ -235,9 +236,9 @@ bool worker_retire(worker *own) {
 static const char *preload_setting(const variant_run *one) {
     if (!one->planned->preload)
         return "LD_PRELOAD";
-    return strpbrk(one->planned->preload->path, " :$")
+    return strpbrk(layout_path(one->planned->preload), " :$")
                ? text_format("LD_PRELOAD=/proc/self/fd/%d", PRELOAD_FD)
-               : text_format("LD_PRELOAD=%s", one->planned->preload->path);
+               : text_format("LD_PRELOAD=%s", layout_path(one->planned->preload));
 }
 
 // Gives an errno, or 0.
@@ -246,7 +247,7 @@ static int spawn(worker *own, const text_list *under) {
     int sockets[2] = {-1, -1}, output[2] = {-1, -1}, error = 0;
     int shared = memfd_create("mailbox", MFD_CLOEXEC);
     int preload =
-        one->planned->preload ? open(one->planned->preload->path, O_RDONLY | O_CLOEXEC) : 0;
+        one->planned->preload ? open(layout_path(one->planned->preload), O_RDONLY | O_CLOEXEC) : 0;
     void *box = MAP_FAILED;
     if (shared >= 0 && preload >= 0 && ftruncate(shared, sizeof(mailbox)) == 0 &&
         socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) == 0 &&
