@@ -17,7 +17,7 @@ const char *path_for_loader(const char *path) {
 
 status allocator_check(const variant_plan *one, reason *why) {
     return one->preload && !elf_exports(one->preload->path, "malloc")
-               ? FAIL(why, STATUS_BAD_INPUT, "%s does not export malloc", one->preload->path)
+               ? FAIL(why, STATUS_BAD_INPUT, "%s is not a library that exports malloc", one->preload->path)
                : STATUS_OK;
 }
 

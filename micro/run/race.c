@@ -18,6 +18,10 @@ static const double SLOW_GENERATION_SECONDS = 2;
 // It goes on to the rounds that a verdict needs, if those take at most so many times the time
 // that the user chose, or else so many seconds.
 static const double OVERRUN_FACTOR = 10, OVERRUN_SECONDS = 3600, LONG_WAIT_SECONDS = 60;
+// New workers meet new luck, but a few long rounds are mostly noise of their own. So a generation
+// goes on for so many rounds, or so many times its start-up, if the race still gets its
+// generations.
+enum { ROUNDS_WANTED = 32, START_UPS_MAX = 4, GENERATIONS_WANTED = 50 };
 // Turns as long as this are too dear to be taken twice in a generation.
 static const double LONG_TURN_NS = 1e8;
 
@@ -73,6 +77,22 @@ static void run_pair_of_rounds(race *current) {
         current->quickest_pair_ns = spent_ns;
 }
 
+static bool generation_goes_on(const race *current, size_t pairs, size_t rounds, double start_up_ns,
+                               double timed_ns) {
+    bool is_long = (current->log.generations + 1) % LONG_GENERATION_EVERY == 0;
+    double each_ns = is_long ? current->runs->long_generation_ns : current->runs->generation_ns;
+    // Workers that are slow to set up are timed for longer, so that they are worth it.
+    double length_ns = fmax(each_ns * (double)still_racing(current), start_up_ns / 3);
+    double next_ns = timed_ns + current->quickest_pair_ns;
+    // One stall must not use up a generation, whose median would then be that stall. A median of
+    // two rounds hides none, so there are more if they cost less than new workers.
+    return pairs == 0 || timed_ns < length_ns ||
+           (pairs < PAIRS_WANTED && PAIRS_WANTED * current->quickest_pair_ns < length_ns) ||
+           (rounds == 2 && current->quickest_pair_ns < start_up_ns) ||
+           (rounds < ROUNDS_WANTED && next_ns < START_UPS_MAX * start_up_ns &&
+            (start_up_ns + next_ns) * GENERATIONS_WANTED < 1e9 * current->seconds);
+}
+
 void run_generation(race *current) {
     uint64_t conceived = pause_clock_ns();
     // A process's place in memory depends on when it started.
@@ -80,22 +100,12 @@ void run_generation(race *current) {
     current->runs->begin_generation(current);
     uint64_t born = pause_clock_ns();
     size_t first_round = current->log.rounds;
-    double running = (double)still_racing(current);
-    bool is_long = (current->log.generations + 1) % LONG_GENERATION_EVERY == 0;
-    double each_ns = is_long ? current->runs->long_generation_ns : current->runs->generation_ns;
-    // Workers that are slow to set up are timed for longer, so that they are worth it.
-    double length_ns = fmax(each_ns * running, (double)(born - conceived) / 3);
-    // One stall must not use up a generation, whose median would then be that stall. A median of
-    // two rounds hides none, so there are more if they cost less than new workers.
-    for (size_t pairs = 0; still_racing(current) > 0; pairs++) {
-        bool has_room =
-            (pairs < PAIRS_WANTED && PAIRS_WANTED * current->quickest_pair_ns < length_ns) ||
-            (current->log.rounds - first_round == 2 &&
-             current->quickest_pair_ns < (double)(born - conceived));
-        if (pairs > 0 && (double)(pause_clock_ns() - born) >= length_ns && !has_room)
-            break;
+    for (size_t pairs = 0;
+         still_racing(current) > 0 &&
+         generation_goes_on(current, pairs, current->log.rounds - first_round,
+                            (double)(born - conceived), (double)(pause_clock_ns() - born));
+         pairs++)
         run_pair_of_rounds(current);
-    }
     double reference_loop_ns = noise_reference_loop_ns();
     if (current->runs->end_generation)
         current->runs->end_generation(current);
@@ -123,6 +133,7 @@ static double least_generations(race *current, double seconds, double each) {
 // The length is fixed in advance: stopping on a good-looking interval would bias it.
 static void run_generations(race *current, double seconds, double races_after) {
     uint64_t start = pause_clock_ns();
+    current->seconds = seconds;
     progress_expect(seconds * (1 + races_after));
     for (double more = 1; more >= 1 && still_racing(current) > 0;) {
         run_generation(current);
@@ -141,6 +152,7 @@ static void run_while_open(race *current, double seconds) {
         progress_step("timing those that are not yet settled");
         progress_expect(stretch);
         current->quickest_pair_ns = 0;
+        current->seconds += stretch;
         for (uint64_t start = pause_clock_ns();
              still_racing(current) > 1 && pause_seconds_since(start) < stretch;)
             run_generation(current);

@@ -30,6 +30,7 @@ struct race {
     size_t order[VARIANTS_MAX]; // of the members, shuffled anew for each generation and round
     rng shuffler;
     double quickest_pair_ns; // of rounds; 0 until it is known
+    double seconds;          // that it is to last, as far as is known; may be 0
     profiler *sampled;       // in a race for --profile, whose times are not used; or NULL
 };
 
