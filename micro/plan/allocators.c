@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "os/elf_file.h"
+#include "process/layouts.h"
 #include "process/shell.h"
 
 // The loader splits its list at spaces and colons, so such a path goes by a descriptor of ours.
@@ -17,7 +18,8 @@ const char *path_for_loader(const char *path) {
 
 status allocator_check(const variant_plan *one, reason *why) {
     return one->preload && !elf_exports(one->preload->path, "malloc")
-               ? FAIL(why, STATUS_BAD_INPUT, "%s is not a library that exports malloc", one->preload->path)
+               ? FAIL(why, STATUS_BAD_INPUT, "%s does not export malloc%s", one->preload->path,
+                      layout_varies(one->preload) ? "; link it with -shared" : "")
                : STATUS_OK;
 }
 
