@@ -122,6 +122,14 @@ static ALWAYS_INLINE size_t block_size(slab_pool *pool, const void *block, size_
     return size;
 }
 
+static void send_home(slab_pool *pool, slab_heap *heap, void *block) {
+    if (heap)
+        heap_hold(heap);
+    mail_return(pool, heap, &block, 1);
+    if (heap)
+        heap_let_go(heap);
+}
+
 void slab_free_slowly(slab_pool *pool, slab_heap *heap, void *block) {
     if (!block)
         return;
@@ -137,10 +145,10 @@ void slab_free_slowly(slab_pool *pool, slab_heap *heap, void *block) {
     poison(block, size);
     if (kind == KIND_RUN)
         free_run(pool, heap, block, size / UNIT_BYTES);
-    else if (heap)
+    else if (heap && !slab_goes_home(pool, heap, block, kind))
         cache_overflow(heap, kind, block);
     else
-        mail_return(pool, NULL, &block, 1);
+        send_home(pool, heap, block);
 }
 
 size_t slab_usable_size(slab_pool *pool, const void *block) {

@@ -46,10 +46,20 @@ static ALWAYS_INLINE void slab_cache(slab_pool *pool, slab_heap *heap, void *blo
     cache_push(heap, kind, place, block);
 }
 
+// A large block is mostly in its owner's processor cache, and costs less to send back than to pull
+// over. Kept here, it would also leave its owner to take fresh memory.
+static ALWAYS_INLINE bool slab_goes_home(slab_pool *pool, const slab_heap *heap, const void *block,
+                                         size_t size_class) {
+    if (LIKELY(size_class <= RELAXED(pool->last_adopted_class)))
+        return false;
+    const slab_heap *owner = slab_of(pool, block)->owner;
+    return owner != heap && owner != RELAXED(pool->commons);
+}
+
 static ALWAYS_INLINE bool slab_try_cache(slab_pool *pool, slab_heap *heap, void *block,
                                          size_t kind) {
     void **place;
-    if (!cache_has_room(heap, &place, kind))
+    if (!cache_has_room(heap, &place, kind) || slab_goes_home(pool, heap, block, kind))
         return false;
     slab_cache(pool, heap, block, kind, place);
     return true;

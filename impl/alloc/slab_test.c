@@ -69,6 +69,24 @@ Test(slab, remote_frees_wait_for_the_drain_threshold) {
     }
 }
 
+// Enough calls that the class stops borrowing from the commons.
+static void *allocate_own(slab_heap *owner, size_t size) {
+    for (int i = 0; i < 300; i++)
+        slab_allocate(owner, size);
+    return slab_allocate(owner, size);
+}
+
+Test(slab, only_a_small_block_stays_with_the_thread_that_frees_it) {
+    slab_heap *other = heap_acquire(pool);
+    for (size_t size = 4096; size <= 4097; size++) {
+        allocate_own(other, size);
+        void *block = allocate_own(heap, size);
+        slab_free(other, block);
+        cr_assert_eq(slab_audit(pool).remote, size > 4096);
+        cr_assert_eq(slab_allocate(other, size) == block, size == 4096);
+    }
+}
+
 Test(slab, direct_refill_leaves_blocks_untouched) {
     for (uint64_t direct = 0; direct < 2; direct++) {
         pool->switches.direct_refill = direct ? UINT64_MAX : 0;

@@ -30,7 +30,8 @@ static slab_heap *new_heap(slab_pool *pool, size_t stack_places) {
 
 // The pool's lock is held. Without the commons, heaps only use more memory.
 static void prepare_for_threads(slab_pool *pool) {
-    pool->is_threaded = true;
+    enum { ADOPTED_BYTES_MAX = 4 << 10 };
+    pool->last_adopted_class = class_of_size(ADOPTED_BYTES_MAX);
     slab_heap *commons = pool->commons ? NULL : new_heap(pool, 0);
     if (commons) {
         commons->is_unattended = true;
@@ -47,6 +48,7 @@ slab_heap *heap_acquire(slab_pool *pool) {
         if (pool->heaps)
             prepare_for_threads(pool);
         heap = new_heap(pool, cache_stack_places(pool));
+        pool->threads += heap != NULL;
     }
     pool_unlock(pool);
     return heap;
@@ -92,7 +94,7 @@ void heap_hold(slab_heap *heap) {
 static void consider_timer(slab_heap *heap) {
     slab_pool *pool = heap->pool;
     if (pool_timer(pool) == TIMER_OFF && RELAXED(pool->is_large) &&
-        (RELAXED(pool->is_threaded) ||
+        (pool_is_threaded(pool) ||
          heap->spare_bytes + heap->stash.units * UNIT_BYTES > pool->switches.idle_bytes))
         pool_want_timer(pool);
 }

@@ -1,5 +1,5 @@
-// One thread's caches and slabs. A cache takes any block of its class, whoever owns it, so `free`
-// asks about ownership only when a cache overflows.
+// One thread's caches and slabs. A cache takes any small block of its class, whoever owns it, so
+// `free` mostly asks about ownership only when a cache overflows.
 //
 // The thread holds its heap during each slow path. In between, another thread may visit it, to take
 // back memory that would otherwise wait for an owner that has gone to sleep.

@@ -7,8 +7,11 @@
 #include "alloc/pool/release.h"
 #include "alloc/stats.h"
 
-// A class gets this many short slabs, so that a small heap stays small.
-enum { FIRST_SLABS = 2 };
+// A class's first slabs are short, so that a small heap stays small. Partly used slabs add up over
+// the threads, so with many there are more of those.
+static size_t short_slabs(const slab_pool *pool) {
+    return min_size(max_size(RELAXED(pool->threads) / 2, 2), 8);
+}
 
 static size_t slab_bytes(const slab *home) {
     return (size_t)home->units * UNIT_BYTES;
@@ -35,7 +38,7 @@ static void shelve(slab *home, uint8_t shelf) {
 static slab *add_slab(slab_heap *heap, size_t size_class) {
     heap_class *of = &heap->classes[size_class];
     const class_shape *shape = &heap->pool->shapes[size_class];
-    size_t units = of->slabs < FIRST_SLABS ? shape->first_units : shape->units;
+    size_t units = of->slabs < short_slabs(heap->pool) ? shape->first_units : shape->units;
     slab *fresh = record_take(heap);
     if (!fresh)
         return NULL;

@@ -60,11 +60,12 @@ static void drop_reserve(slab_heap *heap) {
     heap->stash.reserve_units = 0;
 }
 
-// A thread that needs many slabs takes room for several at a time. They then lie together, and it
+// A thread with a large heap takes room for several slabs at a time. They then lie together, and it
 // does not wait with other threads for the same huge page to be cleared.
 static size_t units_to_reserve(const slab_heap *heap) {
-    return RELAXED(heap->pool->is_threaded) && !RELAXED(heap->is_unattended)
-               ? min_size(heap->slab_units / 4, most_units(heap->pool))
+    size_t most = most_units(heap->pool);
+    return pool_is_threaded(heap->pool) && !RELAXED(heap->is_unattended)
+               ? min_size(excess_over(heap->slab_units, most / 2) / 4, most)
                : 0;
 }
 

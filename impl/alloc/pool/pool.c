@@ -17,6 +17,7 @@ void pool_init(slab_pool *pool, const page_source *source, slab_switches switche
     make_lock_spin(pool);
     pool->source = source;
     pool->switches = switches;
+    pool->last_adopted_class = CLASS_COUNT - 1;
     pool->timer = switches.timer ? TIMER_OFF : TIMER_REFUSED;
     map_init(&pool->map, source->open_space(pool));
     for (size_t size_class = 1, step = 0; size_class < CLASS_COUNT; size_class++) {
@@ -51,7 +52,7 @@ static void recover_from_fork(void *guarded, bool torn) {
         forget_free_units(pool);
     // A thread that the child does not have may have been visiting one.
     pool->orphans = NULL;
-    pool->is_threaded = false;
+    pool->threads = 1;
     pool->released_units = 0;
     if (pool_has_timer(pool))
         pool->timer = TIMER_OFF;

@@ -31,8 +31,9 @@ typedef struct {
     const page_source *source;
     slab_switches switches;
     _Atomic(timer_state) timer;
-    atomic_bool is_large;    // it holds enough that giving some back matters
-    atomic_bool is_threaded; // two threads have had heaps at once
+    atomic_bool is_large;             // it holds enough that giving some back matters
+    atomic_uint threads;              // the most that have had heaps at once
+    atomic_size_t last_adopted_class; // that a cache takes whoever owns the block
     _Atomic(slab_heap *) heaps;
     _Atomic(slab_heap *) commons; // lends blocks to threads that need only a few of a class
     // For each class, the last heap to get a sparse slab while its owner was away.
@@ -62,6 +63,10 @@ void pool_in_child(slab_pool *pool);
 // Anything longer gets a mapping of its own.
 static inline size_t pool_run_max(const slab_pool *pool) {
     return min_size(32 * pool->switches.idle_bytes, AREA_BYTES / 4);
+}
+
+static inline bool pool_is_threaded(const slab_pool *pool) {
+    return RELAXED(pool->threads) > 1;
 }
 
 // The lock is held.
