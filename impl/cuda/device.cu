@@ -23,6 +23,10 @@ struct Nothing {
 
 } // namespace
 
+#ifndef UNOPTIMISED_KERNELS
+#define UNOPTIMISED_KERNELS 0
+#endif
+
 status Device::use(unsigned card, reason *why) {
     int count = 0;
     status outcome = explain(cudaGetDeviceCount(&count), "looking for a card", why);
@@ -37,6 +41,11 @@ status Device::start(unsigned card, char *name, size_t name_size, reason *why) {
     int driver = 0;
     if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0)
         return FAIL(why, STATUS_UNAVAILABLE, "no GPU: no NVIDIA driver is installed");
+    // Without optimisation, the carries between asm statements come out wrong.
+    if (UNOPTIMISED_KERNELS)
+        return FAIL(
+            why, STATUS_UNAVAILABLE,
+            "the kernels were compiled with ASSAY_QUICK_BUILD, and cannot run; rebuild without");
     // If a kernel that does nothing cannot run, the machine is at fault, whatever the error.
     cudaDeviceProp model;
     if (use(card, why) != STATUS_OK ||
