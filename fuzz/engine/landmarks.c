@@ -1,95 +1,178 @@
 #include "engine/landmarks.h"
 
 #include <string.h>
-#include <sys/mman.h>
 
-#include "base/check.h"
 #include "base/numbers.h"
+#include "engine/random_inputs.h"
+#include "engine/shared_memory.h"
 
-enum { NAMES = 1 << 16, NOTES_MAX = 2048, WAY_MAX = 12, CANDIDATES = 16 };
+enum { NAMES = 1 << 18, FAMILIES = 1 << 16, SITES = 1 << 14, NOTES_MAX = 2048, CANDIDATES = 96 };
+// A way begins with the mark and the seed.
+enum { FIRST_BRANCH = 2, WAY_MAX = 16 };
+enum { PROCESS_COST = 16000, FRESH_SEEDS = LANDMARK_GROUPS };
+_Static_assert(sizeof SECOND_FORMAT - 1 == sizeof(branch), "the mark is one step");
 
 typedef struct {
-    uint32_t runs, tries;
-    uint16_t length, dullness;
-    branch way[WAY_MAX]; // the seed comes first, and the last branch has no seed yet
+    uint64_t spent; // on the runs that went back to it
+    uint32_t runs;  // that came to it
+    uint32_t cost;  // of its way
+    uint16_t family, sites[2], dullness, length;
+    branch way[WAY_MAX]; // the last branch has no seed yet
 } landmark;
 
 typedef struct {
+    uint32_t name, position, cost;
+    uint16_t family, sites[2];
+    uint8_t group, dullness;
+} note;
+
+// Of one run.
+static struct {
+    uint64_t cost;
     uint32_t count;
-    struct {
-        uint16_t name;
-        landmark_rank rank;
-        uint32_t position;
-    } of[NOTES_MAX];
-} notebook;
+    uint64_t is_noted[NAMES / 64];
+    note of[NOTES_MAX];
+} * notes;
+
+static struct {
+    size_t group;     // of the last run
+    landmark *origin; // to which that went back, or NULL
+    uint64_t group_spent[LANDMARK_GROUPS + 1], family_spent[FAMILIES];
+    uint32_t runs;
+    struct site {
+        uint32_t runs, last_run;
+        float commonness;
+    } sites[SITES];
+    uint32_t counts[LANDMARK_GROUPS], names[LANDMARK_GROUPS][NAMES];
+    landmark landmarks[NAMES];
+} * known;
 
 bool follows_landmarks;
-static notebook *notes; // shared with the child, or NULL
-static landmark *landmarks;
-static struct group {
-    uint32_t count;
-    uint16_t names[NAMES];
-} groups[LANDMARK_GROUPS];
 
-void landmark_note(uint64_t name, uint32_t position, landmark_rank rank) {
-    static uint64_t noted[NAMES / 64];
-    name = rng_mix(name) % NAMES;
-    if (!notes || notes->count == NOTES_MAX || noted[name / 64] >> name % 64 & 1)
+void landmark_note(landmark_name name, uint32_t position) {
+    const uint64_t family = rng_mix((uint64_t)name.family * LANDMARK_GROUPS + name.group),
+                   index = rng_mix(family + name.variant) % NAMES;
+    if (!notes || notes->count == NOTES_MAX || notes->is_noted[index / 64] >> index % 64 & 1)
         return;
-    noted[name / 64] |= UINT64_C(1) << name % 64;
-    notes->of[notes->count].name = (uint16_t)name;
-    notes->of[notes->count].rank = rank;
-    notes->of[notes->count++].position = position;
+    notes->is_noted[index / 64] |= UINT64_C(1) << index % 64;
+    notes->of[notes->count++] =
+        (note){(uint32_t)index,
+               position,
+               (uint32_t)notes->cost,
+               (uint16_t)(family % FAMILIES),
+               {(uint16_t)(name.sites[0] % SITES), (uint16_t)(name.sites[1] % SITES)},
+               (uint8_t)name.group,
+               (uint8_t)min_size(name.dullness, UINT8_MAX)};
 }
 
-// Shared, since a fork then has no pages to copy.
-static void *map_shared(size_t bytes) {
-    void *start = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    CHECK(start != MAP_FAILED);
-    return start;
+void landmarks_charge(size_t cost) {
+    if (notes)
+        notes->cost += cost;
 }
 
-static uint64_t familiarity(const landmark *place) {
-    return (bit_length(place->runs) + 4 * (uint64_t)place->tries + 1) * place->dullness;
+bool landmarks_are_searched(void) {
+    return notes != NULL;
+}
+
+// One that has no landmarks yet passes its turn on.
+static size_t neediest_group(void) {
+    static const uint64_t shares[] = {
+        [FIRST_PAUSES] = 5, [SECOND_PAUSES] = 4, [NEAR_MISSES] = 2, [FRESH_SEEDS] = 2};
+    for (;;) {
+        size_t group = FRESH_SEEDS;
+        for (size_t other = 0; other < LANDMARK_GROUPS; other++)
+            if (known->group_spent[other] * shares[group] <
+                known->group_spent[group] * shares[other])
+                group = other;
+        if (group == FRESH_SEEDS || known->counts[group] > 0)
+            return group;
+        known->group_spent[group] += PROCESS_COST;
+    }
+}
+
+static float familiarity(const landmark *place) {
+    return (float)(known->family_spent[place->family] + 4 * place->spent + place->cost) *
+           (float)place->dullness * known->sites[place->sites[0]].commonness *
+           known->sites[place->sites[1]].commonness;
+}
+
+static landmark *draw_landmark(size_t group, rng *generator) {
+    landmark *best = NULL;
+    for (size_t i = 0; i < CANDIDATES; i++) {
+        landmark *other =
+            &known->landmarks[known->names[group][rng_below(generator, known->counts[group])]];
+        best = best && familiarity(best) <= familiarity(other) ? best : other;
+    }
+    return best;
 }
 
 size_t landmarks_draw_input(uint8_t *bytes, rng *generator) {
     if (!notes) {
-        notes = map_shared(sizeof *notes);
-        landmarks = map_shared(NAMES * sizeof *landmarks);
+        notes = shared_memory(sizeof *notes);
+        known = shared_memory(sizeof *known);
     }
+    notes->cost = PROCESS_COST;
     notes->count = 0;
-    const struct group *known = &groups[rng_below(generator, LANDMARK_GROUPS)];
-    if (known->count == 0 || rng_below(generator, 5) == 0) {
+    memset(notes->is_noted, 0, sizeof notes->is_noted);
+    known->group = neediest_group();
+    known->origin = known->group == FRESH_SEEDS ? NULL : draw_landmark(known->group, generator);
+    if (!known->origin) {
         const uint64_t seed = rng_next(generator) << 8 | 1;
-        memcpy(bytes, &seed, sizeof seed);
-        return sizeof seed;
+        memcpy(mempcpy(bytes, SECOND_FORMAT, sizeof(branch)), &seed, sizeof seed);
+        return FIRST_BRANCH * sizeof(branch);
     }
-    landmark *rarest = NULL;
-    for (size_t i = 0; i < CANDIDATES; i++) {
-        landmark *other = &landmarks[known->names[rng_below(generator, known->count)]];
-        rarest = rarest && familiarity(rarest) <= familiarity(other) ? rarest : other;
-    }
-    rarest->tries++;
-    rarest->way[rarest->length - 1].seed = (uint32_t)rng_next(generator);
-    memcpy(bytes, rarest->way, rarest->length * sizeof(branch));
-    return rarest->length * sizeof(branch);
+    landmark *place = known->origin;
+    place->way[place->length - 1].seed = (uint32_t)rng_next(generator);
+    memcpy(bytes, place->way, place->length * sizeof(branch));
+    return place->length * sizeof(branch);
 }
 
-// A landmark's way is sometimes replaced, since the first may lead nowhere. Short ones cost less.
-void landmarks_collect(const uint8_t *bytes, size_t size, rng *generator) {
-    for (size_t i = 0; i < notes->count && size < WAY_MAX * sizeof(branch); i++) {
-        landmark *place = &landmarks[notes->of[i].name];
-        struct group *known = &groups[notes->of[i].rank.group];
-        const bool is_shorter =
-            place->runs > 0 && notes->of[i].position < place->way[place->length - 1].position;
-        if (place->runs++ == 0)
-            known->names[known->count++] = notes->of[i].name;
-        else if (rng_below(generator, is_shorter ? 2 : 16) != 0)
-            continue;
-        memcpy(place->way, bytes, size);
-        place->dullness = notes->of[i].rank.dullness;
-        place->length = (uint16_t)(size / sizeof(branch) + 1);
-        place->way[place->length - 1].position = notes->of[i].position;
+// A way is replaced by chance, since the first may lead nowhere. The odds favour cheap ones.
+static bool is_better_way(const landmark *place, const note *seen, rng *generator) {
+    const double ratio = (double)place->cost / seen->cost;
+    return place->runs == 0 || rng_below(generator, 1 << 12) < (1 << 9) * ratio * ratio * ratio;
+}
+
+static void count_run(struct site *reached) {
+    if (reached->last_run == known->runs)
+        return;
+    reached->last_run = known->runs;
+    // About the fourth root.
+    reached->commonness += reached->runs++ ? reached->commonness / 4 / (float)reached->runs : 1;
+}
+
+static void collect(const note *seen, const branch *way, size_t length, rng *generator) {
+    landmark *place = &known->landmarks[seen->name];
+    while (length > FIRST_BRANCH && way[length - 1].position >= seen->position)
+        length--;
+    for (size_t i = 0; i < COUNT_OF(seen->sites); i++)
+        count_run(&known->sites[seen->sites[i]]);
+    if (length == WAY_MAX)
+        return;
+    if (place->runs == 0) {
+        known->names[seen->group][known->counts[seen->group]++] = seen->name;
+        place->family = seen->family;
     }
+    if (is_better_way(place, seen, generator)) {
+        memcpy(place->way, way, length * sizeof(branch));
+        place->way[length].position = seen->position;
+        place->length = (uint16_t)(length + 1);
+        place->cost = seen->cost;
+        place->dullness = seen->dullness;
+        memcpy(place->sites, seen->sites, sizeof place->sites);
+    }
+    place->runs++;
+}
+
+void landmarks_collect(const uint8_t *bytes, size_t size, rng *generator) {
+    branch way[WAY_MAX];
+    memcpy(way, bytes, size);
+    known->runs++;
+    known->group_spent[known->group] += notes->cost;
+    if (known->origin) {
+        known->origin->spent += notes->cost;
+        known->family_spent[known->origin->family] += notes->cost;
+    }
+    for (size_t i = 0; i < notes->count; i++)
+        collect(&notes->of[i], way, size / sizeof(branch), generator);
 }

@@ -3,13 +3,12 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/check.h"
 #include "base/clock.h"
 #include "base/numbers.h"
+#include "engine/shared_memory.h"
 
 typedef struct {
     uint8_t *best, *trial;
@@ -77,12 +76,6 @@ static void lower_bytes(search *state) {
                    (try_byte(state, at, state->best[at] / 2U) ||
                     try_byte(state, at, state->best[at] - 1U))) {
             }
-}
-
-static void *shared_memory(size_t bytes) {
-    void *start = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    CHECK(start != MAP_FAILED);
-    return start;
 }
 
 // Nothing here calls malloc, which may be the thing under test.

@@ -1,13 +1,19 @@
 #include "engine/random_inputs.h"
 
+#include <string.h>
+
 // The least leaves room for any target's first choices.
 enum { BYTES_MIN = 24, BYTES_LOG_MAX = 10, CHANGES_MAX = 3, STEP_MAX = 4 };
 _Static_assert(BYTES_MIN + (1 << BYTES_LOG_MAX) <= RANDOM_INPUT_MAX, "the longest must fit");
+
+bool draws_second_format;
 
 size_t draw_input(uint8_t bytes[RANDOM_INPUT_MAX], rng *generator) {
     size_t size = BYTES_MIN + rng_below(generator, 2U << rng_below(generator, BYTES_LOG_MAX));
     for (size_t i = 0; i < size; i++)
         bytes[i] = (uint8_t)rng_next(generator);
+    if (draws_second_format)
+        memcpy(bytes, SECOND_FORMAT, sizeof SECOND_FORMAT - 1);
     return size;
 }
 

@@ -61,7 +61,7 @@ static void run_in_child(size_t size) {
     pid_t child = fork();
     if (child == 0) {
         run(size);
-        exit(0);
+        (landmarks_are_searched() ? _exit : exit)(0); // destructors would take a fifth of the time
     }
     if (child > 0 && waitpid(child, &ending, 0) == child && ending == 0)
         return;

@@ -29,7 +29,7 @@ static void die_with_parent(void) {
 }
 
 // Before main and the targets' constructors, so that the first input takes no path of its own.
-__attribute__((constructor(101))) static void read_environment(void) {
+__attribute__((constructor(101))) void read_environment(void) {
     trace_wanted = getenv("ASSAY_FUZZ_TRACE") != NULL;
     const char *threads = getenv("ASSAY_FUZZ_THREADS");
     threads_wanted = threads && *threads;

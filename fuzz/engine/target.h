@@ -18,6 +18,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 // For that to call. Under ASan a leak is a fault at once, in the input that caused it.
 int run_input(void run(choices input), const uint8_t *bytes, size_t size);
 
+// It runs by itself. This is for a target that starts before the constructors.
+void read_environment(void);
+
 bool tracing(void);
 PRINTF_LIKE(1) void trace(const char *format, ...);
 

@@ -12,20 +12,15 @@
 #include "base/numbers.h"
 #include "base/pages.h"
 #include "engine/target.h"
+#include "generate/numbered.h"
 
 enum { HELD_MAX = 1 << 12, HOARD_MAX = 1 << 25, CROWD_MAX = 1 << 11, STACK_BYTES = 256 << 10 };
 static const uint64_t CPU_NS_MAX = 3000000000;
 static const size_t MEMORY_MAX = (size_t)2 << 30;
 
-typedef struct {
-    uint32_t *start;
-    uint32_t words, number;
-} block;
-
 static size_t touched_bytes;
 
-// Asked before each piece of work, which might touch that many bytes.
-static bool has_room(size_t bytes) {
+bool multitude_has_room(size_t bytes) {
     enum { BYTES_A_LOOK = 1 << 20 };
     static size_t unlooked, allowed;
     allowed = allowed ? allowed : min_size(MEMORY_MAX, memory_free_bytes() / 4);
@@ -38,52 +33,35 @@ static bool has_room(size_t bytes) {
 
 // Only its ends are written.
 static size_t cost_of(size_t size) {
-    return min_size(size, 8192) + sizeof(block);
+    return min_size(size, 8192) + sizeof(numbered_block);
 }
 
-static block make_block(size_t size) {
+// Lack of addresses is fair, once there are so many.
+static numbered_block make_block(size_t size) {
     static uint32_t made;
-    const block fresh = {malloc(max_size(size, 4)), (uint32_t)max_size(size / 4, 1), ++made};
-    reason excuse;
-    // Lack of addresses is fair, once there are so many.
-    if (!fresh.start && (touched_bytes > 0 || memory_refusing_limit() ||
-                         memory_check(size, "it", &excuse) != STATUS_OK))
-        return (block){0};
-    if (!fresh.start || (uintptr_t)fresh.start % (size >= 16 ? 16 : 4) != 0)
-        fault("malloc(%zu) gave %p, as block %u of the many", size, (void *)fresh.start, made);
-    fresh.start[0] = fresh.start[fresh.words - 1] = ~fresh.number;
-    return fresh;
-}
-
-static void free_block(block *old) {
-    if (old->start && (old->start[0] != ~old->number || old->start[old->words - 1] != ~old->number))
-        fault("block %u of the many, at %p, was overwritten or given out twice", old->number,
-              (void *)old->start);
-    if (old->start)
-        free(old->start);
-    old->start = NULL;
+    return numbered_take(malloc(max_size(size, 4)), size, ++made, touched_bytes > 0);
 }
 
 void multitude_churn(size_t count, size_t size, size_t held) {
-    static block ring[HELD_MAX];
+    static numbered_block ring[HELD_MAX];
     held = min_size(held, min_size(HELD_MAX, 1 + MEMORY_MAX / 8 / (size + 1)));
-    for (size_t i = 0, at = 0; i < count && has_room(cost_of(size)); i++) {
-        free_block(&ring[at]);
+    for (size_t i = 0, at = 0; i < count && multitude_has_room(cost_of(size)); i++) {
+        numbered_free(&ring[at]);
         ring[at] = make_block(size);
         at = at + 1 == held ? 0 : at + 1;
     }
     for (size_t at = 0; at < held; at++)
-        free_block(&ring[at]);
+        numbered_free(&ring[at]);
 }
 
-static block *hoard;
+static numbered_block *hoard;
 static size_t hoarded, hoarded_bytes;
 
 void multitude_hoard(size_t count, size_t size) {
     static const size_t ADDRESSES_MAX = (size_t)6 << 30;
     hoard = hoard ? hoard : pages_map(HOARD_MAX * sizeof *hoard, 0);
     for (; hoard && count > 0 && hoarded < HOARD_MAX && hoarded_bytes < ADDRESSES_MAX &&
-           has_room(cost_of(size));
+           multitude_has_room(cost_of(size));
          count--) {
         hoard[hoarded++] = make_block(size);
         hoarded_bytes += size;
@@ -92,8 +70,8 @@ void multitude_hoard(size_t count, size_t size) {
 }
 
 void multitude_release(size_t stride) {
-    for (size_t i = 0; i < hoarded && (stride == 1 || has_room(0)); i += stride)
-        free_block(&hoard[i]);
+    for (size_t i = 0; i < hoarded && (stride == 1 || multitude_has_room(0)); i += stride)
+        numbered_free(&hoard[i]);
     if (stride == 1)
         hoarded = hoarded_bytes = touched_bytes = 0;
 }
@@ -101,7 +79,7 @@ void multitude_release(size_t stride) {
 static struct member {
     pthread_t id;
     sem_t leave;
-    block own;
+    numbered_block own;
 } crowd[CROWD_MAX];
 static size_t crowd_count, wanted_size;
 static sem_t has_block;
@@ -110,22 +88,22 @@ static bool start_thread(pthread_t *id, void *run(void *), void *argument) {
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_BYTES);
-    return has_room(STACK_BYTES) && pthread_create(id, &attributes, run, argument) == 0;
+    return multitude_has_room(STACK_BYTES) && pthread_create(id, &attributes, run, argument) == 0;
 }
 
 static void *replace_block(void *last) {
-    block fresh = make_block(wanted_size);
-    free_block(last);
-    *(block *)last = fresh;
+    numbered_block fresh = make_block(wanted_size);
+    numbered_free(last);
+    *(numbered_block *)last = fresh;
     return NULL;
 }
 
 void multitude_pass_threads(size_t count, size_t size) {
-    block last = {0};
+    numbered_block last = {0};
     wanted_size = size;
     for (pthread_t id; count > 0 && start_thread(&id, replace_block, &last); count--)
         pthread_join(id, NULL);
-    free_block(&last);
+    numbered_free(&last);
 }
 
 static void *stay(void *member) {
@@ -133,7 +111,7 @@ static void *stay(void *member) {
     own->own = make_block(wanted_size);
     sem_post(&has_block);
     TEMP_FAILURE_RETRY(sem_wait(&own->leave));
-    free_block(&(own == crowd ? &crowd[crowd_count - 1] : own - 1)->own);
+    numbered_free(&(own == crowd ? &crowd[crowd_count - 1] : own - 1)->own);
     return NULL;
 }
 

@@ -2,10 +2,13 @@
 // number. What is made here stays until it is released, so that ordinary calls are made among it.
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
 // Each stops early if the input has used seconds of CPU time, or gigabytes of memory. A slow
-// allocator or a small machine is no fault.
+// allocator or a small machine is no fault. This is asked before each piece of work, which might
+// touch that many bytes.
+bool multitude_has_room(size_t bytes);
 
 // That many mallocs and frees, with `held` blocks live at once.
 void multitude_churn(size_t count, size_t size, size_t held);

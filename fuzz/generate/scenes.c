@@ -2,6 +2,7 @@
 
 #include "base/numbers.h"
 #include "schedule/strategies.h"
+#include "schedule/windows.h"
 
 enum { SIZES_MAX = 3, OWNED_MAX = SCENE_SLOTS / SCENE_THREADS_MAX, PROBES_MAX = 48 };
 enum { MANTISSA_BITS = 12, ALIGNMENT_LOG_MIN = 4, LIVE_BYTES_MAX = 128 << 20 };
@@ -25,10 +26,15 @@ typedef struct {
 
 static struct {
     stage now;
-    size_t threads, first_actor, started, calls, owned_max, sizes[SIZES_MAX], size_count,
+    size_t threads, first_actor, started, calls, owned_max, sizes[SIZES_MAX], size_count, largest,
         forks_left;
     unsigned burst_bits, alignment_log;
     uint32_t weights[WORK_KINDS], weight_sum, foreign_odds;
+    // In a guided scene, one pause in so many makes some thread turn to this kind of call.
+    uint32_t meddling_odds;
+    work_kind meddling;
+    bool is_at_branch;
+    size_t callocs_left; // mallocs that are to be callocs, since a paused thread has just gone on
     actor actors[SCENE_THREADS_MAX];
 } scene;
 
@@ -70,6 +76,8 @@ static size_t draw_owner(size_t thread) {
 }
 
 static work_kind draw_kind(void) {
+    if (scene.now == STAGE_PROBE && turns_are_guided && one_in(4))
+        return one_in(2) ? WORK_TRIM : WORK_FREE;
     if (scene.now == STAGE_PROBE)
         return scene.weights[WORK_CALLOC] > 0 || one_in(4) ? WORK_CALLOC : WORK_MALLOC;
     work_kind kind = WORK_NOTHING;
@@ -94,7 +102,10 @@ static bool add_block(uint8_t *out, size_t thread, const phase *doing) {
     if (owned_by(thread) >= most || slot_is_busy[slot])
         return false;
     own->end++;
-    work_encode(out, doing->kind, slot, doing->size);
+    windows_setting = bit_length(doing->size >> 7) / 3;
+    const bool clears = doing->kind == WORK_MALLOC && scene.callocs_left > 0;
+    scene.callocs_left -= clears;
+    work_encode(out, clears ? WORK_CALLOC : doing->kind, slot, doing->size);
     return true;
 }
 
@@ -145,12 +156,26 @@ static bool try_phase(uint8_t *out, size_t thread, const phase *doing) {
     }
 }
 
+static bool touches_all(const phase *doing) {
+    return doing->kind == WORK_CALLOC || doing->kind == WORK_REALLOC;
+}
+
 // In calls, so that scenes of large blocks do not take most of the time.
 static size_t extra_cost(const phase *doing) {
-    const bool touches_all = doing->kind == WORK_CALLOC || doing->kind == WORK_REALLOC;
     return doing->kind >= WORK_TRIM ? 0
-           : touches_all            ? doing->size >> 13
+           : touches_all(doing)     ? doing->size >> 13
                                     : min_size(doing->size >> 15, 4);
+}
+
+// Most of it is page faults.
+static void charge_for(const phase *doing) {
+    enum { CALL_COST = 10, FORK_COST = 40000, BYTES_A_POINT = 64, ENDS_BYTES = 8192 };
+    landmarks_charge(
+        doing->kind == WORK_FORK ? FORK_COST
+        : doing->kind >= WORK_TRIM
+            ? CALL_COST
+            : CALL_COST + (touches_all(doing) ? doing->size : min_size(doing->size, ENDS_BYTES)) /
+                              BYTES_A_POINT);
 }
 
 static void draw_work(uint8_t *out, size_t thread) {
@@ -163,6 +188,7 @@ static void draw_work(uint8_t *out, size_t thread) {
         own->doing.left--;
         if (try_phase(out, thread, &own->doing)) {
             own->calls_left = excess_over(own->calls_left, extra_cost(&own->doing));
+            charge_for(&own->doing);
             return;
         }
         own->doing.left = 0;
@@ -184,14 +210,30 @@ static void begin_stage(stage next) {
     }
     strategy_begin(next != STAGE_RACE ? STRATEGY_WHOLE_CALLS
                    : draw(8) == 0     ? STRATEGY_PCT
+                   : turns_are_guided ? STRATEGY_WINDOWS
                                       : STRATEGY_CONFLICTS,
                    has_work, active * calls * POINTS_A_CALL_MIN << draw(4));
+}
+
+// Short bursts that hand the same few blocks round, in ever new orders.
+static void begin_long_run(void) {
+    enum { CALLS = 96 };
+    scene.burst_bits = 2 + draw(4);
+    for (size_t thread = scene.first_actor; thread < scene.started; thread++)
+        scene.actors[thread].calls_left = CALLS;
 }
 
 static bool next_turn(turn *drawn, const schedule_point *stopped_at) {
     // So that the rarer kinds of call also fall within a pause.
     if (stopped_at && draw(4) == 0)
         scene.actors[draw(scene.started)].doing.left = 0;
+    if (stopped_at && scene.is_at_branch && strategy_wants_long_run())
+        begin_long_run();
+    scene.is_at_branch = false;
+    if (stopped_at && turns_are_guided && one_in(scene.meddling_odds)) {
+        const size_t thread = draw(scene.started);
+        scene.actors[thread].doing = draw_phase(thread, scene.meddling);
+    }
     while (!strategy_next(&drawn->thread, stopped_at)) {
         if (scene.now + 1 == STAGES || turns_have_unfinished_work())
             return false;
@@ -199,18 +241,19 @@ static bool next_turn(turn *drawn, const schedule_point *stopped_at) {
     }
     if (schedule_state(drawn->thread) == THREAD_RESTING)
         draw_work(drawn->work, drawn->thread);
+    else if (turns_are_guided && scene.sizes[0] < 1 << 19 && one_in(3))
+        scene.callocs_left = 2;
     return true;
 }
 
 static void draw_sizes(void) {
-    size_t largest = 1;
     scene.size_count = draw(2) ? 1 : 1 + draw(SIZES_MAX);
     for (size_t i = 0; i < scene.size_count; i++) {
         const size_t least = (size_t)8 << (draw(2) ? draw(13) : draw(20));
         scene.sizes[i] = least + draw(4) * draw(least / 3);
-        largest = max_size(largest, scene.sizes[i]);
+        scene.largest = max_size(scene.largest, scene.sizes[i]);
     }
-    scene.owned_max = min_size(OWNED_MAX - PROBES_MAX, LIVE_BYTES_MAX / 4 / largest);
+    scene.owned_max = min_size(OWNED_MAX - PROBES_MAX, LIVE_BYTES_MAX / 4 / scene.largest);
     scene.owned_max = max_size(scene.owned_max >> draw(2) * draw(9), 2);
 }
 
@@ -224,14 +267,50 @@ static void draw_weights(void) {
     for (size_t kind = 0; kind < WORK_KINDS; kind++) {
         if (odds[kind] > 0)
             scene.weights[kind] = one_in(odds[kind]) ? 1U << draw(5) : 0;
+        // It takes malloc's paths, and shows more.
+        if (kind == WORK_CALLOC && turns_are_guided && one_in(3))
+            scene.weights[kind] = scene.weights[WORK_MALLOC];
         scene.weight_sum += scene.weights[kind];
     }
 }
 
+// Another class that shares a page, or a block that only just fits in a kept one. No size grows
+// much past the largest, for which `owned_max` was chosen.
+static void vary_sizes(void) {
+    const size_t old = scene.sizes[draw(scene.size_count)],
+                 size = one_in(4) ? draw_scaled(15) : old * (2 + draw(7)) / 4,
+                 place = min_size(draw(scene.size_count + 1), SIZES_MAX - 1);
+    scene.sizes[place] = max_size(min_size(size, max_size(2 * scene.largest, 1 << 15)), 8);
+    scene.size_count = max_size(scene.size_count, place + 1);
+}
+
+static void draw_meddling(void) {
+    static const work_kind kinds[] = {WORK_MALLOC,  WORK_MALLOC,   WORK_FREE, WORK_FREE,
+                                      WORK_REALLOC, WORK_REALLOC,  WORK_TRIM, WORK_TRIM,
+                                      WORK_TRIM,    WORK_TRIM,     WORK_EXIT, WORK_EXIT,
+                                      WORK_EXIT,    WORK_MEMALIGN, WORK_WAIT, WORK_FORK};
+    scene.meddling = kinds[draw(COUNT_OF(kinds))];
+    scene.meddling_odds = 1U << 2 * draw(3);
+}
+
+// So that the place of a branch is reached again.
+static void favour(work_kind kind) {
+    const uint32_t more = kind == WORK_FORK ? 0 : 8;
+    scene.weights[kind] += more;
+    scene.weight_sum += more;
+}
+
 static void change_course(void) {
     enum { MORE_CALLS_BITS = 6 };
-    if (one_in(4))
+    if (one_in(turns_are_guided ? 2 : 4))
         draw_weights();
+    // The allocator may have threads of its own.
+    if (turns_are_guided && one_in(2) && schedule_running() < scene.started)
+        favour(scene.actors[schedule_running()].doing.kind);
+    if (turns_are_guided)
+        draw_meddling();
+    if (turns_are_guided && one_in(3))
+        vary_sizes();
     scene.burst_bits = 1 + draw(bit_length(scene.calls) - 1);
     for (size_t thread = scene.first_actor; thread < scene.started; thread++) {
         actor *own = &scene.actors[thread];
@@ -240,13 +319,18 @@ static void change_course(void) {
             own->doing = draw_phase(thread, WORK_MALLOC + draw(WORK_EXIT));
         own->calls_left = draw_scaled(MORE_CALLS_BITS) + (one_in(4) ? own->calls_left : 0);
     }
+    scene.is_at_branch = true;
     strategy_branch();
 }
 
 const turn_source scene_turns = {next_turn, strategy_pauses, change_course};
 
 size_t scene_begin(void) {
+    if (turns_are_guided)
+        draw_meddling();
     draw_sizes();
+    if (turns_are_guided && one_in(3))
+        vary_sizes();
     draw_weights();
     scene.calls = 4 * draw_scaled(6 + draw(3)) + draw(4);
     scene.burst_bits = 1 + draw(bit_length(scene.calls) - 1);

@@ -234,6 +234,14 @@ void steps_begin(choices input, const extra_steps *extra) {
     preloaded_begin(1024, 4);
 }
 
+void steps_continue(choices input) {
+    state.input = input;
+}
+
+size_t steps_bytes(void) {
+    return state.bytes;
+}
+
 bool steps_are_on_main_thread(void) {
     return state.thread == 0;
 }

@@ -38,6 +38,10 @@ typedef struct {
 void steps_prepare(char **arguments);
 // `extra` may be NULL.
 void steps_begin(choices input, const extra_steps *extra);
+// In place of those that are left.
+void steps_continue(choices input);
+// Of all their requests so far.
+size_t steps_bytes(void);
 // Those that are left. The other threads then exit, and the blocks stay.
 void steps_take_all(void);
 bool steps_are_on_main_thread(void);

@@ -3,7 +3,7 @@
 #define HOOK(operation) JOIN(ATOMIC_NAME, operation)
 
 EXPORTED ATOMIC_TYPE HOOK(load)(const volatile ATOMIC_TYPE *at) {
-    enter_atomic("an atomic load", CALLER, at, true);
+    enter_atomic("an atomic load", CALLER, at, sizeof *at, true);
     const ATOMIC_TYPE value = *at;
     leave_atomic();
     return value;
@@ -11,7 +11,7 @@ EXPORTED ATOMIC_TYPE HOOK(load)(const volatile ATOMIC_TYPE *at) {
 
 #define UPDATE(operation, what, result)                                                            \
     EXPORTED ATOMIC_TYPE HOOK(operation)(volatile ATOMIC_TYPE * at, ATOMIC_TYPE given) {           \
-        enter_atomic(what, CALLER, at, false);                                                     \
+        enter_atomic(what, CALLER, at, sizeof *at, false);                                         \
         const ATOMIC_TYPE old = *at;                                                               \
         *at = (ATOMIC_TYPE)(result);                                                               \
         leave_atomic();                                                                            \
@@ -28,7 +28,7 @@ UPDATE(fetch_nand, "an atomic nand", ~(old &given))
 
 static ATOMIC_TYPE HOOK(swap_if)(const void *site, volatile ATOMIC_TYPE *at, ATOMIC_TYPE expected,
                                  ATOMIC_TYPE wanted) {
-    enter_atomic("a compare-and-swap", site, at, false);
+    enter_atomic("a compare-and-swap", site, at, sizeof *at, false);
     const ATOMIC_TYPE old = *at;
     if (old == expected)
         *at = wanted;

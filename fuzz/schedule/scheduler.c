@@ -10,6 +10,7 @@
 
 #include "base/check.h"
 #include "base/numbers.h"
+#include "base/pages.h"
 #include "engine/target.h"
 
 // A thread is taken to be spinning after so many points at addresses that it has just used, or
@@ -28,7 +29,7 @@ typedef struct {
 
 static struct {
     const schedule_policy *policy;
-    pid_t process;
+    bool *is_parent; // in a page that a fork wipes
     pthread_key_t exit_key;
     size_t count, running, waits, points, stale_points, spins_alone;
     const volatile void *recent[RECENT_ADDRESSES];
@@ -55,11 +56,12 @@ thread_state schedule_state(size_t thread) {
 
 void schedule_expect_fork(bool expected) {
     own->is_forking = expected;
+    *all.is_parent = true;
 }
 
 // The allocator's own handlers run in the child before any of ours could.
 bool schedule_is_alone(void) {
-    return UNLIKELY(own->is_forking) && getpid() != all.process;
+    return UNLIKELY(own->is_forking) && !*all.is_parent;
 }
 
 static void await_turn(void) {
@@ -199,19 +201,22 @@ static void make_addresses_repeat(void) {
     }
 }
 
-// Waking a thread on another core takes many times as long.
+// Waking a thread on another core takes many times as long. As a batch thread, the one that is
+// woken also waits for the waker to sleep, which saves two more switches.
 static void stay_on_this_core(void) {
     cpu_set_t only;
     CPU_ZERO(&only);
     CPU_SET((size_t)sched_getcpu(), &only);
     sched_setaffinity(0, sizeof only, &only);
+    sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){0});
 }
 
 void schedule_begin(const schedule_policy *policy) {
+    all.is_parent = pages_map(1, 0);
+    CHECK(all.is_parent && madvise(all.is_parent, 1, MADV_WIPEONFORK) == 0);
     make_addresses_repeat();
     stay_on_this_core();
     all.policy = policy;
-    all.process = getpid();
     CHECK(all.count == 0 && pthread_key_create(&all.exit_key, on_thread_exit) == 0);
     own = &all.threads[all.count++];
     own->state = THREAD_READY;

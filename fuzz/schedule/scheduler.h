@@ -24,6 +24,7 @@ typedef struct {
     const void *site; // the return address in the code under test
     const volatile void *address;
     bool synchronises, only_reads;
+    uint8_t bytes; // of an access; 0 for a call
 } schedule_point;
 
 typedef struct {

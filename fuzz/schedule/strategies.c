@@ -1,10 +1,9 @@
 #include "schedule/strategies.h"
 
 #include "base/numbers.h"
+#include "schedule/windows.h"
 
-enum { NOBODY = SCHEDULED_MAX, CHANGES_MAX = 3, FOOTPRINT = 8, SITES = 1 << 11 };
-// A landmark is a site, or two whose threads use the same word.
-enum { FIRST_PAUSES, SECOND_PAUSES };
+enum { CHANGES_MAX = 3, FOOTPRINT = 8, LONG_WAIT = 96, SITES = 1 << 11 };
 
 static struct {
     strategy_kind kind;
@@ -58,8 +57,6 @@ typedef struct {
     uintptr_t words[FOOTPRINT]; // the last that it used, with the one that it is about to
     bool only_read[FOOTPRINT];
     size_t touched;
-    uintptr_t site;    // at which it is paused
-    uint8_t dullness;  // of that
     size_t resumes_at; // the turn at which it goes on, if it is paused
 } footprint;
 
@@ -77,16 +74,32 @@ static struct {
     bool is_at_branch;
 } conflicts;
 
+// That strategy also uses the state above, and chooses the next thread in the same way.
+static struct {
+    uint32_t first_odds, second_odds;
+    // Whether a window is left alone for long, in the hope that a word gets its old value back.
+    bool awaits_return;
+    uint32_t focus[2];              // the places of the last branch's first and second pauses
+    uint32_t places[SCHEDULED_MAX]; // of each thread's last point
+} windows;
+
 static void draw_habits(void) {
     conflicts.odds = 8U << draw(5);
     conflicts.revisit_shift = 2 * draw(4);
     conflicts.patience_bits = 2 + draw(8);
     conflicts.stay_odds = 1U << draw(7);
     conflicts.return_odds = 2U << draw(4);
+    if (strategy.kind != STRATEGY_WINDOWS)
+        return;
+    conflicts.patience_bits = 2 + draw(6);
+    windows.first_odds = 2U << draw(5);
+    windows.second_odds = 2U << draw(4);
+    windows.awaits_return = one_in(6);
 }
 
 static void hold(size_t thread) {
-    conflicts.threads[thread].resumes_at = conflicts.turns + draw_scaled(conflicts.patience_bits);
+    conflicts.threads[thread].resumes_at = conflicts.turns + draw_scaled(conflicts.patience_bits) +
+                                           (windows.awaits_return ? LONG_WAIT : 0);
 }
 
 void strategy_branch(void) {
@@ -141,21 +154,44 @@ static bool conflicts_pauses(const schedule_point *before) {
     const uintptr_t word = (uintptr_t)before->address / sizeof word;
     own->only_read[own->touched % FOOTPRINT] = before->only_reads;
     own->words[own->touched++ % FOOTPRINT] = word;
-    own->site = (uintptr_t)before->site;
-    own->dullness = before->synchronises ? 1 : before->only_reads ? 4 : 2;
     const size_t met = word == 0 ? NOBODY : paused_user_of(word, before->only_reads);
     if (met != NOBODY) {
         conflicts.met = met;
         conflicts.near = NEAR_POINTS;
     }
-    const footprint *other = conflicts.met == NOBODY ? NULL : &conflicts.threads[conflicts.met];
-    if (conflicts.paused_count == 0)
-        turns_note_landmark(own->site, (landmark_rank){FIRST_PAUSES, own->dullness});
-    else if (other)
-        turns_note_landmark(
-            own->site + rng_mix(other->site),
-            (landmark_rank){SECOND_PAUSES, (uint8_t)(own->dullness * other->dullness)});
     return wants_pause(before);
+}
+
+// A process costs as much as hundreds of calls, so a run tries its branch's pauses again and again.
+static bool windows_pause_at_branch(const point_view *view) {
+    const bool is_second = conflicts.paused_count > 0;
+    conflicts.is_at_branch = false;
+    windows.focus[0] = is_second ? windows.places[conflicts.paused[0]] : view->place;
+    windows.focus[1] = is_second ? view->place : 0;
+    // Other windows would be in the way.
+    windows.first_odds *= one_in(3) ? 1 : 32;
+    windows.awaits_return |= view->is_update && !is_second && one_in(2);
+    return is_second ? !windows.awaits_return && !one_in(4) : !one_in(8);
+}
+
+static bool windows_pauses(const schedule_point *before) {
+    enum { OPEN_MAX = 3, UNRELATED_ODDS = 8 };
+    const point_view view = windows_observe(before);
+    const size_t open = conflicts.paused_count;
+    windows.places[schedule_running()] = view.place;
+    conflicts.met = windows.awaits_return ? NOBODY : view.partner;
+    if (conflicts.is_at_branch)
+        return windows_pause_at_branch(&view);
+    if (open >= (windows.awaits_return ? 1 : OPEN_MAX))
+        return false;
+    if (open < COUNT_OF(windows.focus) && view.place == windows.focus[open])
+        return one_in(2);
+    uint16_t *visits = &conflicts.visits[view.place % SITES];
+    const uint32_t boredom = 1U + (*visits >> conflicts.revisit_shift);
+    *visits = (uint16_t)min_size(*visits + 1U, UINT16_MAX);
+    return one_in(view.dullness ? windows.second_odds * view.dullness * bit_length(boredom)
+                                : windows.first_odds * view.first_dullness * boredom *
+                                      (open ? UNRELATED_ODDS : 1));
 }
 
 static bool is_held(size_t thread) {
@@ -204,7 +240,10 @@ static size_t conflicts_next(const schedule_point *stopped_at) {
         hold(last);
         conflicts.paused[conflicts.paused_count++] = (uint8_t)last;
     }
-    const size_t next = conflicts_choose(last);
+    const size_t restored =
+                     strategy.kind == STRATEGY_WINDOWS ? windows_end_turn(stopped_at) : NOBODY,
+                 next = restored != NOBODY && !one_in(4) ? restored : conflicts_choose(last);
+    windows_begin_turn(next);
     for (size_t i = 0; i < conflicts.paused_count; i++)
         if (conflicts.paused[i] == next)
             conflicts.paused[i] = conflicts.paused[--conflicts.paused_count];
@@ -220,8 +259,13 @@ void strategy_begin(strategy_kind kind, bool has_work(size_t thread), size_t poi
     conflicts.met = NOBODY;
 }
 
+bool strategy_wants_long_run(void) {
+    return windows.awaits_return;
+}
+
 bool strategy_pauses(const schedule_point *before) {
-    return strategy.kind == STRATEGY_PCT
+    return strategy.kind == STRATEGY_WINDOWS ? windows_pauses(before)
+           : strategy.kind == STRATEGY_PCT
                ? pct_pauses()
                : strategy.kind == STRATEGY_CONFLICTS && conflicts_pauses(before);
 }

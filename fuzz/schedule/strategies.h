@@ -14,6 +14,8 @@ typedef enum {
     // first was using. It promises nothing, but does not grow less likely to hit as runs get
     // longer.
     STRATEGY_CONFLICTS,
+    // The same, led by what schedule/windows.h sees. Only this one notes landmarks.
+    STRATEGY_WINDOWS,
 } strategy_kind;
 
 // `has_work` says whether a resting thread could begin something. `points` is an estimate of k.
@@ -23,6 +25,8 @@ void strategy_begin(strategy_kind kind, bool has_work(size_t thread), size_t poi
 bool strategy_next(uint8_t *thread, const schedule_point *stopped_at);
 bool strategy_pauses(const schedule_point *before);
 void strategy_branch(void);
+// Whether threads are being paused for many turns.
+bool strategy_wants_long_run(void);
 
 static inline uint32_t draw(size_t bound) {
     return rng_below(&turn_luck, (uint32_t)bound);

@@ -5,13 +5,17 @@
 
 #include "base/check.h"
 #include "base/digest.h"
+#include "engine/random_inputs.h"
 #include "engine/target.h"
 
 // After so many turns in which every thread that ran only spun, none is taken to be getting
 // anywhere.
 enum { SPINS_MAX = 4000 };
+// As landmarks_charge counts.
+enum { TURN_COST = 8, SWITCH_COST = 100 };
 
 static struct {
+    const char *anchor;
     choices rest;
     const turn_source *source;
     bool is_worker[SCHEDULED_MAX];
@@ -24,8 +28,10 @@ static struct {
 } turns;
 
 rng turn_luck;
+bool turns_are_guided;
 
-void turns_prepare(void) {
+void turns_prepare(const void *anchor) {
+    turns.anchor = anchor;
     needs_fresh_process = follows_landmarks = true;
     step_bytes = sizeof(turn);
 }
@@ -36,9 +42,17 @@ static void read_step(void *step, choices *input) {
         ((uint8_t *)step)[i] = (uint8_t)choose(input, 256);
 }
 
-void turns_note_landmark(uint64_t name, landmark_rank rank) {
+uint32_t turns_position(void) {
+    return turns.position;
+}
+
+void turns_note_landmark(landmark_name name, uint32_t position) {
     if (turns.next_branch.position == 0)
-        landmark_note(name, turns.position, rank);
+        landmark_note(name, position);
+}
+
+uint32_t turns_site_number(const void *site) {
+    return (uint32_t)((uintptr_t)site - (uintptr_t)turns.anchor);
 }
 
 bool thread_can_continue(size_t thread) {
@@ -88,6 +102,9 @@ static void trace_stop(size_t thread, const schedule_point *at) {
 
 bool turns_read_header(uint8_t header[sizeof(turn)], choices *input) {
     read_step(header, input);
+    turns_are_guided = memcmp(header, SECOND_FORMAT, sizeof(turn)) == 0;
+    if (turns_are_guided)
+        read_step(header, input);
     const bool is_seed = header[0] % 16 != 0;
     turn_luck = rng_stream(digest_bytes(DIGEST_START, header, sizeof(turn)), 0);
     header[0] = 0;
@@ -137,6 +154,7 @@ static size_t next_thread(const schedule_point *stopped_at) {
         turns.spins = 0;
     }
     turns.has_begun = true;
+    landmarks_charge(turns.points + TURN_COST);
     turns.points = 0;
     turns.is_over = turns.is_over || !(turns.source ? take_drawn(&turns.current, stopped_at)
                                                     : take_stored(&turns.current));
@@ -144,6 +162,7 @@ static size_t next_thread(const schedule_point *stopped_at) {
                         : is_unfinished ? next_to_continue(last)
                                         : 0;
     if (next != last) {
+        landmarks_charge(SWITCH_COST);
         trace_stop(last, stopped_at);
         trace("thread %zu %s", next, schedule_state(next) == THREAD_RESTING ? "runs" : "goes on");
     }

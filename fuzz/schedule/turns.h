@@ -27,14 +27,23 @@ typedef struct {
 
 // A source's only random numbers.
 extern rng turn_luck;
-// Names the point that `pauses` is being asked about, as engine/landmarks.h describes.
-void turns_note_landmark(uint64_t name, landmark_rank rank);
+// Whether the seed followed SECOND_FORMAT. Any other must go on giving the turns that it always
+// has.
+extern bool turns_are_guided;
 
-// Before main.
-void turns_prepare(void);
+// Of the point that `pauses` is being asked about.
+uint32_t turns_position(void);
+// Ignored until the last branch, since so far the run only repeats an earlier one.
+void turns_note_landmark(landmark_name name, uint32_t position);
+// The same in every run, unlike its address.
+uint32_t turns_site_number(const void *site);
+
+// Before main. `anchor` is any function of the code under test.
+void turns_prepare(const void *anchor);
 
 // If the header's first byte is not a multiple of 16, it is a seed, and branches follow it in the
 // place of turns. It is then changed to the header of the turns that will be spelt out.
+// SECOND_FORMAT may come before a seed.
 bool turns_read_header(uint8_t header[sizeof(turn)], choices *input);
 
 // Starts the scheduler with the rest of the input. `source` is for a seed, and otherwise NULL.

@@ -84,12 +84,14 @@ static void *take_turns(void *unused) {
 
 __attribute__((constructor)) static void preload(int count, char **words) {
     (void)count;
+    // Or every input's process would look the same symbols up.
+    setenv("LD_BIND_NOW", "1", false);
     preloaded_find(words);
     audit = (void (*)(void))dlsym(RTLD_DEFAULT, "assay_audit");
     forks_max = getenv("ASSAY_FUZZ_NO_FORKS") ? 0 : FORKS_MAX;
     waits_take_over();
     system_take_over();
-    turns_prepare();
+    turns_prepare((const void *)malloc);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {

@@ -140,7 +140,7 @@ static bool next_turn(turn *drawn, const schedule_point *stopped_at) {
 }
 
 __attribute__((constructor)) static void prepare(void) {
-    turns_prepare();
+    turns_prepare((const void *)threads_run);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
@@ -151,7 +151,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     uint8_t header[sizeof(turn)];
     const bool is_seed = turns_read_header(header, &input);
     spell(header, sizeof header);
-    const strategy_kind kind = one_in(2) ? STRATEGY_PCT : STRATEGY_CONFLICTS;
+    const strategy_kind kind = one_in(2)          ? STRATEGY_PCT
+                               : turns_are_guided ? STRATEGY_WINDOWS
+                                                  : STRATEGY_CONFLICTS;
     strategy_begin(kind, has_no_work, 32U << draw(6));
     turns_begin(input, is_seed ? &source : NULL);
     schedule_yield(NULL);

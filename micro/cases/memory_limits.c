@@ -8,6 +8,7 @@
 #include "base/pages.h"
 #include "base/system/kernel_file.h"
 #include "ref/alloc/contract.h"
+#include "ref/alloc/growth.h"
 
 // An allocator asks the kernel for more than it was asked for.
 static const size_t ALLOCATOR_SLACK = 64 << 20;
@@ -36,18 +37,6 @@ void require_memory(assay_job *job, size_t shared, size_t each) {
     if (limited && memory_refusing_limit())
         assay_skip(job, UNDER_A_LIMIT, why.text, memory_refusing_limit());
     assay_skip(job, "%s", why.text);
-}
-
-static bool count_line(char *line, void *count) {
-    (void)line;
-    ++*(size_t *)count;
-    return false;
-}
-
-size_t mapping_count(void) {
-    size_t count = 0;
-    kernel_file_find("/proc/self/maps", count_line, &count);
-    return count;
 }
 
 bool memory_is_limited(reason *excuse, size_t bytes, const char *what) {

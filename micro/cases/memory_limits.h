@@ -7,9 +7,6 @@
 // For `prepare`: skips the case unless `shared` bytes fit beside `each` for every worker.
 void require_memory(assay_job *job, size_t shared, size_t each);
 
-// How many the process has.
-size_t mapping_count(void);
-
 // After `what` failed to get `bytes`: whether the process has a limit, or the kernel has not that
 // much to give. If so, `excuse` names the limit. It never calls malloc.
 bool memory_is_limited(reason *excuse, size_t bytes, const char *what);

@@ -14,17 +14,7 @@
 static const int64_t SECOND = 1000000000, MILLISECOND = 1000000;
 static _Atomic int64_t lead_ns;
 
-static struct timespec shifted(struct timespec time, int64_t ns) {
-    int64_t part = time.tv_nsec + ns % SECOND + SECOND;
-    return (struct timespec){time.tv_sec + ns / SECOND + part / SECOND - 1, part % SECOND};
-}
-
-static int read_clock(clockid_t clock, struct timespec *now) {
-    int outcome = clock_gettime(clock, now);
-    if (outcome == 0 && clock != CLOCK_PROCESS_CPUTIME_ID && clock != CLOCK_THREAD_CPUTIME_ID)
-        *now = shifted(*now, lead_ns);
-    return outcome;
-}
+static int (*read_clock)(clockid_t, struct timespec *), (*sleep_for)(const sleep_call *);
 
 static time_t read_seconds(time_t *copy) {
     struct timespec now;
@@ -39,6 +29,43 @@ static int read_time_of_day(struct timeval *out, void *zone) {
     if (out)
         *out = (struct timeval){now.tv_sec, now.tv_nsec / 1000};
     return 0;
+}
+
+#define SLEEP(name, ...) sleep_for(&(sleep_call){name, __builtin_return_address(0), __VA_ARGS__})
+
+static int sleep_nanoseconds(const struct timespec *length, struct timespec *left) {
+    return SLEEP("nanosleep", length, left);
+}
+
+static int sleep_microseconds(useconds_t count) {
+    return SLEEP("usleep", &(struct timespec){count / 1000000, count % 1000000 * 1000L});
+}
+
+static unsigned sleep_seconds(unsigned count) {
+    SLEEP("sleep", &(struct timespec){count, 0});
+    return 0;
+}
+
+void clocks_redirect(int reader(clockid_t, struct timespec *), int sleeper(const sleep_call *)) {
+    read_clock = reader;
+    sleep_for = sleeper;
+    const redirection list[] = {
+        {"clock_gettime", reader},          {"time", read_seconds},
+        {"gettimeofday", read_time_of_day}, {"nanosleep", sleep_nanoseconds},
+        {"usleep", sleep_microseconds},     {"sleep", sleep_seconds}};
+    imports_redirect(list, COUNT_OF(list));
+}
+
+static struct timespec shifted(struct timespec time, int64_t ns) {
+    int64_t part = time.tv_nsec + ns % SECOND + SECOND;
+    return (struct timespec){time.tv_sec + ns / SECOND + part / SECOND - 1, part % SECOND};
+}
+
+static int read_ahead(clockid_t clock, struct timespec *now) {
+    int outcome = clock_gettime(clock, now);
+    if (outcome == 0 && clock != CLOCK_PROCESS_CPUTIME_ID && clock != CLOCK_THREAD_CPUTIME_ID)
+        *now = shifted(*now, lead_ns);
+    return outcome;
 }
 
 // A deadline comes from a clock that is ahead, so the kernel is given the true one.
@@ -64,10 +91,11 @@ static int wait_for_semaphore(sem_t *semaphore, const struct timespec *deadline)
 }
 
 // The clocks make up for what is cut from a sleep.
-static int sleep_briefly(const struct timespec *wanted, struct timespec *left) {
+static int sleep_briefly(const sleep_call *call) {
     enum { SECONDS_MAX = 3600 };
+    const struct timespec *wanted = call->length;
     if (wanted->tv_sec > SECONDS_MAX || (wanted->tv_sec == 0 && wanted->tv_nsec < 50 * MILLISECOND))
-        return nanosleep(wanted, left);
+        return nanosleep(wanted, call->left);
     int64_t ns = wanted->tv_sec * SECOND + wanted->tv_nsec;
     usleep((useconds_t)(ns / 100 / 1000));
     lead_ns += ns;
@@ -79,26 +107,12 @@ static int sleep_by_clock(clockid_t clock, int flags, const struct timespec *dea
     return clock_nanosleep(clock, flags, flags & TIMER_ABSTIME ? TRUE_DEADLINE : deadline, left);
 }
 
-static int sleep_microseconds(useconds_t count) {
-    return sleep_briefly(&(struct timespec){count / 1000000, count % 1000000 * 1000L}, NULL);
-}
-
-static unsigned sleep_seconds(unsigned count) {
-    sleep_briefly(&(struct timespec){count, 0}, NULL);
-    return 0;
-}
-
 void clocks_take_over(void) {
-    static const redirection list[] = {{"clock_gettime", read_clock},
-                                       {"time", read_seconds},
-                                       {"gettimeofday", read_time_of_day},
-                                       {"pthread_cond_timedwait", wait_for_condition},
+    static const redirection list[] = {{"pthread_cond_timedwait", wait_for_condition},
                                        {"pthread_cond_clockwait", wait_by_clock},
                                        {"sem_timedwait", wait_for_semaphore},
-                                       {"clock_nanosleep", sleep_by_clock},
-                                       {"nanosleep", sleep_briefly},
-                                       {"usleep", sleep_microseconds},
-                                       {"sleep", sleep_seconds}};
+                                       {"clock_nanosleep", sleep_by_clock}};
+    clocks_redirect(read_ahead, sleep_briefly);
     imports_redirect(list, COUNT_OF(list));
 }
 

@@ -10,6 +10,8 @@ USER_SUITE(schedules);
 
 #define FUZZ "\"$ASSAY\" fuzz --out work "
 #define RACING "\"$FIXTURES/racing_malloc.so"
+#define AGING "\"$FIXTURES/aging_malloc.so"
+#define AT_ONCE "\"$KEPT/../../corpus/ages/at-once\""
 
 // The first few inputs show this one, so the time is never used up.
 Test(schedules, a_race_is_found_with_its_lines_and_fails_every_time) {
@@ -23,6 +25,13 @@ Test(schedules, a_race_is_found_with_its_lines_and_fails_every_time) {
         "RACE=$race \"$BIN/fuzz/races.replay\" work/*/found-* >/dev/null 2>&1; echo $?; "
         "done; done | uniq -c | tr -s ' '");
     cr_assert_str_eq(ran.out, " 20 134\n 20 0\n");
+}
+
+Test(schedules, a_search_repeats_from_its_seed) {
+    const outcome ran = run_shell(
+        "for run in 1 2; do RACE=5 ASSAY_FUZZ_LIBRARY=" RACING "\" \"$BIN/fuzz/races.replay\" "
+        "--random 100 1 . $run; done; test $(wc -c <1) -gt 16 && cmp 1 2");
+    ASSERT_STATUS(ran, 0);
 }
 
 Test(schedules, sound_code_passes_on_two_jobs) {
@@ -91,8 +100,10 @@ Test(schedules, a_library_must_suit_its_target) {
 static const char aging_source[] =
     "#include <stddef.h>\n#include <time.h>\n"
     "void *__libc_malloc(size_t), __libc_free(void *);\n"
-    "static size_t calls, live, threads, destroyed; static __thread int seen; static void *last;\n"
+    "static size_t calls, live, threads, built, destroyed; static __thread int seen; static void "
+    "*last;\n"
     "static time_t born;\n"
+    "__attribute__((constructor)) static void build(void) { built = 1; }\n"
     "__attribute__((destructor)) static void destroy(void) { destroyed = 1; }\n"
     "void *malloc(size_t n) { calls++; live++; threads += !seen; seen = 1;\n"
     "    born = born ? born : time(NULL);\n"
@@ -106,6 +117,7 @@ Test(schedules, each_age_shows_a_fault_that_only_it_reaches) {
                                             {"threads>>8", "threads-in-turn"},
                                             {"n>>32", "giants"},
                                             {"time(NULL)>born+3000", "idle"},
+                                            {"!built&&calls>1&&n==48", "before-constructors"},
                                             {"destroyed", "after-destructors"}};
     if (memory_free_bytes() < (size_t)9 << 30)
         cr_skip_test("a block of 4 GiB is tried only if twice that is free");
@@ -120,6 +132,37 @@ Test(schedules, each_age_shows_a_fault_that_only_it_reaches) {
         ASSERT_STATUS(ran, 1);
         ASSERT_HAS(ran.out, "fault: ");
     }
+}
+
+// glibc's malloc, which loses the blocks that a thread other than their own frees.
+static const char leaking_source[] =
+    "#include <pthread.h>\n"
+    "void *__libc_malloc(size_t), __libc_free(void *);\n"
+    "void *malloc(size_t n) { pthread_t *p = n >> 40 ? NULL : __libc_malloc(n + 16);\n"
+    "    return p ? *p = pthread_self(), p + 2 : p; }\n"
+    "void *calloc(size_t a, size_t b) { return __builtin_memset(malloc(a * b), 0, a * b); }\n"
+    "void free(void *p) { pthread_t *own = p;\n"
+    "    if (p && (!LEAKS || own[-2] == pthread_self())) __libc_free(own - 2); }\n";
+
+Test(schedules, a_bounded_live_set_must_keep_the_process_bounded) {
+    write_scratch_file("m.c", leaking_source, strlen(leaking_source));
+    for (int leaks = 0; leaks < 2; leaks++) {
+        const outcome ran = run_shell(text_format(
+            "cc -O2 -fno-builtin -shared -fPIC -DLEAKS=%d m.c -o m.so || exit 3; " FUZZ
+            "ages --library ./m.so --replay \"$KEPT/../../corpus/ages/bounded-live-set\"",
+            leaks));
+        ASSERT_STATUS(ran, leaks);
+        cr_assert_eq(strstr(ran.out, "and was still growing") != NULL, leaks, "%s", ran.out);
+    }
+}
+
+// Its window is two instructions wide.
+Test(schedules, delays_show_a_race_in_a_plain_binary) {
+    ASSERT_STATUS(run_shell(FUZZ "ages --library " AGING "\" --replay " AT_ONCE), 0);
+    const outcome ran = run_shell("for try in $(seq 20); do " FUZZ "ages --library " AGING
+                                  ":FAULT=races\" --replay " AT_ONCE " || exit; done");
+    ASSERT_STATUS(ran, 1);
+    ASSERT_HAS(ran.out, " threads, at once, with delays");
 }
 
 #endif

@@ -6,7 +6,6 @@
 #include "base/numbers.h"
 #include "cases/alloc/model/clauses.h"
 #include "cases/alloc/model/cohort.h"
-#include "cases/alloc/model/growth.h"
 #include "cases/alloc/model/places.h"
 #include "cases/alloc/model/trial.h"
 #include "ref/alloc/clocks.h"
@@ -38,8 +37,8 @@ static void live_until_settled(void *opaque) {
     places_pin(0);
     book_open(plan->count, 256);
     book.samples = 0;
-    growth_judge(&(repeated_work){live_once, &group, rounds_for(plan), life_bytes(plan),
-                                  .kept_bytes = &group.survivors_bytes});
+    trial_judge_growth(&(repeated_work){live_once, &group, rounds_for(plan), life_bytes(plan),
+                                        .kept_bytes = &group.survivors_bytes});
 }
 
 // Makes each feature plain in turn, if the life still fails without it. The verdict that is left in

@@ -8,7 +8,6 @@
 
 #include "base/clock.h"
 #include "base/numbers.h"
-#include "cases/alloc/model/growth.h"
 #include "cases/alloc/model/places.h"
 #include "cases/alloc/model/trial.h"
 #include "ref/alloc/clocks.h"
@@ -258,7 +257,7 @@ void race_run(const race_scene *wanted) {
         int timer = delays_begin(scene->forks ? (delay_settings){0} : scene->delays, scene->seed);
         race_for_a_while(NULL);
         if (scene->follows_growth)
-            growth_judge(&(repeated_work){race_for_a_while, NULL, 1, live_bytes, 256 << 10});
+            trial_judge_growth(&(repeated_work){race_for_a_while, NULL, 1, live_bytes, 256 << 10});
         else
             race_for_a_while(NULL);
         delays_end(timer);

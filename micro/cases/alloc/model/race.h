@@ -2,8 +2,8 @@
 // a block carries a tag at each end, and whoever takes it checks them.
 #pragma once
 
-#include "cases/alloc/model/delays.h"
 #include "cases/alloc/model/life.h"
+#include "ref/alloc/delays.h"
 
 enum { RACE_KINDS = 2, RACE_THREADS_MAX = 1100, BURST_MAX = 2048 };
 

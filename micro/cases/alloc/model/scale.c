@@ -5,7 +5,6 @@
 #include "base/numbers.h"
 #include "base/pages.h"
 #include "cases/alloc/model/clauses.h"
-#include "cases/alloc/model/growth.h"
 #include "cases/alloc/model/mixture.h"
 #include "cases/alloc/model/places.h"
 #include "cases/alloc/model/sparse.h"
@@ -186,7 +185,7 @@ static void lose_rarely(void *size) {
          (rounds % ROUNDS_A_LOOK != 0 || clock_cpu_ns() - start < BUDGET_NS);
          rounds++)
         replace_block(size);
-    growth_judge(&(repeated_work){replace_block, size, rounds, bytes});
+    trial_judge_growth(&(repeated_work){replace_block, size, rounds, bytes});
 }
 
 void model_counts(void) {
@@ -253,7 +252,7 @@ static void use_vast_blocks(void *opaque) {
         call_vastly((alloc_call){CALL_FREE}, slot);
     }
     mixture_finish();
-    growth_judge(&(repeated_work){replace_vast_block, &size, 1, size});
+    trial_judge_growth(&(repeated_work){replace_vast_block, &size, 1, size});
 }
 
 // These two may touch every page.

@@ -70,12 +70,24 @@ void trial_refused(size_t bytes, const char *what) {
     stop(STATUS_FAULT, what);
 }
 
+static void skip_for_memory(const reason *why) {
+    *trial.activity = '\0';
+    stop(STATUS_NO_MEMORY, why->text);
+}
+
 void trial_need_memory(size_t bytes, const char *purpose) {
     reason why;
-    if (memory_check(bytes, purpose, &why) == STATUS_OK)
-        return;
-    *trial.activity = '\0';
-    stop(STATUS_NO_MEMORY, why.text);
+    if (memory_check(bytes, purpose, &why) != STATUS_OK)
+        skip_for_memory(&why);
+}
+
+void trial_judge_growth(const repeated_work *work) {
+    reason why;
+    const status outcome = growth_judge(work, &why);
+    if (outcome == STATUS_FAULT)
+        stop(outcome, why.text);
+    if (outcome != STATUS_OK)
+        skip_for_memory(&why);
 }
 
 void trial_check_pace(void) {

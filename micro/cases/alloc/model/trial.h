@@ -4,6 +4,7 @@
 
 #include "assay.h"
 #include "base/rng.h"
+#include "ref/alloc/growth.h"
 #include "ref/alloc/ledger.h"
 
 // In memory that every process of the clause shares.
@@ -42,6 +43,8 @@ __attribute__((noreturn)) PRINTF_LIKE(1) void trial_skip(const char *format, ...
 __attribute__((noreturn)) void trial_refused(size_t bytes, const char *what);
 // Skips the rest of the clause unless that much memory is free.
 void trial_need_memory(size_t bytes, const char *purpose);
+// Fails if the process grows without end, and skips the rest if memory runs short first.
+void trial_judge_growth(const repeated_work *work);
 // Skips the rest of the clause if this process has had far more CPU time than any step should take.
 void trial_check_pace(void);
 

@@ -3,6 +3,8 @@
 
 #include <stddef.h>
 
+#include "base/status.h"
+
 typedef struct {
     void (*round)(void *context);
     void *context;
@@ -12,7 +14,10 @@ typedef struct {
     const size_t *kept_bytes; // that it has chosen never to free, or NULL
 } repeated_work;
 
-// Repeats the work in windows of doubling length for as long as the process grows, and fails the
-// trial if that does not end. A sound allocator soon settles, so it costs little to be sure of a
-// leak.
-void growth_judge(const repeated_work *work);
+// Repeats the work in windows of doubling length for as long as the process grows. Gives
+// STATUS_FAULT if that does not end, or STATUS_NO_MEMORY if the machine cannot follow it further. A
+// sound allocator soon settles, so it costs little to be sure of a leak.
+status growth_judge(const repeated_work *work, reason *why);
+
+// How many the process has.
+size_t mapping_count(void);

@@ -1,11 +1,10 @@
-#include "cases/alloc/model/growth.h"
+#include "ref/alloc/growth.h"
 
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/pages.h"
-#include "cases/alloc/model/trial.h"
-#include "cases/memory_limits.h"
+#include "base/system/kernel_file.h"
 #include "ref/alloc/clocks.h"
 #include "ref/alloc/contract.h"
 
@@ -29,6 +28,18 @@ typedef struct {
     size_t of[GAUGES];
 } reading;
 
+static bool count_line(char *line, void *count) {
+    (void)line;
+    ++*(size_t *)count;
+    return false;
+}
+
+size_t mapping_count(void) {
+    size_t count = 0;
+    kernel_file_find("/proc/self/maps", count_line, &count);
+    return count;
+}
+
 static reading read_gauges(const repeated_work *work, const reading *last) {
     size_t kept = work->kept_bytes ? *work->kept_bytes * OVERHEAD : 0;
     size_t addresses = process_bytes(false);
@@ -47,7 +58,7 @@ static void repeat(const repeated_work *work, size_t rounds, bool time_passes) {
     }
 }
 
-void growth_judge(const repeated_work *work) {
+status growth_judge(const repeated_work *work, reason *why) {
     repeat(work, work->rounds, false);
     reading first = read_gauges(work, NULL), last = first, earlier_gain = {0};
     unsigned slackening[GAUGES] = {0}; // windows in a row whose gain did not keep pace
@@ -70,17 +81,20 @@ void growth_judge(const repeated_work *work) {
             is_large |= total > gauges[i].bound / 8;
             if (steady && total > gauges[i].bound + room &&
                 (total > gauges[i].ceiling + room || (double)(end - start) / 1e9 > GRACE_SECONDS))
-                trial_fail("%s grew by %zu%s and was still growing after %zu repeats, though no "
-                           "more than %zu KiB were in use at once",
-                           gauges[i].name, total >> gauges[i].shift, gauges[i].unit, done,
-                           divide_up(work->live_bytes, 1024));
+                return FAIL(why, STATUS_FAULT,
+                            "%s grew by %zu%s and was still growing after %zu repeats, though no "
+                            "more than %zu KiB were in use at once",
+                            gauges[i].name, total >> gauges[i].shift, gauges[i].unit, done,
+                            divide_up(work->live_bytes, 1024));
             slackening[i] = gain < earlier_gain.of[i] / 2 * 3 ? slackening[i] + 1 : 0;
             rising += slackening[i] < 2 && gain > (i == MAPPINGS ? 1 : work->noise_bytes) &&
                       (double)gain * PURSUIT_SECONDS > (double)gauges[i].bound * seconds;
             earlier_gain.of[i] = gain;
         }
-        if (rising)
-            trial_need_memory(3 * earlier_gain.of[RESIDENT], "following the growth of memory");
+        if (rising && memory_check(3 * earlier_gain.of[RESIDENT], "following the growth of memory",
+                                   why) != STATUS_OK)
+            return STATUS_NO_MEMORY;
         last = now;
     }
+    return STATUS_OK;
 }

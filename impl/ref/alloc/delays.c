@@ -1,4 +1,4 @@
-#include "cases/alloc/model/delays.h"
+#include "ref/alloc/delays.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -12,6 +12,7 @@
 #include "base/compiler.h"
 #include "base/rng.h"
 #include "base/system/imports.h"
+#include "ref/alloc/wrappers.h"
 
 static _Thread_local struct {
     delay_settings settings;
@@ -48,8 +49,14 @@ static void delay_by_chance(bool at_lock) {
         hold_up();
 }
 
-// Each of these takes at most six integers or pointers, and gives one. Only the locks' names begin
-// with p.
+// Only the locks' names begin with p.
+static long around(const wrapped_call *call) {
+    delay_by_chance(call->name[0] == 'p');
+    long result = wrapped_call_make(call);
+    delay_by_chance(call->name[0] == 'p');
+    return result;
+}
+
 #define FOR_EACH_DELAYED(X)                                                                        \
     X(pthread_mutex_lock)                                                                          \
     X(pthread_mutex_trylock)                                                                       \
@@ -57,24 +64,11 @@ static void delay_by_chance(bool at_lock) {
     X(pthread_spin_lock)                                                                           \
     X(pthread_spin_unlock)                                                                         \
     X(pthread_rwlock_unlock)                                                                       \
-    X(mmap) X(mmap64) X(munmap) X(mremap) X(madvise) X(mprotect) X(sbrk)
-
-typedef long any_function(long, long, long, long, long, long);
-
-#define DEFINE_DELAYED(name)                                                                       \
-    static long delayed_##name(long a, long b, long c, long d, long e, long f) {                   \
-        any_function *volatile real = (any_function *)(void (*)(void))(name);                      \
-        delay_by_chance(#name[0] == 'p');                                                          \
-        long result = real(a, b, c, d, e, f);                                                      \
-        delay_by_chance(#name[0] == 'p');                                                          \
-        return result;                                                                             \
-    }
-FOR_EACH_DELAYED(DEFINE_DELAYED)
-
-#define LIST_DELAYED(name) {#name, delayed_##name},
+    FOR_EACH_MAPPING_FUNCTION(X)
+FOR_EACH_DELAYED(DEFINE_WRAPPER)
 
 void delays_install(void) {
-    static const redirection list[] = {FOR_EACH_DELAYED(LIST_DELAYED)};
+    static const redirection list[] = {FOR_EACH_DELAYED(LIST_WRAPPER)};
     imports_redirect(list, COUNT_OF(list));
     sigaction(SIGPROF, &(struct sigaction){.sa_handler = on_timer, .sa_flags = SA_RESTART}, NULL);
     prctl(PR_SET_TIMERSLACK, 1000, 0, 0, 0);
