@@ -89,9 +89,12 @@ void slab_check_live(slab_pool *pool, slab_heap *heap, const void *block) {
     heap_hold(heap);
     CHECK((home->owner != heap || !(home->free[index / 64] >> index % 64 & 1)) &&
           "a block was freed twice");
+    // With no early exit, so that the search is vectorised.
+    size_t copies = 0;
     for (void **cached = heap->floor[size_class], **top = heap->top[size_class]; cached < top;
          cached++)
-        CHECK(*cached != block && "a block was freed twice");
+        copies += *cached == block;
+    CHECK(copies == 0 && "a block was freed twice");
     heap_let_go(heap);
 }
 

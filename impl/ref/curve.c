@@ -49,7 +49,17 @@ static const definition definitions[CURVE_COUNT] = {
          9},
 };
 
+enum { DIGIT_BITS = 4, DIGITS = 1 << DIGIT_BITS, PLACES = 256 / DIGIT_BITS };
+
+// The generator times each digit in each place. They are made on first use.
+struct ref_multiples {
+    pthread_mutex_t lock;
+    bool are_made;
+    ref_point of[PLACES][DIGITS];
+};
+
 static ref_curve curves[CURVE_COUNT];
+static struct ref_multiples multiples[CURVE_COUNT][GROUP_COUNT];
 
 static void read_definitions(void) {
     for (size_t i = 0; i < CURVE_COUNT; i++) {
@@ -63,6 +73,8 @@ static void read_definitions(void) {
             ref_group *group = &curves[i].groups[g];
             const char *const *digits = definitions[i].generators[g];
             group->scalars = &curves[i].scalars;
+            group->multiples = &multiples[i][g];
+            pthread_mutex_init(&group->multiples->lock, NULL);
             ref_field_init(&group->field, definitions[i].base_modulus, g + 1);
             for (size_t c = 0; c < 2; c++) {
                 CHECK(mpz_init_set_str(group->generator.x.c[c], digits[c], 0) == 0);
@@ -165,8 +177,38 @@ void ref_point_mul(const ref_group *group, ref_point *out, const ref_point *base
     ref_point_clear(&sum);
 }
 
+static const struct ref_multiples *multiples_of(const ref_group *group) {
+    struct ref_multiples *table = group->multiples;
+    pthread_mutex_lock(&table->lock);
+    for (size_t place = 0; place < PLACES && !table->are_made; place++) {
+        ref_point *row = table->of[place];
+        for (size_t digit = 0; digit < DIGITS; digit++)
+            ref_point_init(&row[digit]);
+        if (place == 0)
+            ref_point_set(&row[1], &group->generator);
+        else
+            ref_point_add(group, &row[1], &table->of[place - 1][DIGITS - 1],
+                          &table->of[place - 1][1]);
+        for (size_t digit = 2; digit < DIGITS; digit++)
+            ref_point_add(group, &row[digit], &row[digit - 1], &row[1]);
+    }
+    table->are_made = true;
+    pthread_mutex_unlock(&table->lock);
+    return table;
+}
+
 void ref_point_of(const ref_group *group, ref_point *out, mpz_srcptr multiple) {
-    ref_point_mul(group, out, &group->generator, multiple);
+    const struct ref_multiples *table = multiples_of(group);
+    ref_point sum;
+    mpz_t rest;
+    ref_point_init(&sum);
+    CHECK(mpz_sizeinbase(multiple, 2) <= (size_t)PLACES * DIGIT_BITS);
+    mpz_init_set(rest, multiple);
+    for (size_t place = 0; mpz_sgn(rest) != 0; place++)
+        ref_point_add(group, &sum, &sum, &table->of[place][mpz_fdiv_q_ui(rest, rest, DIGITS)]);
+    ref_point_set(out, &sum);
+    mpz_clear(rest);
+    ref_point_clear(&sum);
 }
 
 size_t ref_point_bytes(const ref_group *group) {

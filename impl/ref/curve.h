@@ -14,6 +14,7 @@ typedef struct {
     const ref_field *scalars;
     ref_field field;
     ref_point generator;
+    struct ref_multiples *multiples; // of the generator
 } ref_group;
 
 typedef struct {
@@ -42,7 +43,7 @@ void ref_point_add_along(const ref_group *group, ref_point *out, const ref_point
 // `multiple` is not negative.
 void ref_point_mul(const ref_group *group, ref_point *out, const ref_point *base,
                    mpz_srcptr multiple);
-// The same for the generator.
+// The same for the generator, and a multiple below 2^256.
 void ref_point_of(const ref_group *group, ref_point *out, mpz_srcptr multiple);
 
 size_t ref_point_bytes(const ref_group *group);

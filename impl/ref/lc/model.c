@@ -69,8 +69,13 @@ static coefficient coefficient_of(const builder *work, const scalar *value) {
     return reduced(state, state->result);
 }
 
+// On bare limbs, since a script doubles hundreds of times for each of its other operations.
 static void coefficient_double(const builder *work, coefficient *value) {
-    *value = apply(work, mpz_add, value, value);
+    const mp_size_t count = COUNT_OF(value->limbs);
+    const mp_limb_t *modulus = work->field.modulus.limbs;
+    if (mpn_lshift(value->limbs, value->limbs, count, 1) ||
+        mpn_cmp(value->limbs, modulus, count) >= 0)
+        mpn_sub_n(value->limbs, value->limbs, modulus, count);
 }
 
 static void coefficient_negate(const builder *work, coefficient *value) {
