@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "engine/abridge.h"
 #include "engine/landmarks.h"
 #include "engine/minimise.h"
 #include "engine/random_inputs.h"
@@ -20,11 +21,12 @@
     "usage: %1$s FILE-OR-FOLDER...        with at least one input\n"                               \
     "       %1$s --random SECONDS SEED CORPUS FILE    each input is first written to FILE\n"       \
     "       %1$s --minimise SECONDS FROM TO\n"                                                     \
+    "       %1$s --abridge FROM TO\n"                                                              \
     "With ASSAY_FUZZ_TIMEOUT=SECONDS, an input that takes longer is a fault.\n"
 
 enum { SOURCES_MAX = 128 };
 
-static uint8_t input[SPELLING_MAX];
+static uint8_t input[SPELLING_MAX + ABRIDGED_HEADER_BYTES];
 static size_t replayed;
 static unsigned hang_seconds;
 
@@ -72,9 +74,9 @@ static void run_in_child(size_t size) {
 
 static size_t read_input(const char *path) {
     int file = open(path, O_RDONLY | O_CLOEXEC);
-    ssize_t size = file < 0 ? -1 : read(file, input, sizeof input);
+    ssize_t size = file < 0 ? -1 : read(file, input, SPELLING_MAX);
     reason why;
-    if (size < 0 || size == sizeof input)
+    if (size < 0 || size == SPELLING_MAX)
         require_to_start(FAIL(&why, STATUS_BAD_INPUT, "cannot read %s: %s", path,
                               size < 0 ? strerror(errno) : "an input is below 1 MiB"),
                          &why);
@@ -183,6 +185,10 @@ int main(int count, char **words) {
     if (count == 5 && strcmp(words[1], "--minimise") == 0) {
         size_t size = read_input(words[3]);
         write_input(words[4], minimise(input, size, strtod(words[2], NULL), hang_seconds));
+        return 0;
+    }
+    if (count == 4 && strcmp(words[1], "--abridge") == 0) {
+        write_input(words[3], abridge_add_header(input, read_input(words[2])));
         return 0;
     }
     bool at_random = count == 6 && strcmp(words[1], "--random") == 0;

@@ -1,4 +1,5 @@
 #include "base/numbers.h"
+#include "engine/abridge.h"
 #include "generate/seeded_stages.h"
 #include "generate/seeded_values.h"
 #include "inject/failing_malloc.h"
@@ -11,6 +12,7 @@ enum { POINTS_LOG_MAX = 14, WIDE_LOG_MAX = 9, WINDOW_MAX = 11, PIECES_LOG_MAX = 
 enum { STARVED_POINTS_MIN = 512 };
 // The emulator takes ten times as long.
 enum { EMULATED_POINTS_MAX = 128, EMULATED_WINDOW_MAX = 7, EMULATED_UNSPLIT_MAX = 1024 };
+enum { ABRIDGED_POINTS_MAX = 64, ABRIDGED_WIDE_MAX = 2 };
 
 typedef struct {
     group_id group;
@@ -59,13 +61,20 @@ static problem choose_problem(subject *on) {
     problem made = {.group = (group_id)choose(&on->input, GROUP_COUNT), .one_in = 2};
     int window = MSM_WINDOW_MIN - 1 + (int)choose(&on->input, WINDOW_MAX - MSM_WINDOW_MIN + 2);
     window = on->emulated && window > EMULATED_WINDOW_MAX ? window - 4 : window;
+    window = (int)abridged_to((size_t)window, on->emulated ? MSM_WINDOW_MIN + 1 : WINDOW_MAX);
     made.options =
         choose_msm_options(&on->input, made.group, window < MSM_WINDOW_MIN ? MSM_AUTO : window);
-    size_t count = made.count = choose_count(&on->input, POINTS_LOG_MAX);
+    if (is_abridged() && on->emulated) {
+        trace("but with no tables or affine rounds");
+        made.options.tables = made.options.affine_rounds = 0;
+    }
+    size_t count = made.count =
+        abridged_to(choose_count(&on->input, POINTS_LOG_MAX), ABRIDGED_POINTS_MAX);
     if (on->emulated)
         made.count =
             1 + count % (made.options.tables ? EMULATED_POINTS_MAX / 8 : EMULATED_POINTS_MAX);
-    made.wide = min_size(choose_count(&on->input, WIDE_LOG_MAX), made.count);
+    made.wide = abridged_to(min_size(choose_count(&on->input, WIDE_LOG_MAX), made.count),
+                            ABRIDGED_WIDE_MAX);
     CHECK(made.wide > 0);
     made.distinct = 1 + choose(&on->input, made.wide);
     made.spread = 1 + (uint32_t)choose(&on->input, MULTIPLE_MAX);
@@ -76,7 +85,7 @@ static problem choose_problem(subject *on) {
         made.options.split = made.options.resident = true;
     }
     size_t pieces_log = choose(&on->input, on->emulated ? 4 * PIECES_LOG_MAX : 2 * PIECES_LOG_MAX);
-    if (!on->stages->pin || pieces_log == 0 || pieces_log > PIECES_LOG_MAX)
+    if (!on->stages->pin || is_abridged() || pieces_log == 0 || pieces_log > PIECES_LOG_MAX)
         return made;
     count = max_size(count, STARVED_POINTS_MIN + count % STARVED_POINTS_MIN);
     // The emulator can afford that many points only if nearly all of them are dropped at once.

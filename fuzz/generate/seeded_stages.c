@@ -1,5 +1,6 @@
 #include "generate/seeded_stages.h"
 
+#include "engine/abridge.h"
 #include "generate/seeded_values.h"
 #include "inject/failing_malloc.h"
 #include "ref/ntt.h"
@@ -9,10 +10,12 @@
 enum { VECTOR_LOG_MAX = 13, CHAINS_LOG_MAX = 8 };
 // The emulator takes ten times as long.
 enum { EMULATED_LOG_MAX = 10 };
+enum { ABRIDGED_LOG_MAX = 7, ABRIDGED_CHAINS_MAX = 2 };
 
 void fuzz_seeded_ntt(subject *on, rng *generator) {
     const ref_field *field = &on->oracle->scalars;
-    unsigned log_n = (unsigned)choose(&on->input, VECTOR_LOG_MAX + 1);
+    unsigned log_n =
+        (unsigned)abridged_to(choose(&on->input, VECTOR_LOG_MAX + 1), ABRIDGED_LOG_MAX);
     ntt_kind kind = (ntt_kind)choose(&on->input, NTT_KINDS);
     trace("an NTT of kind %d, over 2^%u values", kind, log_n);
     void *plan;
@@ -29,7 +32,8 @@ void fuzz_seeded_ntt(subject *on, rng *generator) {
 void fuzz_seeded_quotient(subject *on, rng *generator) {
     const ref_field *field = &on->oracle->scalars;
     const quotient_table *table = on->stages->quotient;
-    unsigned log_n = (unsigned)choose(&on->input, on->emulated ? EMULATED_LOG_MAX : VECTOR_LOG_MAX);
+    unsigned log_n = (unsigned)abridged_to(
+        choose(&on->input, on->emulated ? EMULATED_LOG_MAX : VECTOR_LOG_MAX), ABRIDGED_LOG_MAX);
     size_t size = (size_t)1 << log_n, rows = size - choose(&on->input, size + 1),
            inputs = choose(&on->input, size - rows + 1);
     // No choice of its own, which would shift those of stored inputs.
@@ -59,7 +63,9 @@ void fuzz_seeded_additions(subject *on, rng *generator) {
     const ref_group *group = &on->oracle->groups[id];
     const rate_table *table = on->stages->additions[id];
     bool affine = choose(&on->input, 2);
-    size_t count = choose_count(&on->input, on->emulated ? CHAINS_LOG_MAX - 2 : CHAINS_LOG_MAX),
+    size_t count = abridged_to(
+               choose_count(&on->input, on->emulated ? CHAINS_LOG_MAX - 2 : CHAINS_LOG_MAX),
+               ABRIDGED_CHAINS_MAX),
            bytes = ref_point_bytes(group);
     trace("%zu chains of %s additions in G%d", count, affine ? "affine" : "XYZZ", id + 1);
     char *inputs = zeroed(count + CHAIN_ADDITIONS, bytes), *expected = zeroed(count, bytes),

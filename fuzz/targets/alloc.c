@@ -5,12 +5,15 @@
 #include "alloc/audit.h"
 #include "alloc/slab.h"
 #include "alloc/tidy.h"
+#include "engine/abridge.h"
 #include "engine/target.h"
 #include "inject/pages.h"
 #include "ref/alloc/ledger.h"
 
 enum { THREADS = 4, SLOTS = 2048, NAMED_SLOTS = 256, CALLS_MAX = 4096, BURST_BYTES_MAX = 48 << 20 };
 enum { FILLER_SLOTS = 64, STARVED_BLOCKS = 8, SIZE_STEP = 64 << 10 };
+// In small calls.
+enum { ABRIDGED_COST = 512 };
 
 typedef enum {
     STEP_MALLOC,
@@ -32,7 +35,7 @@ static slab_pool *pool;
 static slab_heap *heaps[THREADS]; // NULL until a thread allocates, and after it exits
 static size_t thread;
 static ledger book;
-static size_t refusals_before_call;
+static size_t refusals_before_call, cost, cost_max;
 
 static slab_heap *own_heap(void) {
     return heaps[thread] ? heaps[thread] : (heaps[thread] = heap_acquire(pool));
@@ -77,6 +80,16 @@ static size_t call_usable_size(void *block) {
     return slab_usable_size(pool, block);
 }
 
+// Roughly. The ledger touches up to three pages of a block, and slab may zero or copy all of them.
+static size_t cost_of(call_kind kind, size_t size) {
+    const bool fills = (kind == CALL_CALLOC || kind == CALL_REALLOC) && size <= BURST_BYTES_MAX;
+    return 1 + min_size(size, 12 << 10) / 1024 + (fills ? size / (4 << 10) : 0);
+}
+
+static bool has_room(void) {
+    return book.calls < CALLS_MAX && cost < cost_max;
+}
+
 static void call(call_kind kind, size_t slot, size_t size, size_t extra) {
     if (!call_takes_block(kind) && book.blocks[slot].start)
         call(CALL_FREE, slot, 0, 0);
@@ -87,6 +100,7 @@ static void call(call_kind kind, size_t slot, size_t size, size_t extra) {
         trace("%s", text);
     }
     reason why;
+    cost += cost_of(kind, size);
     refusals_before_call = fuzz_pages_refusals();
     expect(ledger_call(&book, next, &why), &why);
 }
@@ -144,7 +158,7 @@ static void step_over_many(choices *input, step kind) {
     size_t count = (size_t)2 << choose(input, 10),
            size = kind == STEP_BURST ? choose_size(input) : 0;
     count = min_size(count, 1 + BURST_BYTES_MAX / max_size(size, 1));
-    for (size_t i = 0; i < count && book.calls < CALLS_MAX; i++) {
+    for (size_t i = 0; i < count && has_room(); i++) {
         size_t slot = (first + i * stride) % SLOTS;
         if (kind == STEP_BURST || book.blocks[slot].start)
             call(kind == STEP_BURST ? CALL_MALLOC : CALL_FREE, slot, size, 0);
@@ -223,22 +237,33 @@ static slab_switches choose_switches(choices *input) {
     return chosen;
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
+// Every input leaves the ledger empty, so one serves them all.
+__attribute__((constructor)) static void open_ledger(void) {
     static const allocator table = {call_malloc,  call_free,     call_calloc,
                                     call_realloc, call_memalign, call_usable_size};
+    reason why;
+    require_to_start(ledger_open(&book, &table, SLOTS + FILLER_SLOTS, &why), &why);
+    book.dense_bytes = 256;
+    book.samples = 2;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
+    abridge_begin(&bytes, &size);
+    abridge_all_but_one_in(WHOLE_ONE_IN);
+    cost = 0;
+    cost_max = abridged_to(SIZE_MAX, ABRIDGED_COST);
     choices input = {bytes, size};
     reason why;
     fuzz_pages_reset();
     pool = fuzz_pages.map(sizeof *pool, 0);
     pool_init(pool, &fuzz_pages, choose_switches(&input));
-    expect(ledger_open(&book, &table, SLOTS + FILLER_SLOTS, &why), &why);
-    book.dense_bytes = 256;
-    book.samples = 2;
+    book.calls = 0;
+    book.may_fail = false;
 
-    for (thread = 0; input.left > 0 && book.calls < CALLS_MAX;)
+    for (thread = 0; input.left > 0 && has_room();)
         take_step(&input);
     audit();
-    if (fuzz_pages_refusals() > 0) {
+    if (fuzz_pages_refusals() > 0 && !is_abridged()) {
         run_out_of_memory();
         audit();
     }
@@ -251,6 +276,5 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     slab_trim(pool, NULL);
     CHECK(slab_audit(pool).carved == 0);
     fuzz_pages_expect_only_bookkeeping();
-    ledger_close(&book);
     return 0;
 }

@@ -9,8 +9,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
+#include "engine/abridge.h"
 #include "generate/containers.h"
 #include "generate/seeded_stages.h"
 #include "groth16/circom/json.h"
@@ -22,7 +24,13 @@
 #include "ref/lc/random_circuit.h"
 #include "ref/lc/script.h"
 
-enum { SIZE_MOST = 24, LONG_LIST_MAX = 200, PROOFS_MAX = 3, INPUTS_MAX = 4 };
+enum {
+    SIZE_MOST = 24,
+    LONG_LIST_MAX = 200,
+    PROOFS_MAX = 3,
+    INPUTS_MAX = 4,
+    ABRIDGED_CORES_MAX = 7
+};
 
 typedef struct {
     circuit system;
@@ -62,9 +70,9 @@ static void prove_in_pipeline(subject *on, const statement *claim) {
                                 &on->why),
                   &on->why))
         return;
-    if (SURVIVES(pipeline_run(work, made, circuits, hiding, count, &(pipeline_times){0},
-                              &(readings){0}, &on->why),
-                 &on->why))
+    if (!is_abridged() && SURVIVES(pipeline_run(work, made, circuits, hiding, count,
+                                                &(pipeline_times){0}, &(readings){0}, &on->why),
+                                   &on->why))
         for (size_t i = 0; i < count; i++) {
             proof expected =
                 ref_proof_expect(&claim->key, &claim->secret, &claim->model, &hiding[i]);
@@ -87,6 +95,10 @@ static void prove_from_witness(subject *on, const statement *claim, const scalar
     trace("with the guests %#x", (unsigned)guests);
     if (!SURVIVES(prover_open(&work, &claim->key, on->stages, &options, &on->why), &on->why))
         return;
+    if (is_abridged()) {
+        prover_close(work);
+        return;
+    }
     expect(prover_sum_witness(work, &sums, plain, &(readings){0}, &on->why), &on->why);
     readings facts = {0};
     prover_describe(work, &facts);
@@ -110,7 +122,8 @@ static void verify_altered(subject *on, const statement *claim, scalar *publics)
     proof given = claim->expected;
     any_point *point = (any_point *[]){&given.a, &given.b, &given.c}[which];
     proof strayed = given;
-    if (ref_add_stray_point(&on->oracle->groups[which == 1],
+    if (!is_abridged() &&
+        ref_add_stray_point(&on->oracle->groups[which == 1],
                             (any_point *[]){&strayed.a, &strayed.b, &strayed.c}[which]))
         expect_status(on, proof_verify(key, &strayed, publics, count, &on->why), STATUS_INVALID,
                       "a point outside its group");
@@ -171,7 +184,7 @@ static void pass_key_through_json(subject *on, const verifying_key *key) {
 static void use_key(subject *on, statement *claim, uint64_t use) {
     scalar plain[SIZE_MOST];
     ref_plain_copy(&on->oracle->scalars, plain, claim->system.witness, claim->system.variables);
-    if (use == 1 || use == 2)
+    if (!is_abridged() && (use == 1 || use == 2))
         claim->expected =
             ref_proof_expect(&claim->key, &claim->secret, &claim->model, &claim->hiding);
     if (use == 0)
@@ -217,6 +230,55 @@ static void prove_from_file(subject *on, const statement *claim, cursor file) {
     close(descriptor);
 }
 
+static statement draw_statement(curve_id curve, const circuit_size *size, rng *generator) {
+    const scalar_field *field = &cpu_curve_of(curve)->scalars;
+    statement claim = {ref_random_circuit(&ref_curve_of(curve)->scalars, field, size, generator)};
+    claim.model = ref_lc_synthesize(&claim.system);
+    claim.secret = trapdoor_of(field, rng_next(generator));
+    claim.hiding = blinding_of(field, rng_next(generator));
+    return claim;
+}
+
+// Abridged inputs share these, since a key takes far longer to make than to read.
+static struct stock {
+    statement claim;
+    cursor file;
+} stocks[CURVE_COUNT];
+
+static const struct stock *stock_of(curve_id curve) {
+    static const circuit_size size = {.rows = 5, .variables = 6, .inputs = 2, .bit_percent = 50};
+    struct stock *own = &stocks[curve];
+    if (own->file.at)
+        return own;
+    rng generator = rng_stream(0, 0);
+    statement *claim = &own->claim;
+    *claim = draw_statement(curve, &size, &generator);
+    circuit shape;
+    reason why;
+    expect(rows_of_circuit(&shape, &claim->system, &why), &why);
+    expect(setup_file(&own->file, cpu_curve_of(curve), "it", &shape, &claim->secret, &why), &why);
+    expect(zkey_read(&claim->key, "the key", own->file, cpu_curves, KEY_POINTS, &why), &why);
+    claim->expected = ref_proof_expect(&claim->key, &claim->secret, &claim->model, &claim->hiding);
+    zkey_free(&claim->key);
+    rows_free(&shape.rows);
+    return own;
+}
+
+// On a copy of the file, which a key points into and a use may alter. Provers are only opened.
+static void use_stock_key(subject *on, uint64_t use, key_parts parts) {
+    trace("the stock key stands in for it");
+    const struct stock *given = stock_of(on->curve);
+    statement claim = given->claim;
+    uint8_t *copy = malloc(given->file.left);
+    CHECK(copy);
+    const cursor file = {memcpy(copy, given->file.at, given->file.left), given->file.left};
+    if (SURVIVES(zkey_read(&claim.key, "the key", file, cpu_curves, parts, &on->why), &on->why)) {
+        use_key(on, &claim, use);
+        zkey_free(&claim.key);
+    }
+    free(copy);
+}
+
 static void fuzz_proof(subject *on, rng *generator) {
     static const key_parts parts[] = {KEY_POINTS, KEY_ROWS, KEY_VERIFIER, KEY_POINTS, KEY_VERIFIER};
     const cpu_curve *curve = cpu_curve_of(on->curve);
@@ -228,10 +290,11 @@ static void fuzz_proof(subject *on, rng *generator) {
     size.long_list = choose(&on->input, LONG_LIST_MAX);
     trace("a key for %zu rows, %zu wires and %zu inputs, %u%% bits, a list of %zu", size.rows,
           size.variables, size.inputs, size.bit_percent, size.long_list);
-    statement claim = {ref_random_circuit(&on->oracle->scalars, &curve->scalars, &size, generator)};
-    claim.model = ref_lc_synthesize(&claim.system);
-    claim.secret = trapdoor_of(&curve->scalars, rng_next(generator));
-    claim.hiding = blinding_of(&curve->scalars, rng_next(generator));
+    if (is_abridged()) {
+        use_stock_key(on, use, parts[use]);
+        return;
+    }
+    statement claim = draw_statement(on->curve, &size, generator);
     circuit shape;
     cursor file = {0};
     if (SURVIVES(rows_of_circuit(&shape, &claim.system, &on->why), &on->why)) {
@@ -250,6 +313,14 @@ static void fuzz_proof(subject *on, rng *generator) {
     ref_random_circuit_free(&claim.system);
 }
 
+__attribute__((constructor)) static void prepare(void) {
+    // Each of up to 200 threads touches a little of its own memory, and would have 2 MiB zeroed.
+    prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
+    // Before main, so that the first input takes no path of its own.
+    for (curve_id curve = 0; curve < CURVE_COUNT && abridges_by_hash(); curve++)
+        stock_of(curve);
+}
+
 static void run(choices input) {
     static void (*const subjects[])(subject *, rng *) = {
         fuzz_seeded_msm,       fuzz_proof,     fuzz_seeded_ntt, fuzz_seeded_quotient,
@@ -258,7 +329,7 @@ static void run(choices input) {
     subject on = {input};
     uint64_t which = choose(&on.input, COUNT_OF(subjects));
     choose_processor(&on, NULL);
-    size_t count = cores[choose(&on.input, COUNT_OF(cores))];
+    size_t count = abridged_to(cores[choose(&on.input, COUNT_OF(cores))], ABRIDGED_CORES_MAX);
     pretend_cores(count);
     // Half of all inputs have none that fails.
     uint64_t failing = choose(&on.input, 256);
@@ -270,5 +341,7 @@ static void run(choices input) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
+    abridge_begin(&bytes, &size);
+    abridge_all_but_one_in(WHOLE_ONE_IN);
     return run_input(run, bytes, size);
 }

@@ -40,12 +40,14 @@ text_list afl_own_paths(const fuzz_target *target, const char *pattern) {
     return matching_paths(target->work, text_format("%s%s", target->member, pattern));
 }
 
+static uint64_t nanoseconds(struct timespec time) {
+    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+}
+
 // 0 if there is no such file.
 static uint64_t changed_at(const char *path) {
     struct stat facts;
-    return path && stat(path, &facts) == 0
-               ? (uint64_t)facts.st_ctim.tv_sec * 1000000000 + (uint64_t)facts.st_ctim.tv_nsec
-               : 0;
+    return path && stat(path, &facts) == 0 ? nanoseconds(facts.st_ctim) : 0;
 }
 
 static const char *figures_path(const fuzz_target *target, size_t job) {
@@ -124,7 +126,8 @@ static pid_t start_fuzzer(const afl_session *session, size_t job) {
                            text_format("%s.afl", target->programs),
                            target->is->own_allocator ? "-1" : NULL,
                            NULL};
-    process_spec spec = fuzz_process(target, words);
+    const fuzz_target abridging = fuzz_target_abridging(target);
+    process_spec spec = fuzz_process(&abridging, words);
     for (size_t i = 0; i < COUNT_OF(afl_settings); i++)
         text_list_add(&spec.environment, afl_settings[i]);
     text_list_add(&spec.environment,
@@ -196,6 +199,17 @@ void afl_depose_dead_main(const afl_session *session) {
         if (heard + SILENCE_NS < changed_at(figures_path(session->target, 0)))
             unlink(marks.items[i]);
     }
+}
+
+text_list afl_new_edge_inputs(const afl_session *session) {
+    text_list all = afl_own_paths(session->target, "*/queue/id*+cov"), found = {0};
+    struct stat facts;
+    // Resuming links each input anew, which leaves only this time as it was.
+    for (size_t i = 0; i < all.count; i++)
+        if (!strstr(all.items[i], ",sync:") && stat(all.items[i], &facts) == 0 &&
+            nanoseconds(facts.st_mtim) > session->written_before)
+            text_list_add(&found, all.items[i]);
+    return found;
 }
 
 const char *afl_finding(const afl_session *session) {

@@ -40,5 +40,7 @@ text_list afl_own_paths(const fuzz_target *target, const char *pattern);
 // Whether the target or its library has been built since AFL++ last ran.
 bool afl_queue_is_untried(const fuzz_target *target);
 
+// The inputs with which this session's own fuzzers reached a new edge.
+text_list afl_new_edge_inputs(const afl_session *session);
 // An input that crashed or hung since the start, or NULL.
 const char *afl_finding(const afl_session *session);

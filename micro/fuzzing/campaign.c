@@ -65,22 +65,36 @@ static status conclude(const fuzz_target *target, replay_result result) {
     return result.passed ? STATUS_OK : report_finding(target, result.input);
 }
 
+static status replay_as_afl_ran(const fuzz_target *target, const text_list *paths) {
+    if (paths->count == 0 || interrupted())
+        return STATUS_OK;
+    const fuzz_target abridging = fuzz_target_abridging(target);
+    progress_draw("replaying AFL++'s inputs");
+    replay_result result = fuzz_replay_all(&abridging, paths);
+    progress_clear();
+    if (!result.passed && !result.refusal)
+        result.input = fuzz_failing_reading(target, result.input);
+    return conclude(target, result);
+}
+
 // AFL++ passes over a starting input that crashes, so those are tried first.
 static status replay_what_is_known(const fuzz_target *target) {
-    text_list places = matching_paths(target->work, "found-*");
+    text_list places = matching_paths(target->work, "found-*"), of_afl = {0};
     text_list_add(&places, target->corpus);
     static const char *const kept_by_afl[] = {"earlier-*", "*/crashes/id*", "1/queue"};
     for (size_t i = 0; i < COUNT_OF(kept_by_afl) - !afl_queue_is_untried(target); i++) {
         text_list more = afl_own_paths(target, kept_by_afl[i]);
-        text_list_extend(&places, &more);
+        text_list_extend(&of_afl, &more);
     }
+    text_list_extend(&places, &of_afl);
     status outcome = STATUS_OK;
     for (size_t i = 0; i < places.count && outcome == STATUS_OK && !interrupted(); i++) {
         progress_draw(text_format("replaying %s", text_printable(places.items[i])));
         outcome = conclude(target, fuzz_replay(target, places.items[i], false));
     }
     progress_clear();
-    return outcome;
+    return outcome == STATUS_OK && target->is->abridges ? replay_as_afl_ran(target, &of_afl)
+                                                        : outcome;
 }
 
 static status fuzz_at_random_for(const fuzz_target *target, const char *where, double seconds,
@@ -160,7 +174,7 @@ static status fuzz_with_afl(const fuzz_target *target, double limit, size_t jobs
     progress_clear();
     afl_progress last = so_far.afl = afl_read_progress(&session);
     if (afl_finding(&session))
-        return report_finding(target, afl_finding(&session));
+        return report_finding(target, fuzz_failing_reading(target, afl_finding(&session)));
     if (heard || (*target->member && (heard = others_finding(target))))
         return report_finding(target, heard);
     if (interrupted() && (!running || last.runs <= 0))
@@ -169,6 +183,11 @@ static status fuzz_with_afl(const fuzz_target *target, double limit, size_t jobs
         return refuse(text_format("AFL++ %s; see %s",
                                   running ? "had no time to start" : "stopped early",
                                   fuzz_own_file(target, "1.log")));
+    // The replayer has checks that AFL++'s build leaves out.
+    const text_list new_inputs = afl_new_edge_inputs(&session);
+    const status replayed = replay_as_afl_ran(target, &new_inputs);
+    if (replayed != STATUS_OK)
+        return replayed;
     printf("%s: no fault in %.0f s of AFL++, %.0f runs (%.0f a second), %.0f inputs, %.0f edges, "
            "stability "
            "%.1f%%\n",

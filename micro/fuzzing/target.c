@@ -70,14 +70,17 @@ status fuzz_check_fresh(const fuzz_target *target, const char *path, reason *why
 
 static const target_traits *traits_of(const char *name) {
     static const target_traits known[] = {
-        {"malloc", "fuzz/libslab.so", .takes_library = true},
+        {"malloc", "fuzz/libslab.so", .takes_library = true, .abridges = true,
+         .has_fuzz_build = true},
         {"ages", "libslab.so", .takes_library = true, .without_afl = true},
-        {"races", "fuzz/libslab-scheduled.so", .takes_library = true, .without_afl = true},
+        {"races", "fuzz/libslab-scheduled.so", .takes_library = true, .without_afl = true,
+         .needs_thread_hooks = true, .has_fuzz_build = true},
         {"filecoin", .without_afl = true},
         {"threads", .without_afl = true},
-        {"lc", .takes_library = true},
+        {"alloc", .abridges = true},
+        {"lc", .takes_library = true, .abridges = true},
         {"prover", .takes_library = true, .gpu_capable = true},
-        {"groth16", .gpu_capable = true},
+        {"groth16", .gpu_capable = true, .abridges = true},
         {NULL}};
     const target_traits *found = known;
     while (found->name && strcmp(found->name, name) != 0)
@@ -118,9 +121,9 @@ status fuzz_target_open(fuzz_target *target, const fuzz_request *given, reason *
                       .is = traits_of(name),
                       .allows_stale = given->allow_stale};
     target->replayer = text_format("%s.replay", target->programs);
-    static const char *const inherited[] = {"ASSAY_FUZZ_TRACE", "ASSAY_FUZZ_LIBRARY",
-                                            "ASSAY_FUZZ_CUDA",  "ASSAY_PRELOADED",
-                                            "LD_PRELOAD",       "ASSAY_FUZZ_THREADS"};
+    static const char *const inherited[] = {
+        "ASSAY_FUZZ_TRACE", "ASSAY_FUZZ_LIBRARY", "ASSAY_FUZZ_CUDA",   "ASSAY_PRELOADED",
+        "LD_PRELOAD",       "ASSAY_FUZZ_THREADS", "ASSAY_FUZZ_ABRIDGE"};
     for (size_t i = 0; i < COUNT_OF(inherited); i++)
         text_list_add(&target->environment, inherited[i]);
     if (given->library && !target->is->takes_library)
@@ -131,18 +134,17 @@ status fuzz_target_open(fuzz_target *target, const fuzz_request *given, reason *
     const char *folder = name;
     if (given->library && take_library(target, &folder, given->library, why) != STATUS_OK)
         return STATUS_BAD_INPUT;
-    const bool is_races = strcmp(name, "races") == 0;
-    if (given->library && target->is->own_allocator && is_races != reports_accesses(given->library))
+    if (given->library && target->is->own_allocator &&
+        target->is->needs_thread_hooks != reports_accesses(given->library))
         return FAIL(why, STATUS_BAD_INPUT,
-                    is_races
+                    target->is->needs_thread_hooks
                         ? "%s was not compiled with -fsanitize=thread, which races needs; `assay "
                           "check alloc` looks for races in a plain binary"
                         : "%s was compiled with -fsanitize=thread, which only races can run",
                     target->library);
     if (target->is->own_allocator && !given->library) {
         target->library = beside_executable(target->is->own_allocator);
-        // The other is built with assay itself.
-        if (g_str_has_prefix(target->is->own_allocator, "fuzz/") &&
+        if (target->is->has_fuzz_build &&
             fuzz_check_fresh(target, target->library, why) != STATUS_OK)
             return STATUS_BAD_INPUT;
     }
@@ -155,15 +157,24 @@ status fuzz_target_open(fuzz_target *target, const fuzz_request *given, reason *
     return make_folders(target->work, why);
 }
 
+static fuzz_target with_variable(const fuzz_target *target, const char *assignment) {
+    fuzz_target copy = *target;
+    copy.environment = (text_list){0};
+    text_list_extend(&copy.environment, &target->environment);
+    text_list_add(&copy.environment, assignment);
+    return copy;
+}
+
+fuzz_target fuzz_target_abridging(const fuzz_target *target) {
+    return target->is->abridges ? with_variable(target, "ASSAY_FUZZ_ABRIDGE=1") : *target;
+}
+
 // CUDA does not run under AddressSanitizer.
 fuzz_target fuzz_target_on_gpu(const fuzz_target *target) {
-    fuzz_target on_gpu = *target;
+    fuzz_target on_gpu = with_variable(
+        target, text_format("ASSAY_FUZZ_CUDA=%s", beside_executable(CUDA_MODULE_FILE)));
     on_gpu.replayer = text_format("%s.plain", target->programs);
     on_gpu.command = text_format("%s --device cuda", target->command);
-    on_gpu.environment = (text_list){0};
-    text_list_extend(&on_gpu.environment, &target->environment);
-    text_list_add(&on_gpu.environment,
-                  text_format("ASSAY_FUZZ_CUDA=%s", beside_executable(CUDA_MODULE_FILE)));
     return on_gpu;
 }
 
@@ -261,6 +272,14 @@ replay_result fuzz_replay(const fuzz_target *target, const char *path, bool trac
     return result;
 }
 
+replay_result fuzz_replay_all(const fuzz_target *target, const text_list *paths) {
+    process_spec spec = fuzz_process(target, (const char *const[]){target->replayer, NULL});
+    text_list_extend(&spec.arguments, paths);
+    replay_result result = run_replayer(target, spec, HANG_SECONDS);
+    result.input = result.input ? result.input : paths->items[0];
+    return result;
+}
+
 static char *random_input_name(size_t job) {
     return text_format("random-input-%zu", job + 1);
 }
@@ -310,6 +329,16 @@ static bool copy_minimised(const fuzz_target *target, const char *from, const ch
     text_list_add(&spec.environment, "ASAN_OPTIONS=symbolize=0:handle_abort=0:detect_leaks=0");
     text_list_add(&spec.environment, "UBSAN_OPTIONS=symbolize=0");
     return run_replayer(target, spec, HANG_SECONDS_IF_HURRIED).passed && access(to, R_OK) == 0;
+}
+
+const char *fuzz_failing_reading(const fuzz_target *target, const char *input) {
+    const char *copy = fuzz_own_file(target, "abridged"),
+               *words[] = {target->replayer, "--abridge", input, copy, NULL};
+    return target->is->abridges &&
+                   run_replayer(target, fuzz_process(target, words), HANG_SECONDS).passed &&
+                   !fuzz_replay(target, copy, false).passed
+               ? copy
+               : input;
 }
 
 bool fuzz_is_finding(const fuzz_target *target, const char *input) {

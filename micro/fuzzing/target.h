@@ -27,8 +27,11 @@ typedef struct {
     const char
         *own_allocator; // from assay's folder, if it preloads one; each input then gets a process
     bool takes_library;
-    bool without_afl; // its inputs are too slow for AFL++, or it steers itself
-    bool gpu_capable; // it can run on the CUDA module
+    bool without_afl;        // its inputs are too slow for AFL++, or it steers itself
+    bool gpu_capable;        // it can run on the CUDA module
+    bool abridges;           // most of its inputs under AFL++; see fuzz/engine/abridge.h
+    bool needs_thread_hooks; // its allocator must be compiled with -fsanitize=thread
+    bool has_fuzz_build;     // its own allocator is built with the targets, and not with assay
 } target_traits;
 
 typedef struct {
@@ -52,6 +55,9 @@ status fuzz_target_open(fuzz_target *target, const fuzz_request *given, reason *
 // The same target with a real GPU in the place of the CPU.
 fuzz_target fuzz_target_on_gpu(const fuzz_target *target);
 
+// The same target, abridging the inputs that it abridges under AFL++.
+fuzz_target fuzz_target_abridging(const fuzz_target *target);
+
 // Fails if one of its files was built from other sources than assay was, since `ninja` alone
 // rebuilds assay and not the targets.
 status fuzz_check_fresh(const fuzz_target *target, const char *path, reason *why);
@@ -74,8 +80,13 @@ typedef struct {
 
 // Of a file or a folder. An interrupted replay passes.
 replay_result fuzz_replay(const fuzz_target *target, const char *path, bool traced);
+// Of one or more files.
+replay_result fuzz_replay_all(const fuzz_target *target, const text_list *paths);
 // The first job to fail stops the others.
 replay_result fuzz_at_random(const fuzz_target *target, double seconds, uint64_t seed, size_t jobs);
+
+// For an input that failed under AFL++. Gives an abridged copy if that fails, and else the input.
+const char *fuzz_failing_reading(const fuzz_target *target, const char *input);
 
 bool fuzz_is_finding(const fuzz_target *target, const char *input);
 // Keeps the input among the findings, made as small as the time allows. Gives the copy's path.

@@ -84,6 +84,16 @@ Test(fuzz, a_header_names_entries_that_the_rest_of_an_input_cannot) {
     cr_assert_str_eq(ran.out, "inline1\nbls12_381\narena\nbn254\ninline1\nbls12_381\n");
 }
 
+Test(fuzz, an_input_that_afl_abridged_makes_the_same_calls_from_its_file) {
+    const outcome ran = run_shell(
+        "export ASSAY_FUZZ_LIBRARY=\"$BIN/libslab.so\" ASSAY_FUZZ_TRACE=1; "
+        "target=\"$BIN/fuzz/malloc.replay\" input=\"$KEPT/../../corpus/malloc/sizes-malloc\"; "
+        "\"$target\" --abridge \"$input\" kept && \"$target\" kept 2>alone && "
+        "ASSAY_FUZZ_ABRIDGE=1 \"$target\" \"$input\" 2>under-afl && cmp alone under-afl && "
+        "\"$target\" \"$input\" 2>whole && [ $(wc -l <alone) -lt $(wc -l <whole) ]");
+    ASSERT_STATUS(ran, 0);
+}
+
 Test(fuzz, a_target_from_other_sources_is_refused) {
     outcome ran = run_shell("mkdir fuzz; cp \"$ASSAY\" \"$ASSAY-worker\" .; : >input; "
                             "printf '#!/bin/sh\\n' >fuzz/lc.replay; chmod +x fuzz/lc.replay; "
