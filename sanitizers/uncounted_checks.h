@@ -4,13 +4,16 @@
 
 #include "base/check.h"
 
-static inline void check_uncounted(int holds, const char *file, const char *function,
-                                   const char *condition) {
+static inline int check_uncounted(int holds, const char *file, const char *function,
+                                  const char *condition) {
     if (!holds)
         check_failed(file, function, condition);
+    return 1;
 }
 
 #undef CHECK
 #undef ASSERT
-#define CHECK(condition) check_uncounted(!!(condition), __FILE__, __func__, #condition)
+// Clang evaluates an array's size, but counts nothing in it, such as the false sides of an `&&`.
+#define CHECK(condition)                                                                           \
+    ((void)(char(*)[check_uncounted(!!(condition), __FILE__, __func__, #condition)])0)
 #define ASSERT CHECK

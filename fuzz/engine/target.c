@@ -7,15 +7,15 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <unistd.h>
 
 #include "base/threads.h"
+#include "engine/holdings.h"
 
 #if HAVE_ASAN
-#include <sanitizer/allocator_interface.h>
 #include <sanitizer/lsan_interface.h>
 #else
-#define __sanitizer_get_current_allocated_bytes() 0 // NOLINT(*-reserved-*)
-#define __lsan_do_recoverable_leak_check() (void)0  // NOLINT(*-reserved-*)
+#define __lsan_do_recoverable_leak_check() (void)0 // NOLINT(*-reserved-*)
 #endif
 
 spelling *spelt_input;
@@ -46,28 +46,42 @@ void pretend_cores(size_t cores) {
     threads_pretend(cores, !threads_wanted);
 }
 
-static bool grows_heap(void run(choices input), choices input) {
-    size_t before = __sanitizer_get_current_allocated_bytes();
+// Gives what the run left behind, or NULL. Threads and libraries may keep caches on the heap.
+static const char *left_by(void run(choices input), choices input) {
+    const holdings before = holdings_now();
     run(input);
-    size_t after = __sanitizer_get_current_allocated_bytes();
-    return after > before;
+    const holdings after = holdings_now();
+    if (after.descriptors > before.descriptors)
+        return "a file descriptor";
+    if ((ptrdiff_t)(after.mapped_bytes - before.mapped_bytes) > 0)
+        return "a mapping";
+    return after.heap_bytes > before.heap_bytes && !threads_wanted && !has_library ? "memory"
+                                                                                   : NULL;
 }
 
-// What is set up on first use grows the heap only once. Threads and libraries may keep caches.
+// What is set up on first use is left behind only once.
 int run_input(void run(choices input), const uint8_t *bytes, size_t size) {
     const choices input = choices_after_header(bytes, size);
-    if (!grows_heap(run, input) || threads_wanted || has_library)
+    if (!left_by(run, input))
         return 0;
     bool was_tracing = trace_wanted;
     trace_wanted = false;
-    if (grows_heap(run, input)) {
-        fputs("fault: memory was leaked\n", stderr);
+    const char *leaked = left_by(run, input);
+    if (leaked) {
+        fprintf(stderr, "fault: %s was leaked\n", leaked);
         if (was_tracing)
             __lsan_do_recoverable_leak_check();
         abort();
     }
     trace_wanted = was_tracing;
     return 0;
+}
+
+int run_slow_input(void run(choices input), const uint8_t *bytes, size_t size) {
+    enum { HANG_SECONDS = 120 };
+    if (alarm(0) > 0)
+        alarm(HANG_SECONDS);
+    return run_input(run, bytes, size);
 }
 
 bool tracing(void) {
@@ -97,6 +111,15 @@ void fault(const char *format, ...) {
 void expect(status outcome, const reason *why) {
     if (outcome != STATUS_OK)
         fault("%s", why->text);
+}
+
+void expect_refused(status outcome, status wanted, const char *words, const reason *why) {
+    if (outcome == STATUS_OK)
+        fault("it was accepted, and should be refused with '%s'", words);
+    if (outcome != wanted || !strstr(why->text, words))
+        fault("'%s' with status %d should have '%s' and status %d", why->text, outcome, words,
+              wanted);
+    trace("refused: %s", why->text);
 }
 
 void require_to_start(status outcome, const reason *why) {

@@ -15,8 +15,12 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 
-// For that to call. Under ASan a leak is a fault at once, in the input that caused it.
+// For that to call. Under ASan a leak of memory, a mapping or a descriptor is a fault at once, in
+// the input that caused it.
 int run_input(void run(choices input), const uint8_t *bytes, size_t size);
+
+// For a target whose inputs may rightly take longer than the usual limit.
+int run_slow_input(void run(choices input), const uint8_t *bytes, size_t size);
 
 bool tracing(void);
 PRINTF_LIKE(1) void trace(const char *format, ...);
@@ -30,7 +34,9 @@ void pretend_cores(size_t cores);
 __attribute__((noreturn)) PRINTF_LIKE(1) void fault(const char *format, ...);
 // Unless the status is STATUS_OK, prints the reason and aborts.
 void expect(status outcome, const reason *why);
-// The same for what keeps the target from starting at all. It exits with 2.
+// A fault unless the status is the wanted one, and its reason has those words.
+void expect_refused(status outcome, status wanted, const char *words, const reason *why);
+// As `expect`, for what keeps the target from starting at all. It exits with 2.
 void require_to_start(status outcome, const reason *why);
 
 // A target whose steps can stand for many calls writes each call here as a step of its own. The

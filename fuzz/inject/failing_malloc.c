@@ -31,6 +31,10 @@ bool failure_strikes(void) {
     return counting && ++calls == failing_call;
 }
 
+bool failure_struck(void) {
+    return failing_call > 0 && calls >= failing_call;
+}
+
 // NOLINTBEGIN(*-reserved-*): the linker's names
 
 void *__real_malloc(size_t size);

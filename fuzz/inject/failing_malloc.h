@@ -9,6 +9,7 @@ void failure_plan(size_t failing);
 void failing_malloc_begin(void);
 // Counts one, and gives whether it is the one.
 bool failure_strikes(void);
+bool failure_struck(void);
 // Gives whether the call succeeded. Anything else is a fault, but for a lack of memory after the
 // planned failure.
 bool failing_malloc_end(status outcome, const reason *why);

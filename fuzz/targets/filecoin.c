@@ -19,7 +19,7 @@
 #include "ref/curve.h"
 #include "ref/lc/netlist.h"
 
-enum { NUMBERS = 20, SECTORS_MAX = 5, PROVED_PARTITIONS_MAX = 2, HANG_SECONDS = 120 };
+enum { NUMBERS = 20, SECTORS_MAX = 5, PROVED_PARTITIONS_MAX = 2 };
 
 static reason why;
 
@@ -241,8 +241,5 @@ static void run(choices input) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
-    // A key or a large sector takes longer than the usual limit.
-    if (alarm(0) > 0)
-        alarm(HANG_SECONDS);
-    return run_input(run, bytes, size);
+    return run_slow_input(run, bytes, size);
 }

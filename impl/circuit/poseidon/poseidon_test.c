@@ -4,28 +4,20 @@
 #include "curves/curves.h"
 #include "field/scalar_math.h"
 #include "ref/curve.h"
+#include "ref/filecoin_answers.h"
 
-// The lowest and highest limbs of what neptune 11 gives for 0, 1, 2 and so on.
 Test(poseidon, hashes_as_neptune_does_in_as_many_rows) {
-    static const struct {
-        unsigned arity;
-        size_t rows;
-        uint64_t low, high;
-    } known[] = {{2, 311, 0x2e203c369a02e7ff, 0x396508d75e76a56b},
-                 {4, 377, 0x019814ff6662075d, 0x58a54b10a9e5848a},
-                 {8, 505, 0x2a9934f56d38a5e6, 0x2394611da3a5de55},
-                 {11, 598, 0xcee3bbc32b693163, 0x0c0fc1b2e5227f28}};
     const scalar_field *field = &bls12_381_cpu.scalars;
     static poseidon spec;
     scalar values[POSEIDON_ARITY_MAX], wires[POSEIDON_WIRES_MAX];
     for (size_t i = 0; i < COUNT_OF(values); i++)
         values[i] = scalar_of(field, i);
-    for (size_t i = 0; i < COUNT_OF(known); i++) {
-        poseidon_derive(&spec, field, known[i].arity, poseidon_tree_tag(known[i].arity));
+    for (size_t i = 0; i < COUNT_OF(known_poseidons); i++) {
+        poseidon_derive(&spec, field, known_poseidons[i].arity, poseidon_tree_tag(known_poseidons[i].arity));
         scalar hash = poseidon_hash(&spec, values);
         scalar_to_plain(field, &hash, &hash);
-        cr_assert(hash.limbs[0] == known[i].low && hash.limbs[3] == known[i].high);
-        cr_assert_eq(poseidon_wires(&spec, wires, values), known[i].rows);
+        cr_assert(hash.limbs[0] == known_poseidons[i].low && hash.limbs[3] == known_poseidons[i].high);
+        cr_assert_eq(poseidon_wires(&spec, wires, values), known_poseidons[i].rows);
     }
 }
 

@@ -6,6 +6,7 @@
 #include "filecoin/vanilla/vanilla.h"
 #include "ref/curve.h"
 #include "ref/lc/netlist.h"
+#include "ref/filecoin_answers.h"
 
 typedef struct {
     netlist *shape;
@@ -61,28 +62,16 @@ Test(filecoin_circuits, hold_for_an_honest_input_and_for_no_altered_one) {
     assert_binding(KIND_SNAP, SECTOR_2KIB, 67 * SPARSER);
 }
 
-// As filecoin-proofs 19.1 gives them, without the rows that a key adds for the inputs.
 Test(filecoin_circuits, have_upstreams_sizes) {
-    static const struct {
-        proof_kind kind;
-        sector_size size;
-        size_t inputs, variables, rows;
-    } known[] = {
-        {KIND_POREP, SECTOR_32GIB, 328, 130170221, 130278541},
-        {KIND_WINDOW_POST, SECTOR_32GIB, 25840, 126928216, 125279217},
-        {KIND_WINDOW_POST, SECTOR_64GIB, 25301, 131525501, 129887900},
-        {KIND_WINNING_POST, SECTOR_32GIB, 133, 375343, 370590},
-        {KIND_SNAP, SECTOR_32GIB, 5, 80978493, 81049499},
-    };
-    for (size_t i = 0; i < COUNT_OF(known); i++) {
-        const filecoin_shape shape = filecoin_shape_of(known[i].kind, known[i].size);
+    for (size_t i = 0; i < COUNT_OF(known_circuits); i++) {
+        const filecoin_shape shape = filecoin_shape_of(known_circuits[i].kind, known_circuits[i].size);
         netlist *made;
         reason why;
         ASSERT_OK(filecoin_netlist(&made, &shape, &why));
-        cr_assert(made->size.inputs == known[i].inputs &&
-                      made->size.variables == known[i].variables &&
-                      made->size.rows == known[i].rows,
-                  "%s", proof_kind_names[known[i].kind]);
+        cr_assert(made->size.inputs == known_circuits[i].inputs &&
+                      made->size.variables == known_circuits[i].variables &&
+                      made->size.rows == known_circuits[i].rows,
+                  "%s", proof_kind_names[known_circuits[i].kind]);
         netlist_close(made);
     }
 }

@@ -10,6 +10,7 @@
 #include "base/threads.h"
 #include "filecoin/prover/setup.h"
 #include "filecoin/prover/verifier.h"
+#include "ref/filecoin_answers.h"
 
 static const char *name_of(key_path *path, const filecoin_shape *shape) {
     reason why;
@@ -17,20 +18,13 @@ static const char *name_of(key_path *path, const filecoin_shape *shape) {
     return path->text + 1;
 }
 
-// How the hashes in the names of the network's keys begin.
 Test(filecoin_keys, have_the_networks_names) {
-    static const char *const hashes[PROOF_KINDS][SECTOR_SIZES] = {
-        [KIND_POREP] = {"032d3138", "ecd68364", "6babf46c", "82a357d2", "96f1b4a0"},
-        [KIND_WINDOW_POST] = {"0170db1f", "5294475d", "0cfb4f17", "0377ded6", "2627e400"},
-        [KIND_WINNING_POST] = {"3ea05428", "50c7368d", "7d739b8c", "559e581f", "b6209862"},
-        [KIND_SNAP] = {"fb9e095b", "92180959", "61fa69f3", "3b7f44a9", "102e1444"},
-    };
     key_path path;
     for (proof_kind kind = 0; kind < PROOF_KINDS; kind++) {
         for (sector_size size = 0; size < SECTOR_SIZES; size++) {
             const filecoin_shape shape = filecoin_shape_of(kind, size);
             const char *name = name_of(&path, &shape);
-            cr_assert_arr_eq(strrchr(name, '-') + 1, hashes[kind][size], 8, "%s", name);
+            cr_assert_arr_eq(strrchr(name, '-') + 1, known_key_hashes[kind][size], 8, "%s", name);
         }
     }
 }

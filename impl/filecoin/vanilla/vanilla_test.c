@@ -5,36 +5,18 @@
 #include "filecoin/vanilla/sealed_testing.h"
 #include "filecoin/vanilla/vanilla_testing.h"
 #include "os/files.h"
+#include "ref/filecoin_answers.h"
 
-// Upstream's vanilla verifier has accepted the files that have these digests.
 Test(vanilla, sparse_sectors_are_valid_and_depend_only_on_the_seed) {
-    static const struct {
-        proof_kind kind;
-        sector_size size;
-        const char *type;
-        uint64_t digest;
-    } files[] = {
-        {KIND_POREP, SECTOR_2KIB, NULL, 0xcc11f5f1e69c8b40},
-        {KIND_POREP, SECTOR_8MIB, NULL, 0x15795c8fdd95d2e4},
-        {KIND_POREP, SECTOR_2KIB, "StackedDrg2KiBV1_1_Feat_SyntheticPoRep", 0xba13d8a7be26774e},
-        {KIND_POREP, SECTOR_2KIB, "StackedDrg2KiBV1_2_Feat_NonInteractivePoRep",
-         0x463a52bd1ce581d4},
-        {KIND_WINDOW_POST, SECTOR_2KIB, NULL, 0xf41e85c38c2715d4},
-        {KIND_WINDOW_POST, SECTOR_8MIB, NULL, 0x182463a11923bd2a},
-        {KIND_WINNING_POST, SECTOR_32GIB, NULL, 0x74c02d8e5097dda8},
-        {KIND_WINNING_POST, SECTOR_64GIB, NULL, 0x1daac0a3af8f5393},
-        {KIND_SNAP, SECTOR_2KIB, NULL, 0x61b7978e0de64fef},
-        {KIND_SNAP, SECTOR_8MIB, NULL, 0x7506c058af6ca76c},
-    };
     reason why;
-    for (size_t i = 0; i < COUNT_OF(files); i++) {
-        vanilla *made = made_in(files[i].kind, files[i].size,
-                                &(vanilla_context){1000, .registered_proof = files[i].type});
+    for (size_t i = 0; i < COUNT_OF(known_files); i++) {
+        vanilla *made = made_in(known_files[i].kind, known_files[i].size,
+                                &(vanilla_context){1000, .registered_proof = known_files[i].type});
         char *bytes;
         size_t size;
         ASSERT_OK(vanilla_check(made, &why));
         ASSERT_OK(vanilla_write(made, FORM_WRAPPED, &bytes, &size, &why));
-        cr_assert_eq(digest_bytes(DIGEST_START, bytes, size), files[i].digest, "file %zu", i);
+        cr_assert_eq(digest_bytes(DIGEST_START, bytes, size), known_files[i].digest, "file %zu", i);
         free(bytes);
         vanilla_close(made);
     }

@@ -1,0 +1,27 @@
+// Whole operations while their allocations, system calls, device and user's library fail, one call
+// in each run; and the estimates by which a lack of memory is foreseen.
+//
+// Input format 1: the scene, the curve, the processor, the cores and a seed, and then the scene's
+// own choices. corpus/failures depends on it.
+#include "inject/failing_device.h"
+#include "inject/failing_stages.h"
+#include "targets/failures/scenes.h"
+
+static void run(choices input) {
+    static void (*const scenes[])(subject *, rng *) = {
+        prove_from_files, prove_with_guests,   prove_netlist,  misuse_library, synthesise,
+        grow_outputs,     pass_vanilla,        open_sealed,    prove_sector,   refuse_sector_keys,
+        plan_msm,         plan_card,           weigh_prover,   record_calls,   share_work};
+    subject on = {input};
+    const size_t which = choose(&on.input, COUNT_OF(scenes));
+    choose_processor(&on, NULL);
+    on.stages = on.stages->device ? &failing_module(on.curve)->curves[on.curve] : on.stages;
+    pretend_cores(1 + choose(&on.input, 4));
+    rng generator = rng_stream(choose(&on.input, 256), 0);
+    scenes[which](&on, &generator);
+    CHECK(failing_stages_pinned() == 0);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
+    return run_slow_input(run, bytes, size);
+}
