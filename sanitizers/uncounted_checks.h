@@ -11,6 +11,10 @@ static inline int check_uncounted(int holds, const char *file, const char *funct
     return 1;
 }
 
+// These warnings do not look into an array's size either. The other flavours have them.
+#pragma clang diagnostic ignored "-Wuninitialized"
+#pragma clang diagnostic ignored "-Wunused-but-set-variable"
+
 #undef CHECK
 #undef ASSERT
 // Clang evaluates an array's size, but counts nothing in it, such as the false sides of an `&&`.

@@ -33,8 +33,6 @@ static void build(builder *work, const circuit *wanted) {
 
 static gadgets_host host;
 
-EXPORTED own_exports own_library = {{GADGETS_VERSION, &host, build},
-                                    call_ttyslot,
-                                    call_getppid,
-                                    call_valloc};
+EXPORTED own_exports own_library = {
+    {GADGETS_VERSION, &host, build}, call_ttyslot, call_getppid, call_valloc};
 EXPORTED const assay_export assay_exported_container = {ASSAY_ABI, &own_library.container};

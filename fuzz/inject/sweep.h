@@ -1,5 +1,5 @@
-// Runs an operation again and again, each time with a later one of its fallible calls failing. Those
-// are failing_malloc.h's, a few system calls, and any that ask `sweep_strikes`.
+// Runs an operation again and again, each time with a later one of its fallible calls failing.
+// Those are failing_malloc.h's, a few system calls, and any that ask `sweep_strikes`.
 #pragma once
 
 #include "inject/failing_malloc.h"

@@ -93,7 +93,8 @@ static void pass_bad_arguments(void) {
     void *block = blocks;
     CHECK(!aligned_alloc(odd, 1) && errno == EINVAL && !aligned_alloc(none, 1));
     CHECK(!memalign(all, 1) && errno == EINVAL && !memalign(all / 2, MIB) && errno == ENOMEM);
-    CHECK(posix_memalign(&block, odd, 1) == EINVAL && posix_memalign(&block, 4 + none, 1) == EINVAL);
+    CHECK(posix_memalign(&block, odd, 1) == EINVAL &&
+          posix_memalign(&block, 4 + none, 1) == EINVAL);
     CHECK(posix_memalign(&block, 8, all) == ENOMEM && block == blocks);
     CHECK((block = memalign(odd, 1)) && (uintptr_t)block % (odd / 3 * 4) == 0);
     free(block);
@@ -142,13 +143,15 @@ static void resize_huge_block(void) {
         block[kept - 1] = 2;
         CHECK(!realloc(block, SIZE_MAX >> (i % 2 ? 1 : 6)) && errno == ENOMEM);
         size = i % 2 ? size / 3 : 3 * size + draw_size(20);
-        CHECK((block = realloc(block, size)) && block[0] == 1 && (size < kept || block[kept - 1] == 2));
+        CHECK((block = realloc(block, size)) && block[0] == 1 &&
+              (size < kept || block[kept - 1] == 2));
         CHECK(malloc_usable_size(block) >= size && malloc_usable_size(block) < 2 * size);
     }
     CHECK((block = realloc(block, 100)) && block[0] == 1 && measure().huge_bytes == 0);
     free(block);
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
-    CHECK(mallinfo().uordblks == (int)measure().in_use && mallinfo().arena == (int)measure().mapped);
+    CHECK(mallinfo().uordblks == (int)measure().in_use &&
+          mallinfo().arena == (int)measure().mapped);
 }
 
 // Gives how many it got. Each is marked with its place.
@@ -161,7 +164,8 @@ static size_t fill(size_t size, size_t most) {
 
 static void empty(size_t size, size_t count) {
     while (count-- > 0) {
-        CHECK(*(size_t *)blocks[count] == count && ((size_t *)blocks[count])[size / 8 - 1] == count);
+        CHECK(*(size_t *)blocks[count] == count &&
+              ((size_t *)blocks[count])[size / 8 - 1] == count);
         CHECK(malloc_usable_size(blocks[count]) >= size);
         free(blocks[count]);
     }
@@ -188,7 +192,8 @@ static void grow_elsewhere(void) {
 static void *starve(void *gate) {
     pthread_barrier_wait(gate);
     pthread_barrier_wait(gate);
-    CHECK(!malloc(MIB) && !calloc(1, MIB) && errno == ENOMEM && !realloc(blocks[0], (size_t)8 * MIB));
+    CHECK(!malloc(MIB) && !calloc(1, MIB) && errno == ENOMEM &&
+          !realloc(blocks[0], (size_t)8 * MIB));
     return NULL;
 }
 
@@ -272,9 +277,9 @@ static void reuse_locked_pages(void) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
-    static void (*const scenes[])(void) = {
-        balance_books,  pass_bad_arguments, take_foreign_blocks, fail_new,          resize_huge_block,
-        grow_elsewhere, run_out,            fork_oddly,          reuse_locked_pages};
+    static void (*const scenes[])(void) = {balance_books, pass_bad_arguments, take_foreign_blocks,
+                                           fail_new,      resize_huge_block,  grow_elsewhere,
+                                           run_out,       fork_oddly,         reuse_locked_pages};
     choices input = {bytes, size};
     const size_t which = choose(&input, COUNT_OF(scenes));
     generator = rng_stream(choose(&input, UINT64_MAX), 0);

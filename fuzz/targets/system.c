@@ -7,7 +7,7 @@
 static void run(choices input) {
     static void (*const scenes[])(rng *) = {read_cgroups, read_kernel_file, obey_limits,
                                             map_pages,    read_switches,    choose_device,
-                                            load_library, preload_library};
+                                            load_library, preload_library,  tear_pool};
     const size_t which = choose(&input, COUNT_OF(scenes));
     rng generator = rng_stream(choose(&input, UINT64_MAX), 0);
     scratch_open();

@@ -19,8 +19,9 @@ static void try_files(const files *given, const char *words) {
     const circuit *wanted = &given->system;
     circom_circuit read;
     reason why;
-    const status outcome = circom_read(&read, "R", (cursor){given->r1cs.bytes, given->r1cs.size}, "W",
-                                       (cursor){given->wtns.bytes, given->wtns.size}, &known, &why);
+    const status outcome =
+        circom_read(&read, "R", (cursor){given->r1cs.bytes, given->r1cs.size}, "W",
+                    (cursor){given->wtns.bytes, given->wtns.size}, &known, &why);
     if (words) {
         expect_refused(outcome, STATUS_BAD_INPUT, words, &why);
         return;
@@ -105,16 +106,15 @@ static void try_contents(files *given, const cpu_curve *other) {
 }
 
 static void try_other_files(files *given) {
-    static const char *const others[][2] = {
-        {"", "it is empty"},
-        {"wtns", "it is a .wtns file"},
-        {"zkey", "it is a .zkey file"},
-        {"ptau", "it is a .ptau file"},
-        {"version https://git-lfs", "it is a Git LFS pointer"},
-        {"\3757zXZ", "it is compressed with xz"},
-        {"\37\213", "it is compressed with gzip"},
-        {"{", "it is JSON"},
-        {"[", "it is JSON"}};
+    static const char *const others[][2] = {{"", "it is empty"},
+                                            {"wtns", "it is a .wtns file"},
+                                            {"zkey", "it is a .zkey file"},
+                                            {"ptau", "it is a .ptau file"},
+                                            {"version https://git-lfs", "it is a Git LFS pointer"},
+                                            {"\3757zXZ", "it is compressed with xz"},
+                                            {"\37\213", "it is compressed with gzip"},
+                                            {"{", "it is JSON"},
+                                            {"[", "it is JSON"}};
     for (size_t i = 0; i < COUNT_OF(others); i++) {
         const cursor file = {given->r1cs.bytes, given->r1cs.size = strlen(others[i][0])};
         reason why;

@@ -69,7 +69,8 @@ static void damage_porep(vanilla *proof, rng *generator) {
 
 static void damage_post(vanilla *proof, rng *generator) {
     post_sector *last = &proof->post.sectors[proof->parts - 1];
-    merkle_path *path = &last->paths[rng_below(generator, (uint32_t)post_paths(&proof->type.shape))];
+    merkle_path *path =
+        &last->paths[rng_below(generator, (uint32_t)post_paths(&proof->type.shape))];
     damage_path(proof, replica_tree_of(&proof->type.shape), path, "the path of sector",
                 "does not lead to comm_r_last", generator);
     flip(proof, &last->comm_c,
@@ -101,7 +102,8 @@ static void damage_snap(vanilla *proof, rng *generator) {
 // Without a sector's number, the low ones are tried.
 static void check_miner(const vanilla *proof, const vanilla_context *own) {
     reason why;
-    CHECK(vanilla_porep_sector(proof) == own->sector_id && vanilla_porep_is_of(proof, own->miner_id));
+    CHECK(vanilla_porep_sector(proof) == own->sector_id &&
+          vanilla_porep_is_of(proof, own->miner_id));
     CHECK(!vanilla_porep_is_of(proof, own->miner_id + 1));
     expect(porep_check_miner(proof, &(vanilla_context){own->miner_id}, &why), &why);
 }
@@ -116,6 +118,8 @@ void damage_vanilla(size_t which, rng *generator) {
     expect(vanilla_make(&proof, &shape, &context, rng_next(generator), &why), &why);
     if (kind == KIND_POREP)
         check_miner(proof, &context);
-    (kind == KIND_POREP ? damage_porep : kind == KIND_SNAP ? damage_snap : damage_post)(proof, generator);
+    (kind == KIND_POREP  ? damage_porep
+     : kind == KIND_SNAP ? damage_snap
+                         : damage_post)(proof, generator);
     vanilla_close(proof);
 }

@@ -64,8 +64,8 @@ void draw_as_upstream(size_t which, rng *generator) {
     const __auto_type known = &known_challenges[which % COUNT_OF(known_challenges)];
     const registered_proof type = type_named(KIND_POREP, SECTOR_SIZES, known->type),
                            current = type_named(KIND_WINDOW_POST, SECTOR_32GIB, NULL),
-                           first =
-                               type_named(KIND_WINDOW_POST, SECTOR_32GIB, "StackedDrgWindow32GiBV1");
+                           first = type_named(KIND_WINDOW_POST, SECTOR_32GIB,
+                                              "StackedDrgWindow32GiBV1");
     const scalar replica_id = from_hex(known->replica_id), comm_r = from_hex(known->comm_r),
                  seed = from_hex(known->seed), zeros = {{0}};
     const sector_graph graph = graph_of(&type);
@@ -91,8 +91,8 @@ void seal_as_upstream(size_t which, rng *generator) {
     char *bytes;
     size_t size;
     reason why;
-    expect(vanilla_make(&made, &shape, &(vanilla_context){1000, .registered_proof = known->type}, 42,
-                        &why),
+    expect(vanilla_make(&made, &shape, &(vanilla_context){1000, .registered_proof = known->type},
+                        42, &why),
            &why);
     expect(vanilla_write(made, FORM_WRAPPED, &bytes, &size, &why), &why);
     CHECK(digest_bytes(DIGEST_START, bytes, size) == known->digest);
@@ -116,6 +116,7 @@ void size_as_upstream(size_t which, rng *generator) {
         shape = filecoin_shape_of(known->kind, each);
         expect(key_path_of(&path, "/", &shape, KEY_PARAMS, &why), &why);
         const char *hash = strrchr(path.text, '-') + 1;
-        CHECK(!strncmp(hash, known_key_hashes[known->kind][each], 8) && !strcmp(hash + 64, ".params"));
+        CHECK(!strncmp(hash, known_key_hashes[known->kind][each], 8) &&
+              !strcmp(hash + 64, ".params"));
     }
 }

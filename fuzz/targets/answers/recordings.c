@@ -35,7 +35,8 @@ static void add_calls(history *past, size_t count, rng *generator) {
         record call = {.slot = 2 + rng_below(generator, SLOTS - 2)};
         call.kind = past->is_live[call.slot] ? RECORD_REALLOC + rng_below(generator, 2)
                                              : rng_below(generator, RECORD_REALLOC);
-        call.amount = call.kind == RECORD_FREE ? 0 : rng_next(generator) >> (17 + rng_below(generator, 47));
+        call.amount =
+            call.kind == RECORD_FREE ? 0 : rng_next(generator) >> (17 + rng_below(generator, 47));
         call.alignment = (uint64_t)8 << rng_below(generator, 40);
         for (uint32_t other = 0; other < past->lanes && lane != last; other++)
             if (other != lane && past->of_lane[other] > 0)

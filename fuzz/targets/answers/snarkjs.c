@@ -27,15 +27,14 @@ EMBED(bn_publics, "bn254/public.json");
 typedef enum { KEY, PROOF, PUBLICS, ZKEY, FILES } file_kind;
 
 static cursor file_of(const cpu_curve *curve, file_kind kind) {
-    static const uint8_t *const bounds[CURVE_COUNT][FILES][2] = {
-        {{bls_key, bls_key_end},
-         {bls_proof, bls_proof_end},
-         {bls_publics, bls_publics_end},
-         {bls_zkey, bls_zkey_end}},
-        {{bn_key, bn_key_end},
-         {bn_proof, bn_proof_end},
-         {bn_publics, bn_publics_end},
-         {bn_zkey, bn_zkey_end}}};
+    static const uint8_t *const bounds[CURVE_COUNT][FILES][2] = {{{bls_key, bls_key_end},
+                                                                  {bls_proof, bls_proof_end},
+                                                                  {bls_publics, bls_publics_end},
+                                                                  {bls_zkey, bls_zkey_end}},
+                                                                 {{bn_key, bn_key_end},
+                                                                  {bn_proof, bn_proof_end},
+                                                                  {bn_publics, bn_publics_end},
+                                                                  {bn_zkey, bn_zkey_end}}};
     const uint8_t *const *own = bounds[curve->id][kind];
     return (cursor){own[0], (uintptr_t)own[1] - (uintptr_t)own[0]};
 }
@@ -83,7 +82,8 @@ static void try_zkey(cursor file, const uint8_t *place, const void *bytes, size_
     reason why;
     CHECK(copy);
     memcpy((uint8_t *)memcpy(copy, file.at, file.left) + (place - file.at), bytes, size);
-    const status outcome = zkey_read(&key, "it", (cursor){copy, file.left}, cpu_curves, KEY_ROWS, &why);
+    const status outcome =
+        zkey_read(&key, "it", (cursor){copy, file.left}, cpu_curves, KEY_ROWS, &why);
     if (words) {
         expect_refused(outcome, STATUS_BAD_INPUT, words, &why);
     } else {
@@ -106,7 +106,8 @@ static void try_limits(const cpu_curve *curve) {
     beyond[2].log_n++;
     expect(key_shape_validate(&most, "it", &why), &why);
     for (size_t i = 0; i < COUNT_OF(beyond); i++)
-        expect_refused(key_shape_validate(&beyond[i], "it", &why), STATUS_BAD_INPUT, "limits", &why);
+        expect_refused(key_shape_validate(&beyond[i], "it", &why), STATUS_BAD_INPUT, "limits",
+                       &why);
 }
 
 void read_zkeys(size_t which, rng *generator) {
@@ -137,7 +138,8 @@ void read_zkeys(size_t which, rng *generator) {
     try_zkey(file, term + 12, &curve->scalars.modulus, sizeof(scalar), "is out of range");
     for (unsigned id = ZKEY_HEADER; id <= ZKEY_H; id += id == ZKEY_INPUT_BASES ? 2 : 1) {
         const cursor body = id == ZKEY_HEADER ? opened.header_points : bodies[id];
-        const uint8_t *place = body.at + width * rng_below(generator, (uint32_t)(body.left / width));
+        const uint8_t *place =
+            body.at + width * rng_below(generator, (uint32_t)(body.left / width));
         uint64_t largest[POINT_BYTES_MAX / 8];
         ((uint64_t *)memcpy(largest, curve->base_modulus, width))[0]--;
         try_zkey(file, place, largest, width, NULL);

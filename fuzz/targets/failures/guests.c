@@ -48,9 +48,9 @@ static status make_params(job *work, reason *why) {
            why);
     CHECK(bellman_params_bytes(&opened.size) == work->params_size);
     outcome = EXPOSED(bellman_load(&work->key, &opened, &shape, why));
-    CHECK(outcome != STATUS_OK || (bellman_loaded_bytes(&opened.size) == work->key.memory.bytes &&
-                                   opened.size.variables == shape.variables &&
-                                   opened.size.log_n == work->key.log_n));
+    CHECK(outcome != STATUS_OK ||
+          (bellman_loaded_bytes(&opened.size) == work->key.memory.bytes &&
+           opened.size.variables == shape.variables && opened.size.log_n == work->key.log_n));
     return outcome;
 }
 
@@ -142,15 +142,15 @@ void prove_with_guests(subject *on, rng *generator) {
     else
         expect(sweep(&on->input, prove, &work, &on->why), &on->why);
     for (ntt_kind kind = 0; kind < NTT_KINDS && work.has_ntt && !mock.lacks_inverse; kind++)
-        expect(ref_ntt_check_edges(&on->oracle->scalars, theirs[on->curve].ntt, 3, kind, 1,
-                                   &on->why),
-               &on->why);
+        expect(
+            ref_ntt_check_edges(&on->oracle->scalars, theirs[on->curve].ntt, 3, kind, 1, &on->why),
+            &on->why);
     zkey_free(&work.key);
     statement_free(&work.claim);
 }
 
 void misuse_library(subject *on, rng *generator) {
-    void *const functions[] = {&mock.msm.open, &mock.msm.load, &mock.msm.run,
+    void *const functions[] = {&mock.msm.open,  &mock.msm.load, &mock.msm.run,
                                &mock.msm.close, &mock.ntt.open, &mock.ntt.load,
                                &mock.ntt.run,   &mock.ntt.read, &mock.ntt.close};
     static stage_tables theirs[CURVE_COUNT];

@@ -45,8 +45,9 @@ static void check_foresight(const key_size *foreseen, const key_size *size,
           foreseen->points[QUERY_C] == size->variables - size->inputs);
     CHECK(memcmp(foreseen->rows.terms, rows->size.terms, sizeof rows->size.terms) == 0);
     CHECK(foreseen->rows.coefficients >= rows->size.coefficients);
-    CHECK(matrices_bytes(&rows->size) / 1024 - (rows->memory.bytes +
-                                               rows->size.coefficients * sizeof(scalar)) / 1024 <= 1);
+    CHECK(matrices_bytes(&rows->size) / 1024 -
+              (rows->memory.bytes + rows->size.coefficients * sizeof(scalar)) / 1024 <=
+          1);
     CHECK(exponents_bytes(size->variables, size->log_n) == exponents->memory.bytes);
 }
 

@@ -16,8 +16,9 @@ static size_t draw_size(rng *generator, unsigned log_max) {
 }
 
 static int draw_option(rng *generator, int least, int most) {
-    return rng_below(generator, 2) ? MSM_AUTO
-                                   : least + (int)rng_below(generator, (uint32_t)(most - least + 1));
+    return rng_below(generator, 2)
+               ? MSM_AUTO
+               : least + (int)rng_below(generator, (uint32_t)(most - least + 1));
 }
 
 static void check_shape(const msm_shape *shape, const msm_problem *problem) {
@@ -77,7 +78,8 @@ static void plan_one_msm(subject *on, rng *generator) {
     } else {
         // What it says that it needs is the least, so that cannot fit.
         expect_refused(outcome, STATUS_NO_MEMORY, "this MSM needs", &on->why);
-        CHECK(options->room.scratch_bytes || scalars + shape.kept_bytes + shape.scratch_bytes > budget);
+        CHECK(options->room.scratch_bytes ||
+              scalars + shape.kept_bytes + shape.scratch_bytes > budget);
     }
 }
 
@@ -120,7 +122,8 @@ static void check_card_plan(const card_plan *plan, const key_size *size,
 
 // Whatever is at least the least will do.
 void plan_card(subject *on, rng *generator) {
-    key_size size = draw_key(cpu_curve_of(on->curve), 1 + (unsigned)choose(&on->input, 27), generator);
+    key_size size =
+        draw_key(cpu_curve_of(on->curve), 1 + (unsigned)choose(&on->input, 27), generator);
     const uint64_t bits = choose(&on->input, 256);
     prover_options options = {bits & 8 ? 1 << QUERY_H : 0, bits & 1, bits & 2, bits & 4};
     const size_t rows = (size_t)1 << size.log_n;

@@ -95,9 +95,9 @@ static status verify(void *opaque, reason *why) {
     status outcome = EXPOSED(filecoin_verifier_open(&verifier, &work->shape, work->folder, why));
     if (outcome == STATUS_OK) {
         CHECK(filecoin_verifier_key(verifier)->inputs == filecoin_input_count(&work->shape));
-        outcome = EXPOSED(filecoin_verify(verifier, work->input, work->proofs,
-                                          vanilla_partitions(work->input) * BELLMAN_PROOF_BYTES,
-                                          why));
+        outcome =
+            EXPOSED(filecoin_verify(verifier, work->input, work->proofs,
+                                    vanilla_partitions(work->input) * BELLMAN_PROOF_BYTES, why));
     }
     filecoin_verifier_close(verifier);
     return outcome;
@@ -135,7 +135,8 @@ void prove_sector(subject *on, rng *generator) {
         expect_refused(verify(&work, why), STATUS_INVALID, "partition 0: pi_a", why);
     } else {
         expect_refused(prove(&work, why), STATUS_BAD_INPUT,
-                       state == KEY_OFF_THE_CURVE ? "not on the curve" : "for another circuit", why);
+                       state == KEY_OFF_THE_CURVE ? "not on the curve" : "for another circuit",
+                       why);
     }
     job_close(&work);
 }

@@ -46,7 +46,8 @@ static size_t put_memory(const char *folder, bool is_old, rng *generator) {
 }
 
 static double put_cpu(const char *folder, bool is_old, rng *generator) {
-    const size_t quota = 1 + rng_below(generator, 1 << 20), period = 1 + rng_below(generator, 99999);
+    const size_t quota = 1 + rng_below(generator, 1 << 20),
+                 period = 1 + rng_below(generator, 99999);
     const bool has_quota = one_in(generator, 2);
     char both[64];
     snprintf(both, sizeof both, "%zu %zu", quota, period);
@@ -101,12 +102,12 @@ void read_kernel_file(rng *generator) {
                                                : KERNEL_LINE_SIZE - 2 + rng_below(generator, 3);
     const bool is_there = !one_in(generator, 4), in_kib = one_in(generator, 2);
     char *end = (char *)memset(text, 'x', filler) + filler;
-    end += sprintf(end, "\nmodel name : 1\nmodels 2\nmode: 3\n%s%s%zu%s%s",
-                   is_there ? "model" : "other", separators[rng_below(generator, COUNT_OF(separators))],
-                   number, in_kib ? " kB" : "",
-                   one_in(generator, 2) ? ""
-                   : is_there           ? "\nmodel: 4\n"
-                                        : "\n");
+    end += sprintf(
+        end, "\nmodel name : 1\nmodels 2\nmode: 3\n%s%s%zu%s%s", is_there ? "model" : "other",
+        separators[rng_below(generator, COUNT_OF(separators))], number, in_kib ? " kB" : "",
+        one_in(generator, 2) ? ""
+        : is_there           ? "\nmodel: 4\n"
+                             : "\n");
     const scratch_name path = scratch_put("file", text, (size_t)(end - text));
     CHECK(kernel_file_number(path.text, "model", 5) ==
           (is_there ? number * (in_kib ? 1024 : 1) : 5));

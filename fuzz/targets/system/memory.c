@@ -68,7 +68,8 @@ void obey_limits(rng *generator) {
         least = applies[i] ? min_size(least, left[i]) : least;
         refusing = applies[i] && !refusing ? names[i] : refusing;
     }
-    scratch_print("proc/meminfo", "MemAvailable: %zu kB\nCommitLimit: %zu kB\nCommitted_AS: %zu kB\n",
+    scratch_print("proc/meminfo",
+                  "MemAvailable: %zu kB\nCommitLimit: %zu kB\nCommitted_AS: %zu kB\n",
                   left[MACHINE] >> 10, (left[COMMIT] + used[COMMIT]) >> 10, used[COMMIT] >> 10);
     scratch_print("proc/sys/vm/overcommit_memory", "%u\n",
                   applies[COMMIT] ? 2 : rng_below(generator, 2));

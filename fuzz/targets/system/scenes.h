@@ -13,6 +13,7 @@ system_scene read_cgroups, read_kernel_file; // kernel_files.c
 system_scene obey_limits, map_pages;         // memory.c
 system_scene read_switches, choose_device;   // settings.c
 system_scene load_library, preload_library;  // loader.c
+system_scene tear_pool;                      // torn_pool.c
 
 static inline bool one_in(rng *generator, uint32_t count) {
     return rng_below(generator, count) == 0;

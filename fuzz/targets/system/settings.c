@@ -17,7 +17,8 @@ typedef struct {
 
 // Gives whether it deserves a warning.
 static bool set_knob(knob *one, rng *generator) {
-    const uint64_t values[] = {one->least - 1, one->least, one->least + 1, one->most, one->most + 1},
+    const uint64_t values[] = {one->least - 1, one->least, one->least + 1, one->most,
+                               one->most + 1},
                    value = values[rng_below(generator, COUNT_OF(values))];
     const uint32_t form = rng_below(generator, 5);
     char *text = stpcpy(stpcpy(one->setting, one->name), "=");
@@ -70,7 +71,8 @@ void read_switches(rng *generator) {
 }
 
 void choose_device(rng *generator) {
-    static const char *const starts[] = {"cuda:", "cuda:", "cuda:", "cuda,"}, *const ends[] = {"", "", ",", "x"};
+    static const char *const starts[] = {"cuda:", "cuda:", "cuda:", "cuda,"}, *const ends[] = {
+                                                                                  "", "", ",", "x"};
     static const unsigned numbers[] = {0, 1, 7, 10, 998, 999, 1000};
     const uint32_t start = rng_below(generator, COUNT_OF(starts)),
                    ending = rng_below(generator, COUNT_OF(ends)),
@@ -97,7 +99,8 @@ void choose_device(rng *generator) {
     const cpu_isa word = (cpu_isa)rng_below(generator, ISA_COUNT + 1);
     isa_in_use = ISA_PORTABLE;
     if (word < ISA_COUNT && word > isa_best())
-        expect_refused(proving_isa_choose((int)word, &why), STATUS_UNAVAILABLE, isa_name(word), &why);
+        expect_refused(proving_isa_choose((int)word, &why), STATUS_UNAVAILABLE, isa_name(word),
+                       &why);
     else
         CHECK(proving_isa_choose((int)word, &why) == STATUS_OK &&
               isa_in_use == min_size(word, isa_best()));

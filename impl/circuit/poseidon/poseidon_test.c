@@ -13,10 +13,12 @@ Test(poseidon, hashes_as_neptune_does_in_as_many_rows) {
     for (size_t i = 0; i < COUNT_OF(values); i++)
         values[i] = scalar_of(field, i);
     for (size_t i = 0; i < COUNT_OF(known_poseidons); i++) {
-        poseidon_derive(&spec, field, known_poseidons[i].arity, poseidon_tree_tag(known_poseidons[i].arity));
+        poseidon_derive(&spec, field, known_poseidons[i].arity,
+                        poseidon_tree_tag(known_poseidons[i].arity));
         scalar hash = poseidon_hash(&spec, values);
         scalar_to_plain(field, &hash, &hash);
-        cr_assert(hash.limbs[0] == known_poseidons[i].low && hash.limbs[3] == known_poseidons[i].high);
+        cr_assert(hash.limbs[0] == known_poseidons[i].low &&
+                  hash.limbs[3] == known_poseidons[i].high);
         cr_assert_eq(poseidon_wires(&spec, wires, values), known_poseidons[i].rows);
     }
 }

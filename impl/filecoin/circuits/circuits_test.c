@@ -5,8 +5,8 @@
 #include "base/testing.h"
 #include "filecoin/vanilla/vanilla.h"
 #include "ref/curve.h"
-#include "ref/lc/netlist.h"
 #include "ref/filecoin_answers.h"
+#include "ref/lc/netlist.h"
 
 typedef struct {
     netlist *shape;
@@ -64,7 +64,8 @@ Test(filecoin_circuits, hold_for_an_honest_input_and_for_no_altered_one) {
 
 Test(filecoin_circuits, have_upstreams_sizes) {
     for (size_t i = 0; i < COUNT_OF(known_circuits); i++) {
-        const filecoin_shape shape = filecoin_shape_of(known_circuits[i].kind, known_circuits[i].size);
+        const filecoin_shape shape =
+            filecoin_shape_of(known_circuits[i].kind, known_circuits[i].size);
         netlist *made;
         reason why;
         ASSERT_OK(filecoin_netlist(&made, &shape, &why));

@@ -43,16 +43,19 @@ Test(filecoin_protocol, porep_challenges_and_parents_are_upstreams) {
     for (size_t i = 0; i < COUNT_OF(known_challenges); i++) {
         registered_proof type;
         reason why;
-        ASSERT_OK(registered_proof_find(&type, KIND_POREP, SECTOR_SIZES, known_challenges[i].type, &why));
+        ASSERT_OK(
+            registered_proof_find(&type, KIND_POREP, SECTOR_SIZES, known_challenges[i].type, &why));
         const scalar replica_id = from_hex(known_challenges[i].replica_id),
-                     comm_r = from_hex(known_challenges[i].comm_r), seed = from_hex(known_challenges[i].seed);
+                     comm_r = from_hex(known_challenges[i].comm_r),
+                     seed = from_hex(known_challenges[i].seed);
         const sector_graph graph = graph_of(&type);
         uint32_t parents[PARENTS];
         cr_assert_eq(type.partitions * type.shape.challenges, known_challenges[i].index + 1);
         cr_assert_eq(porep_challenge(&type, &replica_id, &comm_r, &seed, known_challenges[i].index),
                      known_challenges[i].node);
         graph_parents(&graph, parents, known_challenges[i].node);
-        cr_assert_arr_eq(parents, known_challenges[i].parents, sizeof parents, "%s", known_challenges[i].type);
+        cr_assert_arr_eq(parents, known_challenges[i].parents, sizeof parents, "%s",
+                         known_challenges[i].type);
     }
 }
 
