@@ -6,9 +6,10 @@
 #include "targets/answers/scenes.h"
 
 static void run(choices input) {
-    static answer_scene *const scenes[] = {
-        hash_as_upstream, draw_as_upstream, seal_as_upstream, size_as_upstream, read_as_snarkjs,
-        read_circom,      read_zkeys,       read_json,        read_recordings,  damage_vanilla};
+    static answer_scene *const scenes[] = {hash_as_upstream, draw_as_upstream, seal_as_upstream,
+                                           size_as_upstream, read_as_snarkjs,  read_circom,
+                                           read_zkeys,       read_json,        read_recordings,
+                                           damage_vanilla,   read_vanilla};
     const size_t scene = choose(&input, COUNT_OF(scenes)), which = choose(&input, 256);
     rng generator = rng_stream(choose(&input, UINT64_MAX), 0);
     isa_in_use = (cpu_isa)min_size(rng_below(&generator, ISA_COUNT), isa_best());

@@ -1,5 +1,6 @@
 // What libslab.so promises beyond a plain malloc: its own account of what is in use, C++'s
-// operators, glibc's blocks, and good conduct where the address space is taken or runs out.
+// operators, glibc's blocks, and good conduct where the address space is taken or runs out. One
+// scene calls the recorder's library instead.
 //
 // Input format 1: the scene and a seed. corpus/entries depends on it.
 #include <dlfcn.h>
@@ -21,6 +22,7 @@
 #include "base/system/kernel_file.h"
 #include "engine/target.h"
 #include "generate/preloaded.h"
+#include "targets/entries/recorder.h"
 
 enum { KIB = 1 << 10, MIB = 1 << 20, BLOCKS = 1 << 12 };
 
@@ -276,10 +278,15 @@ static void reuse_locked_pages(void) {
     free(blocks[0]);
 }
 
+static void record_calls(void) {
+    call_recorder(&generator);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     static void (*const scenes[])(void) = {balance_books, pass_bad_arguments, take_foreign_blocks,
                                            fail_new,      resize_huge_block,  grow_elsewhere,
-                                           run_out,       fork_oddly,         reuse_locked_pages};
+                                           run_out,       fork_oddly,         reuse_locked_pages,
+                                           record_calls};
     choices input = {bytes, size};
     const size_t which = choose(&input, COUNT_OF(scenes));
     generator = rng_stream(choose(&input, UINT64_MAX), 0);

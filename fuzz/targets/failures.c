@@ -9,9 +9,10 @@
 
 static void run(choices input) {
     static void (*const scenes[])(subject *, rng *) = {
-        prove_from_files, prove_with_guests, prove_netlist, misuse_library, synthesise,
-        grow_outputs,     pass_vanilla,      open_sealed,   prove_sector,   refuse_sector_keys,
-        plan_msm,         plan_card,         weigh_prover,  record_calls,   share_work};
+        prove_from_files, prove_with_guests,  prove_netlist, misuse_library,
+        synthesise,       grow_outputs,       pass_vanilla,  open_sealed,
+        prove_sector,     refuse_sector_keys, plan_msm,      plan_card,
+        weigh_prover,     record_calls,       share_work,    run_stages};
     subject on = {input};
     const size_t which = choose(&on.input, COUNT_OF(scenes));
     choose_processor(&on, NULL);

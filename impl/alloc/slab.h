@@ -90,6 +90,7 @@ static ALWAYS_INLINE bool slab_try_resize(slab_pool *pool, slab_heap *heap, void
     if (!cache_has_room(heap, &place, kind) ||
         !slab_try_allocate(pool, heap, resized, slab_room_to_grow(usable, size)))
         return false;
+    poison((char *)*resized + size, slab_room_to_grow(usable, size) - size);
     unpoison(block, usable);
     memcpy(*resized, block, min_size(size, usable));
     slab_cache(pool, heap, block, kind, RELAXED(heap->top[kind]));

@@ -14,3 +14,4 @@ answer_scene read_as_snarkjs, read_zkeys, read_json;                            
 answer_scene read_circom;                                                            // circom.c
 answer_scene read_recordings;                                                        // recordings.c
 answer_scene damage_vanilla;                                                         // damage.c
+answer_scene read_vanilla; // vanilla_files.c

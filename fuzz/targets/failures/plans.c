@@ -4,6 +4,7 @@
 #include "curves/curves.h"
 #include "engine/holdings.h"
 #include "groth16/card_plan.h"
+#include "msm/cpu_shape.h"
 #include "msm/gpu_layout.h"
 #include "targets/failures/statement.h"
 
@@ -37,7 +38,10 @@ static void check_shape(const msm_shape *shape, const msm_problem *problem) {
     CHECK(shape->window * shape->windows >= problem->scalar_bits);
     CHECK(shape->pass_windows * msm_shape_passes(shape) >= shape->windows);
     CHECK(shape->piece * msm_shape_pieces(shape, problem->count) >= problem->count);
-    CHECK(digits <= shape->entries && shape->entries < INT32_MAX);
+    // Each bucket that has a digit is padded to a whole group.
+    CHECK(shape->entries + min_size(shape->buckets, digits) ==
+          digits + (min_size(shape->buckets, digits) << shape->affine_rounds));
+    CHECK(shape->entries < INT32_MAX);
     CHECK((size_t)shape->bins << shape->fine_bits >= shape->buckets);
     CHECK(msm_shape_tiles(shape) * shape->tile >= digits);
     CHECK(8 * (shape->tile + shape->bins) + 4 <= SHARED_MEMORY_BYTES);
@@ -83,9 +87,44 @@ static void plan_one_msm(subject *on, rng *generator) {
     }
 }
 
+// Pippenger's method, in additions: each window adds every point once, and every bucket twice.
+static double additions(size_t count, unsigned bits, unsigned window) {
+    return (double)divide_up(bits, window) * (double)(count + ((size_t)1 << window));
+}
+
+static void expect_near_best(size_t count, unsigned bits, unsigned window, double most) {
+    for (unsigned other = MSM_WINDOW_MIN; other <= MSM_WINDOW_MAX; other++)
+        if (additions(count, bits, window) > most * additions(count, bits, other))
+            fault("%zu points get a window of %u, where %u is far better", count, window, other);
+}
+
+// With room to spare, the choice of a shape is only a matter of speed.
+static void plan_for_speed(subject *on, rng *generator) {
+    const group_math *group = &cpu_curve_of(on->curve)->groups[GROUP_G1];
+    const unsigned bits = group->scalars->bits;
+    const size_t count = 4096 + draw_size(generator, 24), threads = 1 + draw_size(generator, 6);
+    cpu_shape cpu = cpu_shape_choose(group, count, 1, MSM_WINDOW_MIN, MSM_WINDOW_MAX);
+    expect_near_best(count, bits, cpu.window, 1.35);
+    CHECK(cpu.slices == 1);
+    cpu = cpu_shape_choose(group, count, threads, MSM_WINDOW_MIN, MSM_WINDOW_MAX);
+    expect_near_best(count / cpu.slices, bits, cpu.window, 2);
+    CHECK(2 * divide_up(cpu.windows, cpu.sets) * cpu.slices > threads && "most threads have work");
+
+    const msm_problem problem = {
+        count, group->point_bytes, bits, {MSM_AUTO, 0, MSM_AUTO, MSM_AUTO}};
+    msm_shape gpu;
+    expect(msm_shape_choose(&gpu, &problem, (size_t)1 << 40, &on->why), &on->why);
+    expect_near_best(count, bits, gpu.window, 1.35);
+    CHECK(gpu.kept == count && gpu.piece == count && msm_shape_passes(&gpu) == 1);
+    CHECK(count > 1 << 16 || gpu.affine_rounds == 0);
+    CHECK(count < 1 << 22 || gpu.affine_rounds > 0);
+}
+
 void plan_msm(subject *on, rng *generator) {
-    for (size_t left = 1 + choose(&on->input, 256); left > 0; left--)
+    for (size_t left = 1 + choose(&on->input, 256); left > 0; left--) {
         plan_one_msm(on, generator);
+        plan_for_speed(on, generator);
+    }
 }
 
 static key_size draw_key(const cpu_curve *curve, unsigned log_n, rng *generator) {

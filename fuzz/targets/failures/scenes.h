@@ -15,3 +15,4 @@ failure_scene prove_sector, refuse_sector_keys;  // sectors.c
 failure_scene plan_msm, plan_card, weigh_prover; // plans.c
 failure_scene record_calls;                      // recorder.c
 failure_scene share_work;                        // threads.c
+failure_scene run_stages;                        // stages.c

@@ -104,8 +104,14 @@ typedef struct {
 
 static status fill(builder *work, const growth *wanted, reason *why) {
     builder_open(work, wanted->field, 1, false, &wanted->options);
-    for (size_t i = 1; i < wanted->count && !work->failed; i++)
+    for (size_t i = 1; i < wanted->count && !work->failed; i++) {
+        const size_t room = work->variable_capacity;
         builder_add_variable(work, &(scalar){{i}});
+        // It grows by the factor that it was given, until that would go beyond 2^22.
+        CHECK(work->variable_capacity == room ||
+              (i == room &&
+               work->variable_capacity == min_size(room * wanted->options.growth, 1 << 22)));
+    }
     builder_close(work);
     return work->failed ? FAIL(why, STATUS_NO_MEMORY, "no room for the variables") : STATUS_OK;
 }

@@ -1,7 +1,4 @@
 // A fork catches another thread inside slab's pool. The child's blocks must stay whole and apart.
-#include <stdlib.h>
-#include <sys/wait.h>
-
 #include "alloc/slab.h"
 #include "alloc/tidy.h"
 #include "base/pages.h"
@@ -26,7 +23,7 @@ static void give_block(slab_heap *heap, size_t i) {
     slab_free(heap, blocks[i].start);
 }
 
-static void live_through_fork(rng *generator) {
+void tear_pool(rng *generator) {
     const bool is_torn = !one_in(generator, 4);
     slab_pool *pool = pages_map(sizeof *pool, 0);
     pool_init(pool, &kernel_pages, SLAB_DEFAULTS);
@@ -53,16 +50,4 @@ static void live_through_fork(rng *generator) {
         give_block(heap, i);
     slab_trim(pool, heap);
     CHECK(pool->idle_units == 0 && pool->used_units <= pool->mapped_extents * EXTENT_UNITS);
-}
-
-// In a process of its own, since a pool is never closed.
-void tear_pool(rng *generator) {
-    rng own = {rng_next(generator)};
-    int ending;
-    const pid_t child = fork();
-    if (child == 0) {
-        live_through_fork(&own);
-        (HAVE_ASAN ? _exit : exit)(0);
-    }
-    CHECK(child > 0 && waitpid(child, &ending, 0) == child && ending == 0);
 }

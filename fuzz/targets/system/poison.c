@@ -1,0 +1,47 @@
+// Our own pools must tell ASan which of their bytes are in use, or it would miss errors inside
+// them.
+#include "base/poison.h"
+
+#include "alloc/slab.h"
+#include "base/memory.h"
+#include "base/pages.h"
+#include "targets/system/scenes.h"
+
+// Other flavours run this scene only for its coverage.
+static bool is_poisoned(const char *byte) {
+#if HAVE_ASAN
+    return __asan_address_is_poisoned(byte);
+#else
+    return byte != NULL;
+#endif
+}
+
+// Sizes are odd, so there is always slack.
+static void expect_live(char *block, size_t size) {
+    block[0] = block[size - 1] = 1;
+    CHECK(is_poisoned(block + size));
+}
+
+void poison_pools(rng *generator) {
+    slab_pool *pool = pages_map(sizeof *pool, 0);
+    pool_init(pool, &kernel_pages, SLAB_DEFAULTS);
+    slab_heap *heap = heap_acquire(pool);
+    for (size_t i = 0; i < 400; i++) {
+        size_t size = 1 + 2 * rng_below(generator, 8U << rng_below(generator, 15));
+        char *block = i % 2 ? slab_allocate(heap, size) : slab_allocate_zeroed(heap, size);
+        expect_live(block, size);
+        size = (size / 4 + rng_below(generator, 2 * (uint32_t)size)) | 1;
+        char *resized = slab_resize(heap, block, size);
+        CHECK(resized == block || is_poisoned(block));
+        expect_live(resized, size);
+        slab_free_slowly(pool, i % 3 ? heap : NULL, resized);
+        CHECK(is_poisoned(resized) && is_poisoned(resized + size - 1));
+
+        memory_block arrays = {0};
+        memory_take(&arrays, size, 1);
+        CHECK(memory_open(&arrays, "an array", &(reason){""}) == STATUS_OK);
+        expect_live(memory_take(&arrays, size, 1), size);
+        memory_close(arrays);
+        CHECK(!HAVE_ASAN || !is_poisoned(arrays.start + size));
+    }
+}
