@@ -212,8 +212,10 @@ void weigh_prover(subject *on, rng *generator) {
     prover_close(opened);
     free(points);
     if (on->stages->device) {
-        // The emulator's card is the heap, where each sum also keeps its last terms.
-        expect_near("a card's plan", plan.bytes + QUERIES * (64 << 10), taken, 256 << 10);
+        // The emulator's card is the heap, where each sum also keeps its last terms. A plan leaves
+        // room for wires, which this key lacks.
+        expect_near("a card's plan", plan.bytes + QUERIES * (64 << 10), taken,
+                    (256 << 10) + taken / 32);
         CHECK(expect_reading(&facts, "card_mib", true) == (double)divide_up(plan.bytes, MIB));
         CHECK(expect_reading(&facts, "streamed_mib", plan.streamed_bytes > 0) ==
               (double)divide_up(plan.streamed_bytes, MIB));

@@ -102,7 +102,7 @@ void map_pages(rng *generator) {
     CHECK(!pages_map(SIZE_MAX - bytes, alignment) && !pages_map(bytes, (size_t)1 << 63));
     char *start = pages_map(bytes, alignment);
     CHECK(start && (uintptr_t)start % max_size(alignment, page) == 0);
-    CHECK(!HAVE_ASAN || holdings_now().mapped_bytes == before + whole);
+    CHECK(holdings_now().mapped_bytes == before + (HAVE_ASAN ? whole : 0));
     CHECK(start[0]++ == 0 && start[whole - 1]++ == 0);
     CHECK(!pages_map_at(start, page) && !pages_map_at(start, PTRDIFF_MAX) && start[0] == 1);
     CHECK(!pages_remap(start, bytes, PTRDIFF_MAX));
