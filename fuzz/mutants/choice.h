@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "base/compiler.h"
@@ -24,7 +25,8 @@ __attribute__((weak, cold, no_sanitize("thread"))) int mutant_is_on(int number) 
     const char *chosen = getenv("ASSAY_MUTANT"), *log = getenv("ASSAY_MUTANTS_REACHED");
     if (mutant_states[number] == MUTANT_UNSEEN && log) {
         char line[16];
-        const int file = open(log, O_WRONLY | O_APPEND | O_CLOEXEC);
+        // Not by `open`, which a target may make fail.
+        const int file = (int)syscall(SYS_openat, AT_FDCWD, log, O_WRONLY | O_APPEND | O_CLOEXEC);
         (void)!write(file, line, (size_t)snprintf(line, sizeof line, "%d\n", number));
         close(file);
     }
