@@ -170,7 +170,7 @@ void plan_card(subject *on, rng *generator) {
         size.rows = (matrices_size){rows, {4 * rows, 2 * rows}, 100};
     const size_t least = card_plan_least_bytes(&size, &options);
     card_plan plan;
-    for (size_t budget = least; budget < 64 * least; budget *= 2) {
+    for (size_t budget = least; budget < 64 * least; budget += budget - least + least / 32) {
         trace("2^%u rows in %zu bytes", size.log_n, budget);
         expect(card_plan_make(&plan, &size, &options, budget, &on->why), &on->why);
         check_card_plan(&plan, &size, &options, budget);

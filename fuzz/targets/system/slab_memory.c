@@ -133,6 +133,15 @@ void share_among_threads(rng *generator) {
         build(next);
     }
     CHECK(resident_bytes() <= BLOCKS * block_bytes * 5 / 4);
+    // So is the room in its slabs, where a few blocks keep those from going back.
+    open_pool(SLAB_DEFAULTS, generator);
+    build(heap);
+    slab_heap *next = heap_acquire(pool);
+    for (size_t i = 0; i < BLOCKS; i++)
+        if (i % 20)
+            slab_free(next, blocks[i]);
+    build(next);
+    CHECK(resident_bytes() <= BLOCKS * block_bytes * 5 / 4);
     heap_release(heap);
     CHECK(heap_acquire(pool) == heap);
 }
@@ -164,6 +173,7 @@ static void check_sizes(rng *generator) {
          size += size / 16 + 1 + rng_below(generator, 8)) {
         char *grown = slab_resize(heap, block, size);
         moves += grown != block;
+        CHECK(grown == block || size > MIB || slab_usable_size(pool, grown) >= size + size / 2);
         block = grown;
         CHECK(slab_usable_size(pool, block) <= 2 * size + 16 + (size > MIB ? EXTENT_BYTES : 0));
     }
