@@ -48,7 +48,7 @@ static status report_finding(const fuzz_target *target, const char *input) {
     so_far.replay = text_format("%s --replay %s", target->command, text_shell_word(kept));
     so_far.is_new = !fuzz_is_finding(target, input);
     printf("FAIL %s%s\nreplay: %s\n", target->name,
-           again.passed ? " (the input does not fail on its own; it depends on those before it)"
+           again.passed ? " (it did not fail again, so it depends on earlier inputs or on timing)"
                         : "",
            text_printable(so_far.replay));
     return STATUS_FAULT;
