@@ -12,7 +12,7 @@ static bool by_hash, by_header, abridged;
 static uint64_t hash;
 
 // Before the targets' constructors.
-__attribute__((constructor(101))) static void read_environment(void) {
+__attribute__((constructor(101))) static void read_choice(void) {
     by_hash = getenv("ASSAY_FUZZ_ABRIDGE") != NULL;
 }
 
