@@ -84,6 +84,13 @@ int run_slow_input(void run(choices input), const uint8_t *bytes, size_t size) {
     return run_input(run, bytes, size);
 }
 
+void restart_hang_limit(void) {
+    static unsigned longest;
+    const unsigned left = alarm(0);
+    longest = left > longest ? left : longest;
+    alarm(left > 0 ? longest : 0);
+}
+
 bool tracing(void) {
     return trace_wanted;
 }

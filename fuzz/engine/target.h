@@ -24,6 +24,8 @@ void read_environment(void);
 
 // For a target whose inputs may rightly take longer than the usual limit.
 int run_slow_input(void run(choices input), const uint8_t *bytes, size_t size);
+// For one that is making progress through work that has a bound of its own.
+void restart_hang_limit(void);
 
 bool tracing(void);
 PRINTF_LIKE(1) void trace(const char *format, ...);

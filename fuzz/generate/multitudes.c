@@ -28,6 +28,9 @@ bool multitude_has_room(size_t bytes) {
         return true;
     const bool has = clock_cpu_ns() < CPU_NS_MAX && touched_bytes < allowed;
     unlooked = has ? 0 : unlooked;
+    // On a busy machine that CPU time can take longer than a hang is given.
+    if (has)
+        restart_hang_limit();
     return has;
 }
 

@@ -5,8 +5,8 @@ USER_SUITE(toolkit);
 
 // A checkout of the scripts alone, whose PATH has the basic tools and the stand-ins in bin/.
 static const char checkout[] =
-    "mkdir bin impl micro fuzz sanitizers && touch build.ninja && cp -R \"$KEPT/../../scripts\" . "
-    "&&"
+    "mkdir bin impl micro fuzz sanitizers && touch build.ninja sanitizers/afl_denied.txt &&"
+    "cp -R \"$KEPT/../../scripts\" . &&"
     "for tool in cat chmod cmp cut date dirname find grep head mkdir mv rm sed sha256sum sort tr "
     "xargs; do ln -s \"$(command -v $tool)\" bin; done && PATH=$PWD/bin &&"
     "unset NVCC CUDA_ARCHS && sed -i 's|/usr/local/cuda|/nowhere|' scripts/find-nvcc &&"

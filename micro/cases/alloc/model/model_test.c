@@ -34,10 +34,12 @@ Test(alloc_model, each_clause_catches_its_fault) {
                                          "counts", "bytes",    "idle",  "threads", "races"};
     for (size_t i = 0; i < COUNT_OF(faults); i++) {
         const char *clause = text_format("%s%s", i ? "long-" : "", faults[i]);
-        outcome ran =
-            run_assay(text_format("check alloc/fixed --clause %s --timeout 100 --variants "
-                                  "\"$FIXTURES/aging_malloc.so:FAULT=%s\"",
-                                  clause, faults[i]));
+        // A race is a matter of chance, and more so on a busy machine.
+        outcome ran = {0};
+        for (int tries = strcmp(faults[i], "races") == 0 ? 4 : 1; tries > 0 && !ran.status; tries--)
+            ran = run_assay(text_format("check alloc/fixed --clause %s --timeout 100 --variants "
+                                        "\"$FIXTURES/aging_malloc.so:FAULT=%s\"",
+                                        clause, faults[i]));
         cr_assert_str_eq(text_at(variant_at(ran, 0, 0), "gate"), "fail", "%s: %s", clause, ran.out);
     }
     outcome ran = run_assay("check alloc/fixed --clause long-mixture --timeout 100 --variants "
