@@ -31,8 +31,8 @@ static void build(const char *name, const char *flags) {
     ASSERT_STATUS(run_shell(text_format(CC "%s own.c -o '%s'", flags, name)), 0);
 }
 
-static int distinct_distances(void) {
-    return atoi(run_shell("sort -u distances | wc -l && rm distances").out);
+static long distinct_distances(void) {
+    return strtol(run_shell("sort -u distances | wc -l && rm distances").out, NULL, 10);
 }
 
 Test(layouts, objects_get_new_places_and_libraries_keep_theirs) {
