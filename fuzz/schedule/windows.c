@@ -14,7 +14,7 @@ typedef struct {
     uint32_t site, callers, position;
     uint8_t bytes; // 0 for a call, such as a lock's
     bool synchronises, only_reads;
-} access;
+} memory_access;
 
 typedef struct {
     size_t count;      // of accesses in this call, with the one that it is about to make
@@ -30,7 +30,7 @@ typedef struct {
     uint32_t cause;            // the sites of the last read that was overwritten, and of the write
     size_t suspect_calls;      // that may still act on what it read before the window
     uint64_t granules[GRANULES / 64]; // a Bloom filter of `recent`, which only saves time
-    access recent[FOOTPRINT];
+    memory_access recent[FOOTPRINT];
 } footprint;
 _Static_assert(FOOTPRINT <= 32, "each access has a bit");
 
@@ -45,7 +45,7 @@ static struct {
 
 uint32_t windows_setting;
 
-static access *latest(footprint *of) {
+static memory_access *latest(footprint *of) {
     return &of->recent[(of->count - 1) % FOOTPRINT];
 }
 
@@ -54,7 +54,7 @@ static uint32_t combine(uint32_t first, uint32_t second) {
 }
 
 // Only for memory that the running thread is about to use or has just used, which must be mapped.
-static uint64_t value_at(const access *at) {
+static uint64_t value_at(const memory_access *at) {
     const void *start = (const void *)at->start;
     uint64_t value = *(const uint8_t *)start;
     if (at->bytes >= 8)
@@ -66,7 +66,7 @@ static uint64_t value_at(const access *at) {
     return value;
 }
 
-static bool conflict(const access *one, const access *other) {
+static bool conflict(const memory_access *one, const memory_access *other) {
     return one->start < other->start + max_size(other->bytes, 1) &&
            other->start < one->start + max_size(one->bytes, 1) &&
            !(one->only_reads && other->only_reads);
@@ -76,7 +76,7 @@ static size_t granule_of(uintptr_t address) {
     return address / GRANULE_BYTES % GRANULES;
 }
 
-static bool may_conflict(const footprint *window, const access *now) {
+static bool may_conflict(const footprint *window, const memory_access *now) {
     const size_t granule = granule_of(now->start);
     return window->granules[granule / 64] >> granule % 64 & 1;
 }
@@ -84,7 +84,7 @@ static bool may_conflict(const footprint *window, const access *now) {
 // With every place at which an access that overlaps one of them could start.
 static void fill_filter(footprint *window) {
     memset(window->granules, 0, sizeof window->granules);
-    for (const access *one = window->recent;
+    for (const memory_access *one = window->recent;
          one < window->recent + min_size(window->count, FOOTPRINT); one++) {
         for (size_t i = 0; i < 3; i++) {
             const size_t granule = granule_of(one->start + i * GRANULE_BYTES - GRANULE_BYTES);
@@ -98,7 +98,7 @@ static void see_last_write(footprint *writer) {
         footprint *other = &all.threads[all.open[i]];
         for (size_t j = max_size(other->published, excess_over(other->count, FOOTPRINT));
              j < other->count; j++) {
-            const access *read = &other->recent[j % FOOTPRINT];
+            const memory_access *read = &other->recent[j % FOOTPRINT];
             const uint32_t bit = 1U << j % FOOTPRINT;
             if (read->only_reads && read->bytes && conflict(read, latest(writer)))
                 other->stale = (other->stale & ~bit) | (value_at(read) != read->value ? bit : 0);
@@ -107,7 +107,7 @@ static void see_last_write(footprint *writer) {
     all.has_written = false;
 }
 
-static void note_near_miss(const access *at, uint32_t other_site, uint32_t variant) {
+static void note_near_miss(const memory_access *at, uint32_t other_site, uint32_t variant) {
     turns_note_landmark((landmark_name){NEAR_MISSES,
                                         combine(at->site, other_site),
                                         combine(at->callers + windows_setting, variant),
@@ -116,9 +116,9 @@ static void note_near_miss(const access *at, uint32_t other_site, uint32_t varia
                         at->position);
 }
 
-static void compare_with(footprint *other, const access *now) {
+static void compare_with(footprint *other, const memory_access *now) {
     for (size_t i = excess_over(other->count, FOOTPRINT); i < other->count; i++) {
-        const access *earlier = &other->recent[i % FOOTPRINT];
+        const memory_access *earlier = &other->recent[i % FOOTPRINT];
         if (!conflict(earlier, now))
             continue;
         all.met = other;
@@ -138,7 +138,7 @@ static void compare_with(footprint *other, const access *now) {
 
 static void consider_second_pause(point_view *view, footprint *own, footprint *window,
                                   uint32_t dullness) {
-    const access *now = latest(own);
+    const memory_access *now = latest(own);
     const bool is_near = window == all.met && all.since_met < NEAR_POINTS;
     dullness *= is_near && own->dullness == DULL_PLAIN ? DULL_PLAIN / 4 : own->dullness;
     if (view->dullness == 0 || dullness < view->dullness) {
@@ -170,7 +170,7 @@ static uint32_t circumstances(const footprint *own) {
 }
 
 static point_view view_of(footprint *own) {
-    const access *now = latest(own);
+    const memory_access *now = latest(own);
     point_view view = {combine(now->site, now->callers), 0, own->dullness, NOBODY,
                        own->updated != 0};
     if (all.open_count == 0)
@@ -192,7 +192,7 @@ static point_view view_of(footprint *own) {
 }
 
 static void find_repeat(footprint *own) {
-    const access *now = latest(own);
+    const memory_access *now = latest(own);
     own->repeats = false;
     own->updated = 0;
     if (!now->synchronises || !now->bytes)
@@ -217,15 +217,15 @@ point_view windows_observe(const schedule_point *before) {
     if (follows_boundary && !latest(own)->only_reads)
         own->published = own->count;
     own->count++;
-    access *now = latest(own);
-    *now = (access){(uintptr_t)before->address,
-                    0,
-                    turns_site_number(before->site),
-                    hooks_callers(),
-                    turns_position(),
-                    before->bytes,
-                    before->synchronises,
-                    before->only_reads};
+    memory_access *now = latest(own);
+    *now = (memory_access){(uintptr_t)before->address,
+                           0,
+                           turns_site_number(before->site),
+                           hooks_callers(),
+                           turns_position(),
+                           before->bytes,
+                           before->synchronises,
+                           before->only_reads};
     own->dullness = now->synchronises ? 1 : follows_boundary ? DULL_AFTER_BOUNDARY : DULL_PLAIN;
     if (now->only_reads && now->bytes) {
         now->value = value_at(now);
