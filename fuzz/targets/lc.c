@@ -3,7 +3,6 @@
 //
 // Input format 1: a header, the witness, then steps. corpus/lc depends on it.
 #include "base/digest.h"
-#include "engine/abridge.h"
 #include "generate/containers.h"
 #include "generate/elements.h"
 #include "generate/gadgets.h"
@@ -13,7 +12,6 @@
 
 enum { STEPS_MAX = 200, VARIABLES_MAX = 128, REPEATS_MAX = 16, MESSAGE_BYTES_MAX = 55 };
 enum { SEEDED_SCRIPTS = 2, EARLY_ALLOCATIONS = 16 };
-enum { ABRIDGED_REPEATS_MAX = 2, WHOLE_HASH_ONE_IN = 128 };
 
 static script_step choose_step(choices *input, const ref_field *field, size_t variables) {
     static const char *const names[STEP_KINDS] = {"add term", "add",   "subtract", "add scaled",
@@ -41,8 +39,7 @@ static status run_script(choices *input, const lc_table *table, curve_id curve, 
     wanted.variables = 1 + choose(input, VARIABLES_MAX);
     wanted.inputs = 1 + choose(input, wanted.variables);
     size_t failing = choose(input, 256), looped = choose(input, STEPS_MAX), count = 0;
-    size_t repeats = abridged_to(1 + choose(input, REPEATS_MAX), ABRIDGED_REPEATS_MAX);
-    size_t spelt = choose(input, wanted.variables);
+    size_t repeats = 1 + choose(input, REPEATS_MAX), spelt = choose(input, wanted.variables);
     trace("%zu variables, %zu of them inputs; the first %zu steps run %zu times", wanted.variables,
           wanted.inputs, looped, repeats);
     for (size_t i = 1; i < wanted.variables; i++) {
@@ -117,19 +114,10 @@ static void run(choices input) {
     trace("the curve is %s", cpu_curve_of(curve)->name);
     // A hash costs as much as a thousand scripts.
     bool hashes = choose(&input, 256) == 'H';
-    abridge_all_but_one_in(hashes ? WHOLE_HASH_ONE_IN : WHOLE_ONE_IN);
-    reason why;
-    // Only what coverage can steer, with a few gadgets in the place of a hash.
-    if (is_abridged()) {
-        if (hashes && !given_library())
-            fuzz_gadgets(input, curve);
-        else
-            expect(run_script(&input, table, curve, &why), &why);
-        return;
-    }
     // The same bytes choose for both, so that the steps keep their places.
     if (!given_library())
         fuzz_gadgets(input, curve);
+    reason why;
     expect((hashes ? run_sha256 : run_script)(&input, table, curve, &why), &why);
     // Coverage cannot steer toward a sum that cancels or meets a limit, so the gate's generator,
     // which leans toward those, gets a turn too.
@@ -142,6 +130,5 @@ static void run(choices input) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
-    abridge_begin(&bytes, &size);
     return run_input(run, bytes, size);
 }

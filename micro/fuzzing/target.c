@@ -82,7 +82,7 @@ static const target_traits *traits_of(const char *name) {
         {"system", .without_afl = true},
         {"threads", .without_afl = true},
         {"alloc", .abridges = true},
-        {"lc", .takes_library = true, .abridges = true},
+        {"lc", .takes_library = true},
         {"prover", .takes_library = true, .gpu_capable = true},
         {"groth16", .gpu_capable = true, .abridges = true},
         {NULL}};
