@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "process/symbols.h"
+#include "elf/symbols.h"
 
 enum { TRACE_LINES_SHOWN = 40 };
 

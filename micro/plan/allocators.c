@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "os/elf_file.h"
+#include "elf/file.h"
 #include "process/layouts.h"
 #include "process/shell.h"
 

@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "os/elf_file.h"
+#include "elf/file.h"
 #include "plan/suite.h"
 #include "process/layouts.h"
 #include "process/process.h"

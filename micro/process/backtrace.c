@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "elf/symbols.h"
 #include "os/files.h"
-#include "process/symbols.h"
 
 enum { FRAMES_SHOWN = 16 };
 

@@ -6,7 +6,7 @@
 
 #include "base/numbers.h"
 #include "base/rng.h"
-#include "os/elf_file.h"
+#include "elf/file.h"
 #include "os/files.h"
 #include "os/places.h"
 #include "process/process.h"

@@ -64,6 +64,8 @@ static const char *with_faults(const difference *seen) {
 }
 
 static const char *by_sameness(const difference *seen) {
+    if (get_flag(seen->variant, "same_code"))
+        return "It has the baseline's code and data, so the cause is where the linker put them.";
     return has_text(seen->variant, "name", get_text(seen->baseline, "name")) &&
                    !get_flag(seen->variant, "separate_build")
                ? "It is the same as the baseline, so the difference is chance, or comes from state "
@@ -236,6 +238,17 @@ static const char *advice(const difference *seen) {
         repeated_with(seen, text_format("--time %.0f", 10 * ceil(seconds / 2 + 0.1))));
 }
 
+// Not a cause, but the place to look for one.
+static const char *changed_code(const difference *seen) {
+    text_list functions = get_texts(seen->variant, "changed_functions"), names = {0};
+    if (functions.count == 0 || functions.count > NAMED_MAX)
+        return "";
+    for (size_t i = 0; i < functions.count; i++)
+        text_list_add(&names, named(functions.items[i]));
+    return text_format("Of the builds' functions, only %s differ%s. ", sentence_list(&names),
+                       functions.count == 1 ? "s" : "");
+}
+
 const char *cause_marked(const json_t *entry, const json_t *variant) {
     // The most direct evidence first.
     static explainer *const explainers[] = {by_sameness, by_profile, by_kernel_time, by_page_faults,
@@ -258,7 +271,7 @@ const char *cause_marked(const json_t *entry, const json_t *variant) {
         if (sentence)
             return sentence;
     }
-    return advice(&seen);
+    return text_format("%s%s", changed_code(&seen), advice(&seen));
 }
 
 const char *cause_sentence(const json_t *entry, const json_t *variant) {

@@ -36,6 +36,13 @@ Test(cause, is_a_command_without_evidence) {
     ASSERT_HAS(cause_with("", 12, ",'name':'a'"), "the same as the baseline");
 }
 
+Test(cause, says_what_differs_between_the_builds) {
+    ASSERT_HAS(cause_with("", 12, ",'same_code':true"), "the cause is where the linker put them");
+    ASSERT_HAS(cause_with("", 12, ",'changed_functions':['f','g']"),
+               "only f and g differ. To find the cause, run: ");
+    cr_assert_str_eq(cause_with("", 12, ",'changed_functions':['f','g','h','i']"), TO_PROFILE);
+}
+
 Test(cause, names_what_the_profile_confirms) {
     cr_assert_str_eq(
         cause_of_rows(row("f", 1, ",'lines':[{'line':'f.c:3','ns':2e6}]"), row("g", 0, "")),

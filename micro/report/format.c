@@ -133,8 +133,11 @@ text_list verdict_notes(const json_t *variant) {
             text_format("%.0f runs are too few for a verdict: they give only %.0f%% confidence",
                         get_number(variant, "rounds"),
                         floor(100 * get_number(ratio, "confidence"))));
-    // Early files have no reference loop, and no estimate either.
-    if (has_text(variant, "verdict", "unsure") && json_object_get(variant, "yardstick_ns"))
+    // Early files have no reference loop, and so no estimate of the time to settle.
+    if (has_text(variant, "verdict", "unsure") && get_flag(variant, "same_code"))
+        text_list_add(&notes, "it has the baseline's code and data, so only where they lie can "
+                              "change its time");
+    else if (has_text(variant, "verdict", "unsure") && json_object_get(variant, "yardstick_ns"))
         text_list_add(&notes, format_settling(wait > 0 ? wait : INFINITY,
                                               get_flag(variant, "separate_build")));
     if (has_text(ratio, "basis", "total"))

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <sys/wait.h>
 
-#include "os/elf_file.h"
+#include "elf/file.h"
 #include "process/layouts.h"
 #include "result/memory.h"
 #include "result/read.h"

@@ -66,6 +66,16 @@ static inline const binary *variant_library(const case_run *run, const variant_r
     return one->planned->build ? one->planned->build : run->planned->library;
 }
 
+// The user's code that it runs. Any may be NULL.
+typedef struct {
+    const binary *each[3];
+} variant_files;
+
+static inline variant_files variant_files_of(const case_run *run, const variant_run *one) {
+    return (variant_files){{one->planned->preload, one->planned->module,
+                            one->planned->command ? one->provider : variant_library(run, one)}};
+}
+
 // That library's path if it is a program, and so its own worker. Otherwise NULL.
 static inline const char *variant_host(const case_run *run, const variant_run *one) {
     const binary *library = variant_library(run, one);

@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "base/check.h"
-#include "process/layouts.h"
 #include "result/read.h"
+#include "run/builds.h"
 
 static const double UNDISTURBED = 0.99, UNDISTURBED_SHARE_MIN = 0.1;
 
@@ -35,7 +35,7 @@ void samples_add(sample_log *log, size_t member, const batch_cost *cost, const r
     sample *taken = sample_of(log, log->rounds - 1, member);
     taken->units += (double)cost->units * credit;
     taken->wall_ns += wall_ns;
-    taken->has_waited |= !undivided;
+    taken->is_wall_clock |= !undivided;
     double busy_ns = undivided ? fmin(cpu_ns, wall_ns) : wall_ns;
     taken->busy_ns += busy_ns;
     log->totals[member].batches++;
@@ -116,8 +116,8 @@ static sample total_of(span part, size_t member) {
 static generation_ratio compare(span part, size_t member, size_t baseline) {
     size_t rounds = part.end - part.first, waited = 0;
     for (size_t round = part.first; round < part.end; round++)
-        waited += sample_of(part.log, round, member)->has_waited ||
-                  sample_of(part.log, round, baseline)->has_waited;
+        waited += sample_of(part.log, round, member)->is_wall_clock ||
+                  sample_of(part.log, round, baseline)->is_wall_clock;
     part.by_wall_clock |= 2 * waited > rounds;
     for (size_t round = part.first; round < part.end; round++)
         part.scratch[round - part.first] =
@@ -134,22 +134,6 @@ static void set_mean_phases(json_t *fields, const char *key, span all, size_t me
         phases.items[i].value /= units;
     json_object_del(fields, key);
     set_readings(fields, key, &phases);
-}
-
-// Whether their code lies in different places, which stay the same throughout the race.
-static bool built_apart(const case_run *run, const variant_run *a, const variant_run *b) {
-    if (a->planned->command)
-        return !binary_equal(a->provider, b->provider) || run->whole->programs.build ||
-               a->planned->folder || !binary_equal(a->planned->preload, b->planned->preload);
-    const binary *pairs[][2] = {{a->planned->preload, b->planned->preload},
-                                {a->planned->module, b->planned->module},
-                                {variant_library(run, a), variant_library(run, b)}};
-    bool has_fresh_workers = !a->uses_gpu && !b->uses_gpu;
-    for (size_t i = 0; i < COUNT_OF(pairs); i++)
-        if (!binary_equal(pairs[i][0], pairs[i][1]) &&
-            !(has_fresh_workers && layout_varies(pairs[i][0]) && layout_varies(pairs[i][1])))
-            return true;
-    return false;
 }
 
 // The generation that begins at round `first`.
@@ -177,7 +161,7 @@ static judgement judge(const sample_log *log, size_t member, size_t baseline, do
          part = generation_at(all, part.end))
         ratios[count++] = compare(part, member, baseline);
     standard held = case_standard(run);
-    held.floor = built_apart(run, log->members[member], log->members[baseline]) ? LAYOUT_EFFECT : 0;
+    held.floor = builds_allowance(run, log->members[member], log->members[baseline]);
     bool is_open_ended = plan_extra_seconds(run->whole, run->planned) > 0;
     judgement found = verdict_judge(
         ratios, count, is_open_ended ? standard_at_look(held, log->progress[briefer].look) : held);
@@ -207,7 +191,10 @@ bool samples_settle(sample_log *log, double seconds) {
         judgement found = judge(log, i, baseline, scratch);
         // It and the baseline would both have to run.
         double needed = 2 * (found.growth - 1) * log->progress[i].seconds;
-        bool open = found.verdict == VERDICT_UNSURE && needed <= HOPE * seconds;
+        // One disturbance can spoil the whole of the first look, and its forecast with it.
+        bool has_hope =
+            needed <= HOPE * seconds || (log->progress[i].look == 0 && isfinite(needed));
+        bool open = found.verdict == VERDICT_UNSURE && has_hope;
         log->progress[i].settled = !open;
         log->progress[i].look += open;
         any_open |= open;
@@ -237,8 +224,7 @@ static void set_verdict(const sample_log *log, size_t member, size_t baseline, d
     json_t *fields = log->members[member]->findings;
     judgement found = judge(log, member, baseline, scratch);
     set_judgement(fields, found);
-    set_flag(fields, "separate_build",
-             built_apart(run, log->members[member], log->members[baseline]));
+    builds_describe(fields, run, log->members[member], log->members[baseline]);
     set_flag(fields, "too_few_runs", found.confidence < case_standard(run).confidence);
     // --time is shared among all the variants, or all the pairs. If none was given, it must also
     // cover what this race took.

@@ -6,8 +6,8 @@
 // One variant's turn in a round.
 typedef struct {
     double units, wall_ns;
-    double busy_ns;  // the wall time less what other programs took, where that can be told
-    bool has_waited; // so it cannot
+    double busy_ns;     // the wall time less what other programs took, where that can be told
+    bool is_wall_clock; // because it cannot: the batch waited, or had several cores
 } sample;
 
 // A generation is one set of workers, and in a round each of them runs once.

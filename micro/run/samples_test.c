@@ -74,10 +74,13 @@ Test(samples, time_goes_to_the_verdict_that_is_open) {
     samples_free(&race.log);
 }
 
-Test(samples, no_time_goes_to_a_verdict_that_it_could_not_settle) {
+Test(samples, little_time_goes_to_a_verdict_that_it_could_not_settle) {
     pretence race;
     begin(&race, 1);
-    run_for(&race, 60, (behaviour[]){{10, 0.3}, {10, 0.3}, {100, 0.3}});
+    run_for(&race, 60, (behaviour[]){{10, 0.3}, {10.5, 0.3}, {100, 0.3}});
+    // The first forecast is not trusted, unless it is that no time would do.
+    cr_assert(samples_settle(&race.log, 0.1));
+    run_for(&race, 60, (behaviour[]){{10, 0.3}, {10.5, 0.3}, {100, 0.3}});
     cr_assert(!samples_settle(&race.log, 0.1));
     cr_assert(has_text(concluded(&race, 1), "verdict", "unsure"));
     samples_free(&race.log);

@@ -61,7 +61,8 @@ static json_t *count_that_moved(const variant_result *one, const variant_result 
 }
 
 static json_t *judgement_of(const variant_result *one) {
-    text_list keys = text_split("verdict ratio separate_build too_few_runs settle_seconds", ' ');
+    text_list keys =
+        text_split("verdict ratio separate_build same_code too_few_runs settle_seconds", ' ');
     json_t *effect = json_object();
     for (size_t i = 0; i < keys.count && variant_is_judged(one); i++)
         json_object_set_new(effect, keys.items[i],

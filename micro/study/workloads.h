@@ -3,7 +3,7 @@
 
 #include "plan/plan.h"
 
-#define WORKLOAD_WORDS "loop|memory|threads|program|builds|unaligned|objects"
+#define WORKLOAD_WORDS "loop|memory|threads|program|builds|unaligned|edited|objects"
 
 typedef struct {
     const char *name; // NULL for a case that the user named

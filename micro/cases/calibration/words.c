@@ -4,9 +4,13 @@
 #include <assay.h>
 #include <string.h>
 
-// Stands for a change to some other function that is linked before these.
+// These move what follows. The first is only a gap, and the second is an edit to a function that
+// never runs.
 #ifdef PADDING
 __asm__(".text\n.fill " PADDING ", 1, 0");
+#elif defined UNUSED_BYTES
+__asm__(".text\n.type unused, @function\nunused: .fill " UNUSED_BYTES
+        ", 1, 0x90\nret\n.size unused, . - unused");
 #endif
 
 enum { LINES = 64, LINE_BYTES = 64, SLOTS = 64, WORD_BYTES_MAX = 4 };

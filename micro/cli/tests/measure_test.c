@@ -95,7 +95,8 @@ Test(measure, calibrate_tries_every_kind_and_stops_at_a_wrong_variant) {
 
 // ASan's assay has no libraries beside it.
 Test(measure, calibrate_runs_each_of_its_workloads) {
-    const char *names = HAVE_ASAN ? "loop" : "loop,memory,threads,program,builds,unaligned,objects";
+    const char *names =
+        HAVE_ASAN ? "loop" : "loop,memory,threads,program,builds,unaligned,edited,objects";
     outcome ran = run_assay(
         text_format("calibrate --workloads %s --kinds 2%% --trials 1 --time 0.001", names));
     ASSERT_STATUS(ran, 0);

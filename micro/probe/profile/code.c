@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "elf/symbols.h"
 #include "os/files.h"
 #include "probe/profile/lines.h"
-#include "process/symbols.h"
 #include "result/profile.h"
 
 // DWARF's numbers on x86-64.

@@ -5,8 +5,8 @@
 #include <malloc.h>
 #include <string.h>
 
+#include "elf/file.h"
 #include "os/cpus.h"
-#include "os/elf_file.h"
 #include "os/files.h"
 #include "os/progress.h"
 #include "plan/allocators.h"

@@ -128,13 +128,13 @@ static void warm_up(variant_timer *own, double worker_ns) {
 }
 
 static void relink(case_run *run, const variant_run *one, uint64_t seed) {
-    const binary *files[] = {variant_library(run, one), one->planned->module,
-                             one->planned->preload};
+    variant_files files = variant_files_of(run, one);
     reason why;
-    for (size_t i = 0; i < COUNT_OF(files) && !one->uses_gpu && !run->refused; i++)
+    for (size_t i = 0; i < COUNT_OF(files.each) && !one->uses_gpu && !run->refused; i++)
         // Two objects that are much alike must not get the same gaps.
-        if (layout_varies(files[i]) &&
-            layout_renew(files[i], seed * (g_str_hash(files[i]->path) | 1), &why) != STATUS_OK)
+        if (layout_varies(files.each[i]) &&
+            layout_renew(files.each[i], seed * (g_str_hash(files.each[i]->path) | 1), &why) !=
+                STATUS_OK)
             run->refused = text_format("%s", why.text);
 }
 

@@ -286,11 +286,10 @@ static int spawn(worker *own, const text_list *under) {
 }
 
 static const binary *changed_file(const case_run *run, const variant_run *one) {
-    const binary *loaded[] = {one->planned->preload, one->planned->module, one->planned->build,
-                              run->planned->library};
-    for (size_t i = 0; i < COUNT_OF(loaded); i++)
-        if (loaded[i] && binary_changed(loaded[i]))
-            return loaded[i];
+    variant_files loaded = variant_files_of(run, one);
+    for (size_t i = 0; i < COUNT_OF(loaded.each); i++)
+        if (loaded.each[i] && binary_changed(loaded.each[i]))
+            return loaded.each[i];
     return NULL;
 }
 

@@ -5,7 +5,7 @@
 #include "study/bisect/inquiry.h"
 
 // Each look at a pair takes twice as long as the last.
-enum { LOOKS_MAX = 5, PIVOTS_MAX = 3, WITNESSES = 2, MISSES_MAX = 3 };
+enum { LOOKS_MAX = 5, PIVOTS_MAX = 3, WITNESSES = 2, MISSES_MAX = 3, INSET_MAX = 4 };
 // Beside a known slowdown, another is worth more time if it may be this share of it, or this large.
 static const double SHARE_SOUGHT = 1.0 / 3, ALWAYS_SOUGHT = 0.05;
 // A smaller step may be one build's luck with its layout, and takes longer to profile.
@@ -211,14 +211,31 @@ static void doubt_the_ends(const json_t *section, stretch all) {
             set_text(finding, "doubt", "end");
 }
 
+// A lucky layout at one end, or an unlucky one at the other, can hide a small slowdown between
+// them. Commits a little further in have other luck. Gives whether it added a finding.
+static bool explain_within(search *state, stretch all, double sought) {
+    for (size_t step = 1; step <= INSET_MAX && all.first + 2 * step < all.last; step *= 2) {
+        stretch inner = {all.path, all.first + step, all.last - step};
+        if (!inquiry_can_use(state->asked, first_of(inner)) ||
+            !inquiry_can_use(state->asked, last_of(inner)))
+            continue;
+        interval seen = measure(state, inner, state->floor, sought);
+        if (is_worth_a_search(state, seen, sought))
+            return explain(state, inner, seen);
+    }
+    return false;
+}
+
 const char *find_slowdowns(inquiry *asked, text_list path, double margin) {
     search state = {asked, log1p(fmax(margin, LAYOUT_EFFECT))};
     double sought = state.floor + LAYOUT_EFFECT / 2;
     interval whole = measure(&state, stretch_of(path), state.floor, sought);
     if (!isnan(whole.value))
         json_object_set_new(asked->section, "ratio", interval_json(ratio_of_logs(whole)));
-    bool found =
-        is_worth_a_search(&state, whole, sought) && explain(&state, stretch_of(path), whole);
+    bool found = is_worth_a_search(&state, whole, sought)
+                     ? explain(&state, stretch_of(path), whole)
+                     : whole.high > sought - LAYOUT_EFFECT &&
+                           explain_within(&state, stretch_of(path), sought);
     doubt_the_ends(asked->section, stretch_of(path));
     return found ? "slower" : whole.high < sought ? "not slower" : "unsure";
 }

@@ -1,4 +1,4 @@
-#include "process/symbols.h"
+#include "elf/symbols.h"
 
 #include <dwarf.h>
 #include <stdlib.h>

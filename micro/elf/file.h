@@ -1,7 +1,12 @@
 // What a program or library says of itself.
 #pragma once
 
+#include <libelf.h>
+
 #include "os/text.h"
+
+// NULL if it cannot be read, which libelf's functions take as a file with no sections.
+Elf *elf_open(const char *path);
 
 // Such as "gcc 12.2.0 -O2 -g", with the flags only if its debug information has them. NULL if it
 // does not say, or is not ELF.

@@ -1,4 +1,4 @@
-#include "process/symbols.h"
+#include "elf/symbols.h"
 
 #include "base/testing.h"
 

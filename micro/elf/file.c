@@ -1,4 +1,4 @@
-#include "os/elf_file.h"
+#include "elf/file.h"
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>
@@ -7,8 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-// NULL if it cannot be read, which libelf's functions take as a file with no sections.
-static Elf *open_elf(const char *path) {
+Elf *elf_open(const char *path) {
     int file = open(path, O_RDONLY | O_CLOEXEC);
     elf_version(EV_CURRENT);
     Elf *elf = elf_begin(file, ELF_C_READ_MMAP, NULL);
@@ -45,7 +44,7 @@ static const char *flags_of_first_unit(Elf *elf) {
 // Every object leaves its compiler's name there, so the C library's start-up code adds gcc's to
 // anything.
 const char *elf_compiler(const char *path) {
-    Elf *elf = open_elf(path);
+    Elf *elf = elf_open(path);
     const Elf_Data *comments = section_named(elf, ".comment", &(GElf_Shdr){0});
     text_list gcc = {0}, others = {0};
     for (size_t at = 0; comments && comments->d_buf && at < comments->d_size;) {
@@ -69,7 +68,7 @@ const char *elf_compiler(const char *path) {
 
 bool elf_aligns_code(const char *path) {
     enum { CACHE_LINE = 64 };
-    Elf *elf = open_elf(path);
+    Elf *elf = elf_open(path);
     GElf_Shdr header;
     bool aligns = section_named(elf, ".text", &header) && header.sh_addralign >= CACHE_LINE;
     elf_end(elf);
@@ -77,7 +76,7 @@ bool elf_aligns_code(const char *path) {
 }
 
 bool elf_exports(const char *path, const char *symbol) {
-    Elf *elf = open_elf(path);
+    Elf *elf = elf_open(path);
     GElf_Shdr header;
     Elf_Data *symbols = section_named(elf, ".dynsym", &header);
     GElf_Sym entry;
@@ -90,7 +89,7 @@ bool elf_exports(const char *path, const char *symbol) {
 }
 
 bool elf_is_object(const char *path) {
-    Elf *elf = open_elf(path);
+    Elf *elf = elf_open(path);
     GElf_Ehdr header;
     bool is_object = gelf_getehdr(elf, &header) && header.e_type == ET_REL;
     elf_end(elf);
@@ -98,7 +97,7 @@ bool elf_is_object(const char *path) {
 }
 
 bool elf_function_sections(text_list *names, const char *path) {
-    Elf *elf = open_elf(path);
+    Elf *elf = elf_open(path);
     size_t strings = 0, apart = 0, together = 0;
     GElf_Shdr header;
     *names = (text_list){0};
