@@ -123,8 +123,13 @@ static void *remap(void *start, size_t bytes, size_t new_bytes) {
     return moved;
 }
 
-const page_source fuzz_pages = {open_space, map,   map_at,        unmap,
-                                remap,      clear, expect_mapped, expect_mapped};
+// Its range may have been unmapped meanwhile.
+static void collapse(void *start, size_t bytes) {
+    CHECK((uintptr_t)start % HUGE_PAGE_BYTES == 0 && bytes == HUGE_PAGE_BYTES);
+}
+
+const page_source fuzz_pages = {open_space, map,           map_at,        unmap,   remap,
+                                clear,      expect_mapped, expect_mapped, collapse};
 
 void fuzz_pages_reset(void) {
     pages_purge(pages.region, (size_t)(pages.next - pages.region));

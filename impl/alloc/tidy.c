@@ -4,6 +4,7 @@
 #include "alloc/heap/mail.h"
 #include "alloc/heap/slabs.h"
 #include "alloc/heap/stash.h"
+#include "alloc/pool/crowding.h"
 #include "alloc/pool/release.h"
 
 enum { QUIET_TICKS = 2 };
@@ -60,7 +61,8 @@ static bool tidy_heaps(slab_pool *pool, bool now) {
 
 bool slab_tick(slab_pool *pool) {
     bool heaps_are_active = tidy_heaps(pool, false), pool_is_active = pool_tick(pool);
-    return (heaps_are_active || pool_is_active) && RELAXED(pool->is_large);
+    bool is_collapsing = crowding_tick(pool);
+    return (heaps_are_active || pool_is_active || is_collapsing) && RELAXED(pool->is_large);
 }
 
 bool slab_trim(slab_pool *pool, slab_heap *own) {

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "alloc/pool/crowding.h"
+
 // In extents. Little is mapped ahead, since it counts against a limit on address space.
 enum { STEP_MIN = 2, STEP_MAX = 16 };
 
@@ -9,9 +11,11 @@ static void adopt(slab_pool *pool, area *home, size_t first, size_t count) {
     char *start = home->start + first * EXTENT_BYTES;
     // A program that needs only one extent is spared the memory that a huge page rounds up to.
     size_t small = pool->mapped_extents == 0;
-    if (pool->switches.huge_pages && count > small)
+    bool is_crowded = crowding_expected(pool);
+    crowding_note_growth(pool);
+    if (pool->switches.huge_pages && count > small && !is_crowded)
         pool->source->prefer_huge(start + small * EXTENT_BYTES, (count - small) * EXTENT_BYTES);
-    memset(home->extents + first, EXTENT_MAPPED, count);
+    memset(home->extents + first, is_crowded ? EXTENT_CROWDED : EXTENT_MAPPED, count);
     free_units_assign(&home->free, first * EXTENT_UNITS, (first + count) * EXTENT_UNITS, true);
     home->mapped_extents += count;
     pool->mapped_extents += count;
@@ -64,8 +68,10 @@ static bool grow_anywhere(slab_pool *pool, size_t count) {
 }
 
 bool pool_grow(slab_pool *pool, size_t units) {
-    size_t least = divide_up(units, EXTENT_UNITS),
-           most = max_size(least, min_size(max_size(pool->mapped_extents / 8, STEP_MIN), STEP_MAX));
+    // Each new mapping holds up every thread that is faulting pages in.
+    size_t step = crowding_expected(pool) ? STEP_MAX : pool->mapped_extents / 8,
+           least = divide_up(units, EXTENT_UNITS),
+           most = max_size(least, min_size(max_size(step, STEP_MIN), STEP_MAX));
     return grow_near(pool, least, most) || (least < most && grow_near(pool, least, least)) ||
            grow_anywhere(pool, least);
 }

@@ -25,7 +25,8 @@ enum {
 };
 
 // A holed extent has given some memory back. It refuses huge pages, or the kernel would refill it.
-enum { EXTENT_UNMAPPED, EXTENT_MAPPED, EXTENT_HOLED };
+// A crowded one is yet to ask for them.
+enum { EXTENT_UNMAPPED, EXTENT_MAPPED, EXTENT_HOLED, EXTENT_CROWDED };
 
 typedef struct slab slab;
 

@@ -53,6 +53,7 @@ static void recover_from_fork(void *guarded, bool torn) {
     // A thread that the child does not have may have been visiting one.
     pool->orphans = NULL;
     pool->threads = 1;
+    pool->last_adopted_class = CLASS_COUNT - 1;
     pool->released_units = 0;
     if (pool_has_timer(pool))
         pool->timer = TIMER_OFF;

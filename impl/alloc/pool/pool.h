@@ -44,8 +44,13 @@ typedef struct {
     size_t mapped_extents, used_units, idle_units, huge_blocks, huge_bytes;
     size_t peak_units, released_units; // since the timer last ran
     size_t taken_units[2];             // in this tick, and in the one before
-    slab_heap *orphans;                // the heaps that no thread has
-    atomic_size_t heapless_bytes;      // freed by threads that had no heap
+    struct {
+        size_t units, turns; // fresh ones that were taken, and how often the taker changed
+        pthread_t taker;
+    } since_growth;
+    bool has_grown;               // in this tick
+    slab_heap *orphans;           // the heaps that no thread has
+    atomic_size_t heapless_bytes; // freed by threads that had no heap
 
     unit_map map;
 } slab_pool;

@@ -1,5 +1,6 @@
 #include "alloc/pool/release.h"
 
+#include "alloc/pool/crowding.h"
 #include "base/poison.h"
 
 // The most that goes back while other threads wait for the lock, unless it was freed at one go.
@@ -91,6 +92,7 @@ static void release(slab_pool *pool, size_t units_to_keep) {
 }
 
 void pool_after_fresh_units(slab_pool *pool, area *home, size_t first, size_t end) {
+    crowding_count(pool, end - first);
     for (size_t extent = first / EXTENT_UNITS; extent * EXTENT_UNITS < end; extent++) {
         if (home->extents[extent] == EXTENT_HOLED && pool->switches.huge_pages &&
             count_in_extent(home->free.bits, extent) == 0) {

@@ -1,6 +1,9 @@
 #include "alloc/pool/source.h"
 
+#include <fcntl.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "alloc/stats.h"
 #include "base/numbers.h"
@@ -35,5 +38,24 @@ static void clear(void *start, size_t bytes) {
     memset(pages + whole, 0, bytes - before - whole);
 }
 
+static bool are_huge_pages_allowed(void) {
+    char modes[64] = "";
+    int file = open("/sys/kernel/mm/transparent_hugepage/enabled", O_RDONLY | O_CLOEXEC);
+    bool allowed = read(file, modes, sizeof modes - 1) > 0 && !strstr(modes, "[never]");
+    close(file);
+    return allowed;
+}
+
+// Unlike the other advice, this one would overrule an administrator who has turned them off.
+static void collapse(void *start, size_t bytes) {
+    enum { ADVICE_COLLAPSE = 25 }; // from Linux 6.1; without it, khugepaged does the same slowly
+    static _Atomic enum { UNKNOWN, ALLOWED, FORBIDDEN } mode;
+    if (mode == UNKNOWN)
+        mode = are_huge_pages_allowed() ? ALLOWED : FORBIDDEN;
+    if (mode == ALLOWED)
+        madvise(start, bytes, ADVICE_COLLAPSE);
+}
+
 const page_source kernel_pages = {
-    open_space, map, map_at, pages_unmap, pages_remap, clear, pages_prefer_huge, pages_avoid_huge};
+    open_space,       map,     map_at, pages_unmap, pages_remap, clear, pages_prefer_huge,
+    pages_avoid_huge, collapse};

@@ -16,6 +16,8 @@ typedef struct {
     void (*clear)(void *start, size_t bytes);
     void (*prefer_huge)(void *start, size_t bytes);
     void (*avoid_huge)(void *start, size_t bytes);
+    // Moves what is there into huge pages now, if it prefers them. It may have been unmapped.
+    void (*collapse)(void *start, size_t bytes);
 } page_source;
 
 extern const page_source kernel_pages;
