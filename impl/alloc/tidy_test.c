@@ -111,6 +111,7 @@ Test(slab_memory, a_survivor_keeps_only_its_page) {
             slab_free(heap, blocks[i]);
     tick_until_done();
     cr_assert_leq(resident_bytes(), BLOCKS / ONE_IN * page_size() + (size_t)4 * MIB);
+    cr_assert_lt(pool->idle_units, EXTENT_UNITS, "idle memory was kept in broken huge pages");
     for (size_t i = 0; i < BLOCKS; i += ONE_IN)
         cr_assert(((char *)blocks[i])[0] == 7 && ((char *)blocks[i])[SIZE - 1] == 7);
     const area *home = map_area(&pool->map, blocks[BLOCKS / 2]);

@@ -145,6 +145,14 @@ bool pool_release(slab_pool *pool, size_t units_to_keep) {
     return any;
 }
 
+// They have lost their huge pages already, so nothing is gained by keeping their idle units.
+static void punch_holed_extents(slab_pool *pool) {
+    for (area *home = pool->map.lowest; home; home = home->higher)
+        for (size_t extent = 0; extent < AREA_EXTENTS && home->idle_units > 0; extent++)
+            if (home->extents[extent] == EXTENT_HOLED && count_in_extent(home->idle, extent) > 0)
+                punch_extent(pool, home, extent);
+}
+
 bool pool_tick(slab_pool *pool) {
     pool_lock(pool);
     size_t taken = pool->taken_units[0] + pool->taken_units[1];
@@ -154,6 +162,11 @@ bool pool_tick(slab_pool *pool) {
         pool->peak_units = pool->used_units;
     pool_unlock(pool);
     pool_release(pool, max_size(taken, idle_limit(pool) / 2));
+    if (taken == 0) {
+        pool_lock(pool);
+        punch_holed_extents(pool);
+        pool_unlock(pool);
+    }
     return taken > idle_limit(pool) / 2;
 }
 

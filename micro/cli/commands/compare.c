@@ -1,7 +1,7 @@
 // `assay compare`, for CI.
 #include "cli/command.h"
 #include "os/output_file.h"
-#include "report/comparison.h"
+#include "report/studies/comparison.h"
 
 static const double TIME_THRESHOLD = 0.05, COUNT_THRESHOLD = 0.01;
 

@@ -43,6 +43,14 @@ Test(pull_request, both_views_lead_with_the_largest_regression) {
     ASSERT_HAS(view_of(cases, "markdown"), "\n## `x` fails its gate in `a/wrong`\n\n```\nwhy\n```");
 }
 
+Test(pull_request, good_news_on_time_does_not_hide_a_rise_in_memory) {
+#define RISEN JUDGED("faster", "0.5") ",'peak_bytes':3e6,'peak_verdict':"
+    ASSERT_HAS(view_of(pair("a/b", ",'peak_bytes':2e6", RISEN "'larger'"), "markdown"),
+               ". `new` has 1.50 times the peak memory of `old` in `a/b`\n");
+    ASSERT_LACKS(view_of(pair("a/b", ",'peak_bytes':2e6", RISEN "'unsure'"), "markdown"),
+                 "times the peak");
+}
+
 Test(pull_request, a_small_change_between_unaligned_builds_is_doubted) {
 #define UNALIGNED ",'separate_build':true,'unaligned_code':true"
     const char *advice = "-falign-functions=64";

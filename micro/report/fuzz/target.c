@@ -10,10 +10,10 @@
 #include "base/check.h"
 #include "base/digest.h"
 #include "probe/cachegrind_file.h"
-#include "report/comparison.h"
 #include "report/export.h"
 #include "report/fuzz/edits.h"
 #include "report/fuzz/grammars.h"
+#include "report/studies/comparison.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 

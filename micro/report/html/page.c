@@ -1,7 +1,7 @@
-#include "report/calibration.h"
 #include "report/export.h"
 #include "report/html/charts.h"
 #include "report/html/sections.h"
+#include "report/studies/calibration.h"
 #include "report/summary/headline.h"
 
 static void put_calibration(FILE *out, const json_t *calibration) {

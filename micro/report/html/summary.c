@@ -1,8 +1,8 @@
-#include "report/ablation.h"
-#include "report/bisection.h"
 #include "report/cause.h"
 #include "report/html/charts.h"
 #include "report/html/sections.h"
+#include "report/studies/ablation.h"
+#include "report/studies/bisection.h"
 #include "report/summary/headline.h"
 #include "report/summary/suite.h"
 

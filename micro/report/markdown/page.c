@@ -4,9 +4,6 @@
 #include <string.h>
 
 #include "base/check.h"
-#include "report/ablation.h"
-#include "report/bisection.h"
-#include "report/calibration.h"
 #include "report/cause.h"
 #include "report/cluster.h"
 #include "report/counts.h"
@@ -14,10 +11,13 @@
 #include "report/markdown/markup.h"
 #include "report/memory/figures.h"
 #include "report/profile.h"
+#include "report/studies/ablation.h"
+#include "report/studies/bisection.h"
+#include "report/studies/calibration.h"
+#include "report/studies/triage.h"
 #include "report/summary/functions.h"
 #include "report/summary/headline.h"
 #include "report/summary/suite.h"
-#include "report/triage.h"
 
 // GitHub takes a comment of 65,536 characters, and the rest is room for the last lines.
 enum { BODY_BYTES_MAX = 56000 };

@@ -3,8 +3,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "report/bisection.h"
+#include "report/studies/bisection.h"
 #include "report/summary/functions.h"
+#include "result/memory.h"
 
 static finding_list variants_with(const json_t *results, const char *key, const char *text) {
     GArray *found = g_array_new(false, false, sizeof(finding));
@@ -109,6 +110,27 @@ static const char *good_news(const json_t *results, finding_list baselines) {
                        unsure ? "was shown to be" : "is", faster, same, unsure);
 }
 
+// Of the largest rise that has a verdict, or "".
+static const char *memory_news(const json_t *results) {
+    const char *news = "";
+    double largest = 1;
+    FOR_EACH_MEASURE (measure) {
+        finding_list larger = variants_with(results, measure->verdict, "larger");
+        for (size_t i = 0; i < larger.count; i++) {
+            const finding *one = &larger.items[i];
+            double ratio = memory_ratio(one->entry, one->variant, measure);
+            if (!(ratio > largest))
+                continue;
+            largest = ratio;
+            news = text_format(". %s has %.2f times the %s memory of %s%s",
+                               variant_named(one->entry, one->variant), ratio, measure->name,
+                               variant_named(one->entry, case_baseline(one->entry)),
+                               in_case(one->entry));
+        }
+    }
+    return news;
+}
+
 const char *headline(const json_t *results) {
     finding_list failed = findings_failed(results), slower = findings_judged(results, "slower"),
                  baselines = findings_judged(results, "baseline");
@@ -126,7 +148,7 @@ const char *headline(const json_t *results) {
         return result_ablation(results, 1) ? "Ablations"
                                            : ablation_headline(result_ablation(results, 0));
     if (baselines.count > 0)
-        return good_news(results, baselines);
+        return text_format("%s%s", good_news(results, baselines), memory_news(results));
     if (triage || fuzzing)
         return text_format("%s %s", triage ? "Triage of" : "Fuzzing",
                            named(triage ? get_text(triage, "of") : get_text(fuzzing, "target")));

@@ -175,7 +175,7 @@ static void run_trials(machine on) {
     cr_expect_leq(wrong, on.most_wrong);
 }
 
-// The table in docs/results.md, which --verbose prints.
+// --verbose prints the counts.
 Test(bisect_search, names_3_percent_among_64_commits_and_never_another) {
     static const machine machines[] = {{0.003, 1, LAYOUT_EFFECT, 0, 475},
                                        {0.01, 1, LAYOUT_EFFECT, 0, 475},
@@ -199,8 +199,19 @@ Test(bisect_search, one_unlucky_build_is_not_blamed_wherever_the_search_meets_it
     }
 }
 
+Test(bisect_search, luck_at_an_end_does_not_hide_a_slowdown) {
+    for (int end = 0; end <= BAD; end += BAD) {
+        world sim = line(1);
+        sim.noise = 0.002;
+        sim.effect[30] = 0.03;
+        sim.luck[end] = end == BAD ? -0.02 : 0.02;
+        ASSERT_FINDS(sim, "30");
+    }
+}
+
 Test(bisect_search, two_slowdowns_are_two_and_none_is_none) {
     world sim = line(1);
+    sim.noise = 0.002; // or a small one beside a large one may be passed over
     ASSERT_FINDS(sim, "");
     sim.effect[1] = 0.5;
     sim.effect[BAD] = 0.03;

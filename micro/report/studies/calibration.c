@@ -1,4 +1,4 @@
-#include "report/calibration.h"
+#include "report/studies/calibration.h"
 
 #include "report/format.h"
 

@@ -1,7 +1,7 @@
 #include <string.h>
 
-#include "report/comparison.h"
 #include "report/markdown/markup.h"
+#include "report/studies/comparison.h"
 
 static const char *const kind_names[CHANGE_KINDS] = {"FAILS its gate", "REGRESSION", "improvement",
                                                      "unsure", "within"};

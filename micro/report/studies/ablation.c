@@ -1,7 +1,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "report/ablation.h"
+#include "report/studies/ablation.h"
 #include "result/read.h"
 
 static const char *value_text(const json_t *row, const char *key) {

@@ -1,4 +1,4 @@
-#include "report/triage.h"
+#include "report/studies/triage.h"
 
 #include "report/format.h"
 

@@ -1,4 +1,4 @@
-#include "report/bisection.h"
+#include "report/studies/bisection.h"
 
 #include <math.h>
 
