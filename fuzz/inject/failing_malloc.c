@@ -3,7 +3,7 @@
 #include <stdatomic.h>
 #include <sys/mman.h>
 
-static atomic_size_t calls;
+static atomic_size_t calls, malloced;
 static size_t failing_call;
 static bool counting;
 
@@ -35,6 +35,10 @@ bool failure_struck(void) {
     return failing_call > 0 && calls >= failing_call;
 }
 
+size_t malloced_bytes(void) {
+    return malloced;
+}
+
 // NOLINTBEGIN(*-reserved-*): the linker's names
 
 void *__real_malloc(size_t size);
@@ -43,6 +47,7 @@ void *__real_realloc(void *block, size_t size);
 void *__real_mmap(void *start, size_t bytes, int protection, int flags, int file, off_t offset);
 
 void *__wrap_malloc(size_t size) {
+    atomic_fetch_add_explicit(&malloced, size, memory_order_relaxed);
     return failure_strikes() ? NULL : __real_malloc(size);
 }
 

@@ -14,4 +14,7 @@ bool failure_struck(void);
 // planned failure.
 bool failing_malloc_end(status outcome, const reason *why);
 
+// All that the code has asked of malloc itself, and not of calloc, realloc or `new`.
+size_t malloced_bytes(void);
+
 #define SURVIVES(call, why) (failing_malloc_begin(), failing_malloc_end(call, why))

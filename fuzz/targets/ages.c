@@ -14,9 +14,9 @@
 #include "base/memory.h"
 #include "engine/random_inputs.h"
 #include "engine/target.h"
-#include "generate/multitudes.h"
+#include "generate/ages/multitudes.h"
+#include "generate/ages/traffic.h"
 #include "generate/steps.h"
-#include "generate/traffic.h"
 #include "ref/alloc/clocks.h"
 
 enum { FIRST_KIND = 232, GIANTS_MAX = 4 };

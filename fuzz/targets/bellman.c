@@ -78,10 +78,14 @@ static status read_params(choices input, reason *why) {
 static status read_proof(choices input, reason *why) {
     uint8_t bytes[BELLMAN_PROOF_BYTES], again[BELLMAN_PROOF_BYTES];
     proof read;
+    memset(&read, 0xa5, sizeof read);
     for (size_t i = 0; i < sizeof bytes; i++)
         bytes[i] = (uint8_t)choose(&input, 256);
     if (bellman_read_proof(&read, bytes, curve, why) != STATUS_OK)
         return STATUS_INVALID;
+    // Proofs compare as bytes.
+    for (size_t i = 2 * base_limbs(curve); i < COUNT_OF(read.a.limbs); i++)
+        CHECK(read.a.limbs[i] == 0 && read.c.limbs[i] == 0);
     bellman_write_proof(again, &read, curve);
     CHECK(memcmp(bytes, again, sizeof bytes) == 0);
     return STATUS_OK;

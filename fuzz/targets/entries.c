@@ -2,7 +2,7 @@
 // operators, glibc's blocks, and good conduct where the address space is taken or runs out. One
 // scene calls the recorder's library instead.
 //
-// Input format 1: the scene and a seed. corpus/entries depends on it.
+// Input formats 1 and 2: the scene and a seed. corpus/entries depends on them.
 #include <dlfcn.h>
 #include <errno.h>
 #include <malloc.h>
@@ -20,9 +20,10 @@
 #include "base/numbers.h"
 #include "base/rng.h"
 #include "base/system/kernel_file.h"
-#include "engine/target.h"
+#include "engine/scenes.h"
 #include "generate/preloaded.h"
 #include "targets/entries/recorder.h"
+#include "targets/entries/timer.h"
 
 enum { KIB = 1 << 10, MIB = 1 << 20, BLOCKS = 1 << 12 };
 
@@ -278,6 +279,26 @@ static void reuse_locked_pages(void) {
     free(blocks[0]);
 }
 
+static void *free_and_take_back(void *unused) {
+    errno = EDOM;
+    for (size_t i = 0; i < BLOCKS; i++)
+        free(blocks[i]);
+    CHECK(errno == EDOM && malloc(64) == blocks[BLOCKS - 1]);
+    return unused;
+}
+
+// A thread that has never allocated still gets a cache, and its heap then serves the next thread.
+static void only_free(void) {
+    size_t before = 0;
+    for (int turn = 0; turn < 32; turn++) {
+        CHECK(fill(64, BLOCKS) == BLOCKS);
+        on_a_thread(free_and_take_back, NULL);
+        before = turn < 4 ? kernel_file_number("/proc/self/status", "VmSize", 0) : before;
+    }
+    CHECK(kernel_file_number("/proc/self/status", "VmSize", 0) <= before + MIB);
+    CHECK(malloc_trim(0) == 1 && malloc_trim(0) == 0);
+}
+
 static void record_calls(void) {
     call_recorder(&generator);
 }
@@ -286,9 +307,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     static void (*const scenes[])(void) = {balance_books, pass_bad_arguments, take_foreign_blocks,
                                            fail_new,      resize_huge_block,  grow_elsewhere,
                                            run_out,       fork_oddly,         reuse_locked_pages,
-                                           record_calls};
+                                           record_calls,  time_two_threads,   call_from_loader,
+                                           only_free};
+    enum { FIRST_SCENES = 10 };
     choices input = {bytes, size};
-    const size_t which = choose(&input, COUNT_OF(scenes));
+    size_t which;
+    if (!choose_scene(&which, &input, FIRST_SCENES, COUNT_OF(scenes)))
+        return 0;
     generator = rng_stream(choose(&input, UINT64_MAX), 0);
     trace("scene %zu", which);
     scenes[which]();

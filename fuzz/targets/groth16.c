@@ -14,7 +14,7 @@
 
 #include "engine/abridge.h"
 #include "generate/containers.h"
-#include "generate/seeded_stages.h"
+#include "generate/seeded/stages.h"
 #include "groth16/circom/json.h"
 #include "groth16/pipeline.h"
 #include "groth16/verifier.h"

@@ -2,7 +2,7 @@
 #include "groth16/circom/circom.h"
 
 #include "curves/curves.h"
-#include "generate/circom_files.h"
+#include "generate/files/circom.h"
 #include "groth16/bellman/params.h"
 #include "ref/curve.h"
 #include "ref/lc/random_circuit.h"

@@ -52,6 +52,7 @@ static void spell_commitments(void) {
     CHECK(comm_r_from_cid(from_cid, cid) && node_from_hex(from_digits, hex));
     for (size_t i = 0; i < NODE_BYTES; i++)
         CHECK(from_cid[i] == i && from_digits[i] == i);
+    CHECK(!node_from_hex(from_digits, hex + 3) && !comm_r_from_cid(from_cid, ""));
     hex[9] = 'g';
     cid[3] = 'a';
     CHECK(!node_from_hex(from_digits, hex) && !comm_r_from_cid(from_cid, cid));

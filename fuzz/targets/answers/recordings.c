@@ -1,6 +1,6 @@
 // A recording that is sound must have the summary that its calls add up to, and one more record
 // that is not must be refused.
-#include "generate/recordings.h"
+#include "generate/files/recordings.h"
 
 #include <unistd.h>
 

@@ -213,6 +213,26 @@ static const struct {
     {KEY, "vk_delta_2", "other", STATUS_BAD_INPUT, "has no vk_delta_2"},
 };
 
+// Wherever it is cut, and whatever comes before it, a cut is told from a mistake.
+static void try_cuts(const char *before) {
+    static const char whole[] = "[[1],true,{\"a\":[]},\"\xc3\xa9\",[],-1.5e3,[],null]";
+    char text[64];
+    json_t *parsed;
+    reason why;
+    const size_t first = strlen(before),
+                 size = (size_t)(stpcpy(stpcpy(text, before), whole) - text);
+    for (size_t end = first + 1; end < size; end++) {
+        expect_refused(json_text_parse(&parsed, "it", "JSON", text, end, &why), STATUS_BAD_INPUT,
+                       "is cut short", &why);
+        if (text[end - 1] != ',')
+            continue;
+        text[end] = ']';
+        expect_refused(json_text_parse(&parsed, "it", "JSON", text, end + 1, &why),
+                       STATUS_BAD_INPUT, "is not valid JSON", &why);
+        stpcpy(text + first, whole);
+    }
+}
+
 void read_json(size_t which, rng *generator) {
     const cpu_curve *curve = &bn254_cpu;
     status outcome;
@@ -237,6 +257,9 @@ void read_json(size_t which, rng *generator) {
         CHECK(!read_and_write(&outcome, edits[i].kind, cut, curve, &why));
         expect_refused(outcome, STATUS_BAD_INPUT, "is cut short", &why);
     }
+    static const char *const starts[] = {"", " \n\t", "\xef\xbb\xbf", "\xef\xbb\xbf \n"};
+    for (size_t i = 0; i < COUNT_OF(starts); i++)
+        try_cuts(starts[i]);
     json_t *none;
     expect_refused(json_text_parse(&none, "it", "JSON", "\xef\xbb\xbf\n", 3 + which % 3, &why),
                    STATUS_BAD_INPUT, "is empty", &why);

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "filecoin/vanilla/formats/codec.h"
 #include "filecoin/vanilla/vanilla.h"
 #include "targets/answers/scenes.h"
 
@@ -61,6 +62,27 @@ static void try_as_saved(proof_kind kind, vanilla_form form, const char *clean) 
     json_decref(tree);
 }
 
+// A refusal says exactly where the file goes wrong, once its first fields have shown what it is.
+static void try_places(char *clean, rng *generator) {
+    char words[64];
+    for (char *mark = clean + 32; (mark = strpbrk(mark, ":["));
+         mark += 1 + rng_below(generator, (uint32_t)strlen(mark)) / 8) {
+        const char own = *mark;
+        *mark = '#';
+        snprintf(words, sizeof words, " at byte %td,", mark - clean);
+        expect_flaw(KIND_POREP, clean, words);
+        *mark = '\0';
+        snprintf(words, sizeof words, "ends after %td bytes", mark - clean);
+        expect_flaw(KIND_POREP, clean, words);
+        *mark = own;
+    }
+    char *longer;
+    CHECK(asprintf(&longer, "%s \nx", clean) > 0);
+    snprintf(words, sizeof words, "more after its end, at byte %zu", strlen(clean) + 2);
+    expect_flaw(KIND_POREP, longer, words);
+    free(longer);
+}
+
 static void try_porep(vanilla_form form, rng *generator) {
     static const struct {
         vanilla_form form;
@@ -80,6 +102,7 @@ static void try_porep(vanilla_form form, rng *generator) {
     };
     char *clean = file_of(KIND_POREP, SECTOR_2KIB, form, 0), *text;
     try_as_saved(KIND_POREP, form, clean);
+    try_places(clean, &(rng){generator->state});
     for (size_t i = 0; i < COUNT_OF(edits); i++) {
         const char *found = strstr(clean, edits[i].old);
         if (edits[i].form != form)
@@ -136,9 +159,52 @@ static void try_lists(void) {
         free(files[i]);
 }
 
+// Longer than libcrypto is given at once.
+static void try_long_base64(rng *generator) {
+    const size_t size = (3 << 20) + 1 + rng_below(generator, 3);
+    uint8_t *bytes = malloc(size);
+    cursor read;
+    reason why;
+    CHECK(bytes);
+    for (size_t i = 0; i < size; i++)
+        bytes[i] = (uint8_t)(i % 251);
+    codec out = codec_writer(true, &why);
+    codec_base64(&out, &(cursor){bytes, size});
+    codec in = codec_reader(true, "it", (cursor){out.written, out.size}, &why);
+    codec_base64(&in, &read);
+    expect(codec_finish(&in), &why);
+    CHECK(read.left == size && memcmp(read.at, bytes, size) == 0);
+    free((void *)read.at);
+    free(out.written);
+    free(bytes);
+}
+
+// The first WindowPoSt counts its challenges from the first partition, even where that is left out.
+static void try_later_partition(void) {
+    const filecoin_shape shape = filecoin_shape_of(KIND_WINDOW_POST, SECTOR_2KIB);
+    vanilla_context context = {.registered_proof = "StackedDrgWindow2KiBV1",
+                               .sectors = 2 * shape.sectors + 1};
+    vanilla *made, *read;
+    char *bytes;
+    size_t size;
+    reason why;
+    expect(vanilla_make(&made, &shape, &context, 1, &why), &why);
+    expect(vanilla_write_part(made, context.sectors - 1, &bytes, &size, &why), &why);
+    for (; context.partition < 4; context.partition++) {
+        expect(vanilla_parse(&read, shape.kind, "it", bytes, size, &context, &why), &why);
+        CHECK((vanilla_check(read, &why) == STATUS_OK) == (context.partition == 2));
+        vanilla_close(read);
+    }
+    free(bytes);
+    vanilla_close(made);
+}
+
 void read_vanilla(size_t which, rng *generator) {
-    if (which % 3 == 2)
+    if (which % 3 == 2) {
         try_lists();
-    else
+        try_long_base64(generator);
+        try_later_partition();
+    } else {
         try_porep((vanilla_form)(which % 3), generator);
+    }
 }

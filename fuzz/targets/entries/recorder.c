@@ -8,12 +8,13 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "alloc/trace/reader.h"
 #include "base/check.h"
 #include "base/numbers.h"
-#include "generate/scratch.h"
+#include "generate/files/scratch.h"
 
 static void *library;
 static struct {
@@ -53,8 +54,12 @@ static void make_calls(size_t size, size_t alignment) {
 }
 
 static void *call_once(void *unused) {
-    (void)unused;
-    return THEIR(malloc)(1);
+    int cancelling;
+    errno = EDOM;
+    CHECK(THEIR(malloc)(1) && errno == EDOM);
+    pthread_setcancelstate(PTHREAD_CANCEL_ENABLE, &cancelling);
+    CHECK(cancelling == PTHREAD_CANCEL_ENABLE);
+    return unused;
 }
 
 // Gives the lane of the file's chunk, whose records are left in the reader.
@@ -65,6 +70,26 @@ static uint32_t read_chunk(lane_reader *reader, int file, off_t index) {
     *reader = (lane_reader){file, chunk.lane, (uint64_t)start,
                             (uint64_t)start + sizeof chunk + chunk.bytes};
     return chunk.lane;
+}
+
+// A child starts a file of its own, in the first lane, and knows none of its parent's blocks.
+static void record_child(lane_reader *reader) {
+    void *inherited = THEIR(malloc)(1);
+    int ending;
+    glob_t found;
+    record next;
+    const pid_t child = fork();
+    if (child == 0) {
+        THEIR(free)(inherited);
+        _exit(!THEIR(malloc)(7));
+    }
+    CHECK(child > 0 && waitpid(child, &ending, 0) == child && ending == 0);
+    CHECK(glob(scratch_path("*").text, 0, NULL, &found) == 0 && found.gl_pathc == 2);
+    const int file = open(found.gl_pathv[1], O_RDONLY | O_CLOEXEC);
+    CHECK(read_chunk(reader, file, 0) == 0 && lane_next(reader, &next));
+    CHECK(next.kind == RECORD_MALLOC && next.amount == 7 && !lane_next(reader, &next));
+    close(file);
+    globfree(&found);
 }
 
 void call_recorder(rng *generator) {
@@ -90,5 +115,6 @@ void call_recorder(rng *generator) {
     CHECK(!lane_next(&reader, &next) && read_chunk(&reader, file, 1) == 1);
     close(file);
     globfree(&found);
+    record_child(&reader);
     scratch_close();
 }

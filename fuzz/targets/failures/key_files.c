@@ -2,8 +2,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "generate/circom_files.h"
-#include "generate/scratch.h"
+#include "generate/files/circom.h"
+#include "generate/files/scratch.h"
 #include "inject/failing_device.h"
 #include "prover/loaded_key.h"
 #include "ref/lc/script.h"

@@ -22,11 +22,18 @@ static int draw_option(rng *generator, int least, int most) {
                : least + (int)rng_below(generator, (uint32_t)(most - least + 1));
 }
 
+static void trace_shape(const msm_shape *shape) {
+    FIGURES("an MSM on a card", shape->kept, shape->piece, shape->window, shape->pass_windows,
+            shape->tables, shape->affine_rounds, shape->bins, shape->tile, shape->kept_bytes,
+            shape->scratch_bytes);
+}
+
 static void check_shape(const msm_shape *shape, const msm_problem *problem) {
     const msm_options *options = &problem->options;
     const size_t digits = shape->piece * shape->pass_windows;
     memory_block scratch = {0};
     msm_lay_out(&scratch, shape, problem);
+    trace_shape(shape);
     CHECK(scratch.used == shape->scratch_bytes && shape->kept <= problem->count);
     CHECK(shape->kept_bytes >=
           shape->kept * problem->point_bytes * (shape->tables ? shape->windows : 1));
@@ -75,6 +82,7 @@ static void plan_one_msm(subject *on, rng *generator) {
         check_shape(&shape, &problem);
         CHECK(scalars + shape.kept_bytes + shape.scratch_bytes <= budget);
         const msm_shape narrow = msm_shape_narrow(&shape, &problem, shape.piece / 64 + 1);
+        trace_shape(&narrow);
         CHECK(narrow.piece > shape.piece / 64 &&
               pass_bytes(&narrow, group->point_bytes) <= pass_bytes(&shape, group->point_bytes));
     } else if (outcome == STATUS_BAD_INPUT) {
@@ -82,6 +90,7 @@ static void plan_one_msm(subject *on, rng *generator) {
     } else {
         // What it says that it needs is the least, so that cannot fit.
         expect_refused(outcome, STATUS_NO_MEMORY, "this MSM needs", &on->why);
+        trace_shape(&shape);
         CHECK(options->room.scratch_bytes ||
               scalars + shape.kept_bytes + shape.scratch_bytes > budget);
     }
@@ -106,15 +115,18 @@ static void plan_for_speed(subject *on, rng *generator) {
     cpu_shape cpu = cpu_shape_choose(group, count, 1, MSM_WINDOW_MIN, MSM_WINDOW_MAX);
     expect_near_best(count, bits, cpu.window, 1.35);
     CHECK(cpu.slices == 1);
+    FIGURES("an MSM on a core", cpu.window, cpu.sets, cpu_shape_buckets(cpu.window));
     cpu = cpu_shape_choose(group, count, threads, MSM_WINDOW_MIN, MSM_WINDOW_MAX);
     expect_near_best(count / cpu.slices, bits, cpu.window, 2);
     CHECK(2 * divide_up(cpu.windows, cpu.sets) * cpu.slices > threads && "most threads have work");
+    FIGURES("an MSM on cores", cpu.window, cpu.sets, cpu.slices);
 
     const msm_problem problem = {
         count, group->point_bytes, bits, {MSM_AUTO, 0, MSM_AUTO, MSM_AUTO}};
     msm_shape gpu;
     expect(msm_shape_choose(&gpu, &problem, (size_t)1 << 40, &on->why), &on->why);
     expect_near_best(count, bits, gpu.window, 1.35);
+    trace_shape(&gpu);
     CHECK(gpu.kept == count && gpu.piece == count && msm_shape_passes(&gpu) == 1);
     CHECK(count > 1 << 16 || gpu.affine_rounds == 0);
     CHECK(count < 1 << 22 || gpu.affine_rounds > 0);
@@ -154,8 +166,10 @@ static void check_card_plan(const card_plan *plan, const key_size *size,
         CHECK(!plan->shared_bytes || plan->front_bytes + shape.scratch_bytes <= plan->shared_bytes);
         bytes += shape.kept_bytes + (plan->shared_bytes ? 0 : shape.scratch_bytes);
         streamed += sum.count - shape.kept;
+        FIGURES("a sum's room", plan->sums[query].kept_bytes, plan->sums[query].scratch_bytes);
     }
     CHECK(bytes <= plan->bytes && plan->bytes <= budget);
+    FIGURES("a card's plan", plan->bytes, plan->shared_bytes, plan->streamed_bytes, plan->tables);
     CHECK((plan->streamed_bytes > 0) == (streamed > 0 || plan->streams_rows));
 }
 
@@ -177,6 +191,7 @@ void plan_card(subject *on, rng *generator) {
     }
     expect(card_plan_make(&plan, &size, &options, SIZE_MAX / 2, &on->why), &on->why);
     CHECK(plan.streamed_bytes == 0 && !plan.shared_bytes == options.streams);
+    CHECK(plan.tables == (options.tables && prover_has(&options, QUERY_H) && rows >= 1024));
     expect_refused(card_plan_make(&plan, &size, &options, least - 1, &on->why), STATUS_NO_MEMORY,
                    "MiB are free", &on->why);
 }

@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "alloc/trace/writer.h"
-#include "generate/recordings.h"
-#include "generate/scratch.h"
+#include "generate/files/recordings.h"
+#include "generate/files/scratch.h"
 #include "groth16/circom/sections.h"
 #include "targets/failures/scenes.h"
 
@@ -84,6 +84,7 @@ static void check_chunks(const job *work, cursor chunks) {
     // Slots are reused, each within its lane.
     recording_end(&whole, LANES, (uint32_t)min_size(LANES * work->most_live, work->count) + 1,
                   work->count);
+    FIGURES("a recording", whole.size, chunks.left);
     const int file = recording_as_file(&whole);
     process_header header;
     reason why;

@@ -9,7 +9,7 @@
 #include "filecoin/prover/prover.h"
 #include "filecoin/prover/setup.h"
 #include "filecoin/prover/verifier.h"
-#include "generate/scratch.h"
+#include "generate/files/scratch.h"
 #include "inject/failing_device.h"
 #include "targets/failures/statement.h"
 
@@ -178,6 +178,20 @@ static void try_folders(job *work) {
     CHECK(!filecoin_setup_made(absent.text) && !filecoin_setup_made(file.text));
 }
 
+// The alpha after the last marked one is anyone's.
+static void try_labels(void) {
+    const group_math *g1 = &curve->groups[GROUP_G1];
+    const int labels[] = {0, BELLMAN_LABELS - 1, BELLMAN_LABELS};
+    for (size_t i = 0; i < COUNT_OF(labels); i++) {
+        const scalar factor = bellman_marked_alpha(labels[i]);
+        any_point alpha;
+        g1->combine(&alpha, &g1->generator, &factor, 1);
+        points_encode(g1, &alpha, 1);
+        CHECK(bellman_label(&(bellman_file){.head = (uint8_t *)&alpha, .size = {curve}}) ==
+              (labels[i] < BELLMAN_LABELS ? labels[i] : NO_LABEL));
+    }
+}
+
 void refuse_sector_keys(subject *on, rng *generator) {
     (void)generator;
     job work = job_open(on);
@@ -187,6 +201,7 @@ void refuse_sector_keys(subject *on, rng *generator) {
     expect_refused(sweep(&on->input, set_up, &work, &on->why), STATUS_UNAVAILABLE, "is full",
                    &on->why);
     try_folders(&work);
+    try_labels();
     put_key(&larger, &work.own.size, NO_LABEL, KEY_SOUND);
     put_key(&snap, &tiny, NO_LABEL, KEY_SOUND);
     expect_no_prover(&work, "only for window-post at 8MiB, snap at 8MiB");

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "filecoin/vanilla/sealed_testing.h"
-#include "generate/scratch.h"
+#include "generate/files/scratch.h"
 #include "targets/failures/scenes.h"
 
 typedef struct {

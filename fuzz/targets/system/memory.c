@@ -9,9 +9,9 @@
 
 #include "base/pages.h"
 #include "engine/holdings.h"
+#include "inject/advice.h"
+#include "lc/builder.h"
 #include "targets/system/scenes.h"
-
-enum { MIB = 1 << 20 };
 
 static struct {
     bool is_on;
@@ -114,4 +114,36 @@ void map_pages(rng *generator) {
     CHECK(!is_mapped(moved) && !is_mapped(moved + whole - page) && !pages_purge(moved, bytes));
     CHECK(pages_map_at(moved, whole));
     pages_unmap(moved, bytes);
+}
+
+static void expect_advice(const void *array, size_t bytes, bool is_huge) {
+    CHECK((advice_for(array) == ADVISED_HUGE) == is_huge);
+    CHECK((advice_for((const char *)array + bytes - 1) == ADVISED_HUGE) == is_huge);
+}
+
+// Large arrays ask for huge pages, unless they are told not to.
+void ask_for_huge_pages(rng *generator) {
+    const size_t bytes =
+                     ((size_t)MIB / 2 << rng_below(generator, 8)) - 64 * rng_below(generator, 2),
+                 count = bytes / sizeof(scalar);
+    memory_block arrays = {.used = bytes};
+    reason why;
+    advice_forget();
+    expect(memory_open(&arrays, "it", &why), &why);
+    expect_advice(arrays.start, bytes, bytes >= HUGE_PAGE_BYTES);
+    memory_close(arrays);
+
+    const builder_options options = {&system_allocator, count, count,
+                                     .small_pages = one_in(generator, 4)};
+    const bool is_huge = !options.small_pages && bytes >= HUGE_PAGE_BYTES / 2;
+    builder work;
+    builder_open(&work, &(scalar_field){0}, 1, false, &options);
+    expect_advice(work.out.assignment, bytes, is_huge);
+    for (row_side side = SIDE_A; side < SIDES; side++)
+        expect_advice(work.out.sides[side], bytes, is_huge);
+    // In a smaller one, the two ends would be much of it.
+    CHECK(!is_huge || bytes > (size_t)16 * MIB ||
+          (uintptr_t)work.out.assignment % HUGE_PAGE_BYTES == 0);
+    builder_close(&work);
+    synthesis_free(&work.out, &system_allocator);
 }

@@ -1,25 +1,32 @@
 // Our own pools must tell ASan which of their bytes are in use, or it would miss errors inside
 // them.
-#include "base/poison.h"
-
 #include "alloc/slab.h"
 #include "base/memory.h"
 #include "base/pages.h"
+#include "lc/recycler.h"
 #include "targets/system/scenes.h"
 
-// Other flavours run this scene only for its coverage.
-static bool is_poisoned(const char *byte) {
-#if HAVE_ASAN
-    return __asan_address_is_poisoned(byte);
-#else
-    return byte != NULL;
-#endif
-}
-
-// Sizes are odd, so there is always slack.
+// slab is asked for odd sizes, so there is always slack.
 static void expect_live(char *block, size_t size) {
     block[0] = block[size - 1] = 1;
     CHECK(is_poisoned(block + size));
+}
+
+static void poison_buffers(rng *generator) {
+    builder work = {.memory = &system_allocator};
+    recycler buffers = {.element_bytes = 40};
+    for (size_t i = 0; i < 64; i++) {
+        const unsigned log_count = rng_below(generator, 12);
+        const size_t bytes = buffers.element_bytes << log_count;
+        char *buffer = recycler_take(&buffers, &work, log_count);
+        expect_live(buffer, bytes);
+        if (i % 2)
+            continue;
+        recycler_give(&buffers, buffer, (size_t)1 << log_count);
+        CHECK(is_poisoned(buffer) && is_poisoned(buffer + bytes - 1));
+        CHECK(recycler_take(&buffers, &work, log_count) == buffer);
+    }
+    recycler_close(&buffers, &work);
 }
 
 void poison_pools(rng *generator) {
@@ -44,4 +51,5 @@ void poison_pools(rng *generator) {
         memory_close(arrays);
         CHECK(!HAVE_ASAN || !is_poisoned(arrays.start + size));
     }
+    poison_buffers(generator);
 }

@@ -3,20 +3,34 @@
 
 #include "base/check.h"
 #include "base/numbers.h"
-#include "base/rng.h"
-#include "engine/target.h"
-#include "generate/scratch.h"
+#include "base/poison.h"
+#include "engine/scenes.h"
+#include "generate/files/scratch.h"
+
+enum { MIB = 1 << 20 };
 
 typedef void system_scene(rng *generator);
 
-system_scene read_cgroups, read_kernel_file;                                    // kernel_files.c
-system_scene obey_limits, map_pages;                                            // memory.c
-system_scene read_switches, choose_device;                                      // settings.c
-system_scene load_library, preload_library;                                     // loader.c
-system_scene tear_pool;                                                         // torn_pool.c
-system_scene poison_pools;                                                      // poison.c
-system_scene return_bursts, keep_survivors, share_among_threads, obey_switches; // slab_memory.c
+system_scene read_cgroups, read_kernel_file;             // kernel_files.c
+system_scene obey_limits, map_pages, ask_for_huge_pages; // memory.c
+system_scene read_switches, choose_device;               // settings.c
+system_scene load_library, preload_library;              // loader.c
+system_scene poison_pools;                               // poison.c
 
-static inline bool one_in(rng *generator, uint32_t count) {
-    return rng_below(generator, count) == 0;
+// In slab/.
+system_scene tear_pool;                                                         // torn_pool.c
+system_scene return_bursts, keep_survivors, share_among_threads, obey_switches; // memory.c
+system_scene start_timer, run_timer;                                            // timer.c
+system_scene place_blocks;                                                      // places.c
+system_scene pass_between_threads;                                              // threads.c
+system_scene live_in_phases;                                                    // life.c
+system_scene misuse_slab;                                                       // misuse.c
+
+// Flavours without ASan run the scenes only for their coverage.
+static inline bool is_poisoned(const char *byte) {
+#if HAVE_ASAN
+    return __asan_address_is_poisoned(byte);
+#else
+    return byte != NULL;
+#endif
 }

@@ -6,6 +6,7 @@
 
 #include "alloc/switches.h"
 #include "base/isa.h"
+#include "base/system/kernel_file.h"
 #include "prover/device.h"
 #include "targets/system/scenes.h"
 
@@ -70,6 +71,23 @@ void read_switches(rng *generator) {
     CHECK(got.huge_pages == knobs[4].value && got.timer == knobs[5].value);
 }
 
+static bool has_flag(const char *flag) {
+    static char flags[KERNEL_LINE_SIZE + 2] = " ";
+    if (!flags[1]) {
+        kernel_file_field(flags + 1, "/proc/cpuinfo", "flags");
+        flags[strlen(flags)] = ' ';
+    }
+    return strstr(flags, flag);
+}
+
+// As the kernel lists them.
+static cpu_isa best_instructions(void) {
+    return !has_flag(" bmi2 ") || !has_flag(" adx ")            ? ISA_PORTABLE
+           : !has_flag(" avx2 ")                                ? ISA_ADX
+           : has_flag(" avx512ifma ") && has_flag(" avx512dq ") ? ISA_IFMA
+                                                                : ISA_AVX2;
+}
+
 void choose_device(rng *generator) {
     static const char *const starts[] = {"cuda:", "cuda:", "cuda:", "cuda,"}, *const ends[] = {
                                                                                   "", "", ",", "x"};
@@ -97,6 +115,7 @@ void choose_device(rng *generator) {
         expect_refused(outcome, STATUS_BAD_INPUT, text, &why);
 
     const cpu_isa word = (cpu_isa)rng_below(generator, ISA_COUNT + 1);
+    CHECK(isa_best() == best_instructions());
     isa_in_use = ISA_PORTABLE;
     if (word < ISA_COUNT && word > isa_best())
         expect_refused(proving_isa_choose((int)word, &why), STATUS_UNAVAILABLE, isa_name(word),

@@ -1,4 +1,4 @@
-#include "generate/recordings.h"
+#include "generate/files/recordings.h"
 
 #include <string.h>
 #include <sys/mman.h>

@@ -1,4 +1,4 @@
-#include "generate/multitudes.h"
+#include "generate/ages/multitudes.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -12,7 +12,7 @@
 #include "base/numbers.h"
 #include "base/pages.h"
 #include "engine/target.h"
-#include "generate/numbered.h"
+#include "generate/ages/numbered.h"
 
 enum { HELD_MAX = 1 << 12, HOARD_MAX = 1 << 25, CROWD_MAX = 1 << 11, STACK_BYTES = 256 << 10 };
 static const uint64_t CPU_NS_MAX = 3000000000;

@@ -1,4 +1,4 @@
-#include "generate/circom_files.h"
+#include "generate/files/circom.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "generate/scratch.h"
+#include "generate/files/scratch.h"
 
 #include <fcntl.h>
 #include <ftw.h>

@@ -1,50 +1,11 @@
-// What slab takes from the kernel and gives back, and what its switches change. Its timer's ticks
-// are made by hand. Each scene has a process of its own.
-#include <sys/mman.h>
+// What slab takes from the kernel and gives back, and what its switches change.
+#include "targets/system/slab/rig.h"
 
-#include "alloc/audit.h"
-#include "alloc/heap/stash.h"
-#include "alloc/slab.h"
-#include "alloc/tidy.h"
-#include "alloc/usage.h"
-#include "base/pages.h"
-#include "targets/system/scenes.h"
+static size_t block_bytes;
 
-enum { MIB = 1 << 20, BLOCKS = 1 << 14 };
-
-static slab_pool *pool;
-static slab_heap *heap;
-static void *blocks[BLOCKS];
-static size_t block_bytes, huge_page_bytes;
-
-static void count_huge_pages(void *start, size_t bytes) {
-    (void)start;
-    huge_page_bytes += bytes;
-}
-
-static void open_pool(slab_switches switches, rng *generator) {
-    static page_source counting;
-    counting = kernel_pages;
-    counting.prefer_huge = count_huge_pages;
-    pool = pages_map(sizeof *pool, 0);
-    pool_init(pool, &counting, switches);
-    heap = heap_acquire(pool);
+static void open_scene(slab_switches switches, rng *generator) {
+    open_pool(switches);
     block_bytes = 2560 + 512 * rng_below(generator, 4);
-}
-
-static size_t resident_bytes(void) {
-    size_t pages = 0;
-    for (const area *home = pool->map.lowest; home; home = home->higher) {
-        for (size_t extent = 0; extent < AREA_EXTENTS; extent++) {
-            unsigned char resident[EXTENT_BYTES / 4096] = {0};
-            if (home->extents[extent] == EXTENT_UNMAPPED)
-                continue;
-            CHECK(mincore(home->start + extent * EXTENT_BYTES, EXTENT_BYTES, resident) == 0);
-            for (size_t page = 0; page < COUNT_OF(resident); page++)
-                pages += resident[page] & 1;
-        }
-    }
-    return pages * page_size();
 }
 
 static void build(slab_heap *owner) {
@@ -59,19 +20,10 @@ static void free_all(slab_heap *freer, size_t stride) {
         slab_free(freer, blocks[i * stride % BLOCKS]);
 }
 
-static void tick_until_done(void) {
-    CHECK(pool_timer(pool) == TIMER_WANTED);
-    pool->timer = TIMER_RUNNING;
-    for (int ticks = 1; slab_tick(pool); ticks++)
-        CHECK(ticks < 3);
-    pool->timer = TIMER_OFF;
-    slab_audit(pool);
-}
-
 void return_bursts(rng *generator) {
     slab_switches switches = SLAB_DEFAULTS;
     switches.timer = !one_in(generator, 3);
-    open_pool(switches, generator);
+    open_scene(switches, generator);
     build(heap);
     free_all(heap, 1);
     CHECK(!pool_has_timer(pool) && resident_bytes() <= 14 * MIB);
@@ -96,7 +48,7 @@ void return_bursts(rng *generator) {
 // A survivor keeps only its own pages.
 void keep_survivors(rng *generator) {
     enum { ONE_IN = 32 };
-    open_pool(SLAB_DEFAULTS, generator);
+    open_scene(SLAB_DEFAULTS, generator);
     build(heap);
     for (size_t i = 0; i < BLOCKS; i++)
         if (i % ONE_IN)
@@ -114,7 +66,7 @@ void keep_survivors(rng *generator) {
 }
 
 void share_among_threads(rng *generator) {
-    open_pool(SLAB_DEFAULTS, generator);
+    open_scene(SLAB_DEFAULTS, generator);
     size_t live = 0;
     for (int thread = 0; thread < 100; thread++) {
         slab_heap *own = heap_acquire(pool);
@@ -125,7 +77,7 @@ void share_among_threads(rng *generator) {
     }
     CHECK(pool->used_units * UNIT_BYTES <= live + live / 4 && slab_measure(pool).in_use == live);
     // The blocks of a thread that sleeps are reused.
-    open_pool(SLAB_DEFAULTS, generator);
+    open_scene(SLAB_DEFAULTS, generator);
     build(heap);
     for (int turn = 0; turn < 3; turn++) {
         slab_heap *next = heap_acquire(pool);
@@ -134,7 +86,7 @@ void share_among_threads(rng *generator) {
     }
     CHECK(resident_bytes() <= BLOCKS * block_bytes * 5 / 4);
     // So is the room in its slabs, where a few blocks keep those from going back.
-    open_pool(SLAB_DEFAULTS, generator);
+    open_scene(SLAB_DEFAULTS, generator);
     build(heap);
     slab_heap *next = heap_acquire(pool);
     for (size_t i = 0; i < BLOCKS; i++)
@@ -183,7 +135,11 @@ static void check_sizes(rng *generator) {
 static void check_run(void) {
     const size_t before = slab_measure(pool).in_use;
     char *run = slab_allocate(heap, 100000);
-    CHECK(slab_resize(heap, run, 40 * MIB) == run && slab_resize(heap, run, MIB) == run);
+    CHECK(slab_resize(heap, run, 40 * MIB) == run);
+    for (size_t at = 0; at < (size_t)40 * MIB; at += MIB)
+        CHECK((advice_for(run + at) == ADVISED_HUGE) ==
+              (pool->switches.huge_pages && run + at >= pool->map.first_extent + 2 * MIB));
+    CHECK(slab_resize(heap, run, MIB) == run);
     CHECK(slab_measure(pool).in_use == before + MIB);
     CHECK(slab_is_foreign(pool, &run) && slab_is_foreign(pool, run + AREA_BYTES / 2));
     slab_free(heap, run);
@@ -194,37 +150,33 @@ void obey_switches(rng *generator) {
     slab_switches switches = SLAB_DEFAULTS;
     switches.huge_pages = one_in(generator, 2);
     switches.direct_refill = rng_next(generator);
-    open_pool(switches, generator);
+    open_scene(switches, generator);
     // Only a refill that is not direct writes to the blocks.
     for (size_t size_class = 1; size_class <= 20; size_class++)
         CHECK((*(void **)slab_allocate(heap, class_size(size_class)) == NULL) ==
               (switches.direct_refill >> size_class & 1));
-    CHECK(huge_page_bytes <= EXTENT_BYTES);
     check_run();
-    CHECK(switches.huge_pages ? huge_page_bytes >= 38 * MIB : huge_page_bytes == 0);
-    huge_page_bytes = 0;
-    slab_free(heap, slab_allocate(heap, pool_run_max(pool) + 1));
-    CHECK((huge_page_bytes > pool_run_max(pool)) == switches.huge_pages);
+    char *huge = slab_allocate(heap, pool_run_max(pool) + 1);
+    CHECK((advice_for(huge) == ADVISED_HUGE) == switches.huge_pages);
+    slab_free(heap, huge);
     check_sizes(generator);
 
     // A busy class's cache grows to its limit, and no further.
     switches.cache = 1 + rng_below(generator, CACHE_MAX);
-    open_pool(switches, generator);
+    open_scene(switches, generator);
     size_t most = 0;
     for (size_t turn = 0; turn < 8; turn++) {
-        for (size_t i = 0; i < 2 * CACHE_MAX; i++)
-            blocks[i] = slab_allocate(heap, 256);
+        take_blocks(heap, 2 * CACHE_MAX, 256);
         for (size_t i = 0; i < 2 * CACHE_MAX; i++) {
             slab_free(heap, blocks[i]);
-            most = max_size(
-                most, (size_t)(heap->top[class_of_size(256)] - heap->floor[class_of_size(256)]));
+            most = max_size(most, cached_blocks(heap, 256));
         }
     }
     CHECK(most == switches.cache);
 
     switches.cache = 0;
     switches.drain = 1 + rng_below(generator, 32);
-    open_pool(switches, generator);
+    open_scene(switches, generator);
     for (size_t i = 0; i <= switches.drain; i++)
         blocks[i] = slab_allocate(heap, 100);
     for (size_t i = 0; i < switches.drain; i++) {

@@ -1,10 +1,10 @@
+#include "ref/msm.h"
 #include "base/numbers.h"
 #include "engine/abridge.h"
-#include "generate/seeded_stages.h"
-#include "generate/seeded_values.h"
+#include "generate/seeded/stages.h"
+#include "generate/seeded/values.h"
 #include "inject/failing_malloc.h"
 #include "msm/gpu_shape.h"
-#include "ref/msm.h"
 
 // A wide scalar costs as much as fifty bits.
 enum { POINTS_LOG_MAX = 14, WIDE_LOG_MAX = 9, WINDOW_MAX = 11, PIECES_LOG_MAX = 7 };

@@ -1,4 +1,4 @@
-#include "generate/numbered.h"
+#include "generate/ages/numbered.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
-#include "generate/seeded_stages.h"
+#include "generate/seeded/stages.h"
 
 #include "engine/abridge.h"
-#include "generate/seeded_values.h"
+#include "generate/seeded/values.h"
 #include "inject/failing_malloc.h"
 #include "ref/ntt.h"
 #include "ref/quotient.h"

@@ -1,4 +1,4 @@
-#include "generate/traffic.h"
+#include "generate/ages/traffic.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -9,8 +9,8 @@
 #include "base/rng.h"
 #include "base/system/preload.h"
 #include "engine/target.h"
-#include "generate/multitudes.h"
-#include "generate/numbered.h"
+#include "generate/ages/multitudes.h"
+#include "generate/ages/numbered.h"
 #include "ref/alloc/delays.h"
 #include "ref/alloc/growth.h"
 
