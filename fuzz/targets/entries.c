@@ -279,7 +279,16 @@ static void reuse_locked_pages(void) {
     free(blocks[0]);
 }
 
+static pthread_key_t late_key;
+
+// It runs in each round of a thread's destructors, so also after slab's last.
+static void allocate_late(void *value) {
+    free(malloc(100));
+    pthread_setspecific(late_key, value);
+}
+
 static void *free_and_take_back(void *unused) {
+    pthread_setspecific(late_key, &late_key);
     errno = EDOM;
     for (size_t i = 0; i < BLOCKS; i++)
         free(blocks[i]);
@@ -290,6 +299,7 @@ static void *free_and_take_back(void *unused) {
 // A thread that has never allocated still gets a cache, and its heap then serves the next thread.
 static void only_free(void) {
     size_t before = 0;
+    CHECK(pthread_key_create(&late_key, allocate_late) == 0);
     for (int turn = 0; turn < 32; turn++) {
         CHECK(fill(64, BLOCKS) == BLOCKS);
         on_a_thread(free_and_take_back, NULL);
@@ -308,7 +318,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
                                            fail_new,      resize_huge_block,  grow_elsewhere,
                                            run_out,       fork_oddly,         reuse_locked_pages,
                                            record_calls,  time_two_threads,   call_from_loader,
-                                           only_free};
+                                           only_free,     fail_to_start_timer};
     enum { FIRST_SCENES = 10 };
     choices input = {bytes, size};
     size_t which;

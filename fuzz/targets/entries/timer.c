@@ -3,10 +3,12 @@
 #include <dlfcn.h>
 #include <glob.h>
 #include <gnu/lib-names.h>
+#include <malloc.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -113,4 +115,23 @@ void call_from_loader(void) {
     CHECK(own_status("Threads") == 1 && pthread_create(&thread, NULL, load_library, NULL) == 0);
     pthread_join(thread, NULL);
     free(large);
+}
+
+// There is no room for its stack.
+void fail_to_start_timer(void) {
+    enum { SIZE = MIB / 4 };
+    void *blocks[BURST_MIB * MIB / SIZE];
+    struct rlimit before;
+    for (size_t i = 0; i < COUNT_OF(blocks); i++)
+        CHECK((blocks[i] = malloc(SIZE)) && memset(blocks[i], 7, SIZE));
+    const size_t full = own_status("RssAnon");
+    CHECK(getrlimit(RLIMIT_AS, &before) == 0 &&
+          setrlimit(RLIMIT_AS, &(struct rlimit){0, before.rlim_max}) == 0);
+    for (size_t i = 0; i < COUNT_OF(blocks); i += 2) {
+        free(blocks[i]);
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+        CHECK(mallinfo().keepcost <= 6 * MIB);
+    }
+    setrlimit(RLIMIT_AS, &before);
+    CHECK(own_status("Threads") == 1 && own_status("RssAnon") < full - BURST_MIB / 4 * MIB);
 }

@@ -23,11 +23,12 @@ static void build(slab_heap *own, size_t first, rng *generator) {
         const size_t size = least + rng_below(generator, spread + 1);
         if (sizes[slot] && slot % 16)
             continue;
-        put(slot,
-            sizes[slot] ? slab_resize(own, blocks[slot], size)
-            : slot % 8  ? slab_allocate(own, size)
-                        : slab_allocate_zeroed(own, size),
-            size);
+        const bool is_zeroed = !sizes[slot] && slot % 8 == 0;
+        char *block = sizes[slot] ? slab_resize(own, blocks[slot], size)
+                      : is_zeroed ? slab_allocate_zeroed(own, size)
+                                  : slab_allocate(own, size);
+        CHECK(!is_zeroed || (block[0] == 0 && memcmp(block, block + 1, size - 1) == 0));
+        put(slot, block, size);
         left = excess_over(left, size);
     }
 }
@@ -46,7 +47,16 @@ static void demolish(slab_heap *own, size_t first, size_t one_kept_in) {
           slab_measure(pool).idle <= max_size(idle, IDLE_BYTES));
 }
 
+static void check_idle_units(void) {
+    for (const area *home = pool->map.lowest; home; home = home->higher)
+        for (size_t unit = 0; (unit = bits_find(home->idle, unit, AREA_UNITS, true)) < AREA_UNITS;
+             unit++)
+            CHECK(is_poisoned(home->start + unit * UNIT_BYTES) &&
+                  is_poisoned(home->start + (unit + 1) * UNIT_BYTES - 1));
+}
+
 static void check_blocks(void) {
+    check_idle_units();
     for (size_t slot = 0; slot < SLOTS; slot++) {
         const char *block = blocks[slot];
         CHECK(!sizes[slot] || (block[0] == (char)slot && block[sizes[slot] - 1] == (char)slot));

@@ -44,7 +44,7 @@ static void place_resized(rng *generator) {
     CHECK(slab_resize(heap, block, 3 * MIB) == block && slab_usable_size(pool, block) == 6 * MIB);
     CHECK(home_of(block = slab_resize(heap, block, 2 * MIB)) == KIND_HUGE);
     CHECK(home_of(block = slab_resize(heap, block, MIB - 1)) == KIND_RUN);
-    CHECK(slab_resize(heap, block, 64 * KIB + 1) == block);
+    CHECK(slab_resize(heap, block, 64 * KIB + 1) == block && is_poisoned(block + MIB - 2));
     CHECK(home_of(slab_resize(heap, slab_allocate(heap, MIB), 64 * KIB)) == 0);
     pool->timer = TIMER_RUNNING;
     CHECK(home_of(move_run(6 * MIB)) == KIND_RUN);
@@ -55,6 +55,26 @@ static void place_resized(rng *generator) {
         CHECK(slab_usable_size(pool, block) == (i % 2 ? 3 : 2) * size);
         slab_free(heap, block);
     }
+}
+
+// As an older kernel may.
+static void *remap_within_unit(void *start, size_t bytes, size_t new_bytes) {
+    char *place = (char *)pages_map(new_bytes + UNIT_BYTES, UNIT_BYTES) + UNIT_BYTES / 4;
+    return mremap(start, bytes, new_bytes, MREMAP_MAYMOVE | MREMAP_FIXED, place);
+}
+
+// Someone else's block may then share its first unit.
+static void move_huge_block(void) {
+    static page_source moving;
+    moving = kernel_pages;
+    moving.remap = remap_within_unit;
+    open_timed_pool(true);
+    pool->source = &moving;
+    char *block = slab_resize(heap, move_run(6 * MIB), 8 * MIB);
+    CHECK(block[0] == 7 && slab_usable_size(pool, block) == 8 * MIB);
+    CHECK(!slab_is_foreign(pool, block) && slab_is_foreign(pool, block - 16));
+    slab_free(heap, block);
+    CHECK(slab_is_foreign(pool, block) && slab_measure(pool).huge_bytes == 0);
 }
 
 static size_t free_from(const char *start, size_t most) {
@@ -126,6 +146,7 @@ static void clear_range(bool is_locked, rng *generator) {
 void place_blocks(rng *generator) {
     place_by_size();
     place_resized(generator);
+    move_huge_block();
     place_lowest(generator);
     for (size_t i = 0; i < 16; i++) {
         clear_range(i % 4 == 0, generator);

@@ -1,4 +1,5 @@
 // What slab's threads keep, borrow and send to each other.
+#include "inject/barriers.h"
 #include "targets/system/slab/rig.h"
 
 static const slab_heap *owner_of(const void *block) {
@@ -13,6 +14,9 @@ static void borrow_at_first(size_t size) {
     CHECK(owner_of(one) == pool->commons && owner_of(other) == pool->commons);
     CHECK((uintptr_t)one / 64 != (uintptr_t)other / 64 && second->slab_units == 0);
     CHECK(advice_for(second) == ADVISED_SMALL);
+    // With no owner at work, the shared slabs take a block back at once.
+    slab_free_slowly(pool, NULL, (void *)one);
+    CHECK(slab_audit(pool).remote == 0);
     const size_t many = min_size(1024, MIB / size);
     take_blocks(second, many, size);
     CHECK(owner_of(blocks[many - 1]) == second);
@@ -79,19 +83,27 @@ static void leave_busy_heap_alone(size_t size) {
     slab_trim(pool, NULL);
     CHECK(cached_blocks(heap, size) > 0);
     heap_let_go(heap);
+    // Nor can a cache be taken from a thread that cannot be made to pass a barrier.
+    barriers_fail = true;
+    slab_trim(pool, NULL);
+    CHECK(cached_blocks(heap, size) > 0);
+    barriers_fail = false;
     CHECK(slab_trim(pool, NULL) && pool->mapped_extents == 0 && !slab_trim(pool, NULL));
 }
 
 // A cache that is now full and now empty grows to its limit, and then saves every slow path.
-static void grow_cache(size_t size) {
-    const size_t limit = min_size(SLAB_DEFAULTS.cache, 512 * KIB / size);
+static void grow_cache(size_t size, unsigned cache) {
+    const size_t limit = min_size(cache, 512 * KIB / size);
     size_t most = 0;
-    open_timed_pool(true);
+    slab_switches switches = SLAB_DEFAULTS;
+    switches.cache = cache;
+    open_pool(switches);
     for (size_t turn = 0; turn < 8; turn++) {
         take_blocks(heap, 2 * limit, size);
         for (size_t i = 0; i < 2 * limit; i++) {
             slab_free(heap, blocks[i]);
             most = max_size(most, cached_blocks(heap, size));
+            CHECK(slab_measure(pool).in_use == (2 * limit - 1 - i) * size);
         }
         CHECK(turn > 0 || size < 4 * KIB || most < limit);
     }
@@ -113,6 +125,6 @@ void pass_between_threads(rng *generator) {
     for (int way = 0; way < 4; way++)
         exit_thread(way & 1, way & 2);
     leave_busy_heap_alone(size);
-    grow_cache(size);
-    grow_cache(64 * KIB);
+    grow_cache(size, SLAB_DEFAULTS.cache);
+    grow_cache(one_in(generator, 2) ? 64 * KIB : 256, CACHE_MAX);
 }

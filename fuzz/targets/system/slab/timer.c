@@ -62,6 +62,25 @@ static void keep_for_reuse(bool has_timer, size_t mib) {
     const size_t kept = stash_units(heap) * UNIT_BYTES;
     CHECK(pool_has_timer(pool) == (has_timer && mib * MIB > IDLE_BYTES));
     CHECK(has_timer ? kept == min_size(mib * MIB, LARGE_BYTES) : kept <= MIB);
+    const char *zeroed = slab_allocate_zeroed(heap, MIB - 1);
+    CHECK(zeroed[0] == 0 && memcmp(zeroed, zeroed + 1, MIB - 2) == 0 &&
+          is_poisoned(zeroed + MIB - 1));
+}
+
+static void fill_caches(void) {
+    size_t cached = 0;
+    open_timed_pool(true);
+    make_large();
+    for (size_t size_class = CLASS_COUNT - 1; cached <= IDLE_BYTES + MIB; size_class--) {
+        const size_t size = class_size(size_class), count = MIB / size;
+        CHECK(cached > IDLE_BYTES / 3 || !pool_has_timer(pool));
+        for (int round = 0; round < 6; round++) {
+            take_blocks(heap, count, size);
+            free_blocks(heap, count);
+        }
+        cached += cached_blocks(heap, size) * size;
+    }
+    CHECK(pool_has_timer(pool));
 }
 
 // A burst that goes back and is not taken again needs no timer.
@@ -101,6 +120,7 @@ void start_timer(rng *generator) {
     }
     retake_large_block(generator);
     limit_peak();
+    fill_caches();
 }
 
 typedef enum { IN_CACHE, IN_STASH, IN_POOL, IN_SPARSE_SLAB, IN_FULLER_SLAB, LEFTOVERS } leftover;
