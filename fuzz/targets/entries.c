@@ -306,7 +306,8 @@ static void only_free(void) {
         before = turn < 4 ? kernel_file_number("/proc/self/status", "VmSize", 0) : before;
     }
     CHECK(kernel_file_number("/proc/self/status", "VmSize", 0) <= before + MIB);
-    CHECK(malloc_trim(0) == 1 && malloc_trim(0) == 0);
+    CHECK(malloc_trim(0) == 1);
+    CHECK(malloc_trim(0) == 0);
 }
 
 static void record_calls(void) {
