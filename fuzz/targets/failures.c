@@ -9,11 +9,11 @@
 
 static void run(choices input) {
     static void (*const scenes[])(subject *, rng *) = {
-        prove_from_files, prove_with_guests, prove_netlist,  misuse_library,    synthesise,
-        grow_outputs,     pass_vanilla,      open_sealed,    prove_sector,      refuse_sector_keys,
-        plan_msm,         plan_card,         weigh_prover,   record_calls,      share_work,
-        run_stages,       weigh_card,        estimate_hosts, count_allocations, cross_blocks,
-        spread_wires,     share_netlist};
+        prove_from_files, prove_with_guests, prove_netlist,   misuse_library,    synthesise,
+        grow_outputs,     pass_vanilla,      open_sealed,     prove_sector,      refuse_sector_keys,
+        plan_msm,         plan_card,         weigh_prover,    record_calls,      share_work,
+        run_stages,       weigh_card,        estimate_hosts,  count_allocations, cross_blocks,
+        spread_wires,     share_netlist,     divide_long_rows};
     enum { FIRST_SCENES = 16 };
     subject on = {input};
     size_t which;

@@ -10,6 +10,7 @@
 #include "groth16/verifier.h"
 #include "ref/lc/lc.h"
 #include "ref/msm.h"
+#include "ref/quotient.h"
 #include "targets/failures/scenes.h"
 
 static void *junk(size_t count, size_t size) {
@@ -112,6 +113,26 @@ void cross_blocks(subject *on, rng *generator) {
         encode_points(on, id, generator);
     write_multiples(on, generator);
     sum_encoded(on, generator);
+}
+
+void divide_long_rows(subject *on, rng *generator) {
+    enum { LOG_N = 15, SIZE = 1 << LOG_N };
+    const cpu_curve *curve = cpu_curve_of(on->curve);
+    const quotient_table *table = curve->stages.quotient;
+    const quotient_options options = {.form = (quotient_form)choose(&on->input, QUOTIENT_FORMS)};
+    const size_t rows = SIZE - 1 - rng_below(generator, SIZE / 4);
+    scalar *a = junk((size_t)4 * SIZE, sizeof *a), *b = a + SIZE, *c = b + SIZE, *h = c + SIZE;
+    void *plan;
+    for (scalar *value = a; value < c; value++)
+        *value = scalar_draw(&curve->scalars, generator);
+    ref_complete_rows(&on->oracle->scalars, c, a, b, rows);
+    expect(table->open(&plan, LOG_N, &options, &on->why), &on->why);
+    expect(ref_quotient_check_plan(&on->oracle->scalars, table, plan, h,
+                                   &(row_values){{a, b, c}, rows, a + rows, 1}, options.form, LOG_N,
+                                   1, &on->why),
+           &on->why);
+    table->close(plan);
+    free(a);
 }
 
 // Wires that lie far apart get the exponents that they would have side by side.
