@@ -46,7 +46,7 @@ static size_t grow_by_turns(size_t bytes, bool has_timer, bool has_huge_pages) {
 }
 
 void crowd_extents(rng *generator) {
-    CHECK(grow_by_turns(SHORT_TURN << rng_below(generator, 3), true, true) < 20);
+    CHECK(grow_by_turns((size_t)SHORT_TURN << rng_below(generator, 3), true, true) < 20);
     CHECK(slab_tick(pool) && collapsed_bytes == 0);
     const size_t preferred_at_once = preferred_bytes;
     slab_tick(pool);
