@@ -176,6 +176,20 @@ Test(slab, a_child_that_inherits_the_lock_free_keeps_the_pool) {
     cr_assert_eq(slab_allocate(heap, 100000), run);
 }
 
+Test(slab, a_child_does_not_wait_for_a_visitor_to_the_commons) {
+    slab_heap *second = heap_acquire(pool), *inherited = pool->commons;
+    void *borrowed = slab_allocate(second, 100);
+    cr_assert(heap_try_visit(inherited));
+    fork_lock_prepare(&pool->lock);
+    pool_in_child(pool);
+    cr_assert_null(pool->commons);
+    cr_assert_eq(slab_of(pool, slab_allocate(second, 1000))->owner, second);
+    slab_free(second, borrowed);
+    slab_heap *newcomer = heap_acquire(pool),
+              *lender = slab_of(pool, slab_allocate(newcomer, 100))->owner;
+    cr_assert(lender == pool->commons && lender != inherited);
+}
+
 static size_t huge_page_requests;
 
 static void count_huge_page_request(void *start, size_t bytes) {

@@ -16,9 +16,11 @@ static size_t borrow(slab_heap *lender, size_t size_class, void **end, size_t wa
 }
 
 size_t borrow_from_commons(slab_pool *pool, size_t size_class, void **end, size_t wanted) {
-    for (unsigned tries = 0; tries < COMMONS_TRIES; tries++, sched_yield())
-        if (heap_try_visit(pool->commons))
-            return borrow(pool->commons, size_class, end, wanted);
+    slab_heap *commons;
+    for (unsigned tries = 0; tries < COMMONS_TRIES && (commons = pool->commons);
+         tries++, sched_yield())
+        if (heap_try_visit(commons))
+            return borrow(commons, size_class, end, wanted);
     return 0;
 }
 

@@ -50,8 +50,9 @@ static void recover_from_fork(void *guarded, bool torn) {
     make_lock_spin(pool);
     if (torn)
         forget_free_units(pool);
-    // A thread that the child does not have may have been visiting one.
+    // A thread that the child does not have may have been visiting any of these.
     pool->orphans = NULL;
+    pool->commons = NULL;
     pool->threads = 1;
     pool->last_adopted_class = CLASS_COUNT - 1;
     pool->released_units = 0;
