@@ -1,9 +1,7 @@
 // The clauses about threads, forks and growth. A lock around the ledger would hide races, so here
 // each block carries its own size and pattern, and whoever frees it checks them.
-#include <poll.h>
 #include <pthread.h>
 #include <sched.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
@@ -12,8 +10,15 @@
 
 #include "base/rng.h"
 #include "ref/alloc/contract.h"
+#include "ref/alloc/watched_child.h"
 
-enum { THREADS = 4, SLOTS = 2048, SIZE_MOST = 1024, FORK_WAITS = 3000, PROGRESS_EVERY = 256 };
+enum {
+    THREADS = 4,
+    SLOTS = 2048,
+    SIZE_MOST = 1024,
+    CHILD_PATIENCE_MS = 3000,
+    PROGRESS_EVERY = 256
+};
 
 typedef struct {
     contract_run *run;
@@ -37,6 +42,7 @@ static void begin(contract_run *run, const char *doing) {
 
 // Seldom, since threads that all wrote to one place would take turns there.
 static void show_progress(uint64_t count) {
+    watched_child_pulse();
     if (count % PROGRESS_EVERY == 0 && !stage.endless)
         stage.run->progress(stage.run->context);
 }
@@ -250,15 +256,20 @@ static void *burst_until_stopped(void *unused) {
 
 enum { CHILD_FAULT = 1, CHILD_REFUSED };
 
-// Waits are counted, and not timed, so that being stopped or starved does not use them up.
-static void judge_child(pid_t child, int number) {
-    int ending = 0, waits = 0;
-    while (waitpid(child, &ending, WNOHANG) == 0 && waits++ < FORK_WAITS)
-        poll(NULL, 0, 1);
-    if (waits > FORK_WAITS) {
-        kill(child, SIGKILL);
-        waitpid(child, &ending, 0);
-    }
+static void allocate_in_child(void *number) {
+    // The parent's own failure, if it has just had one, is not the child's.
+    stage.failed = false;
+    rng generator = rng_stream(stage.run->seed, THREADS + (uint64_t) * (int *)number - 1);
+    burst(&generator);
+    churn(&generator, 0, SLOTS, 500);
+    _exit(!stage.failed ? 0 : stage.run->refused ? CHILD_REFUSED : CHILD_FAULT);
+}
+
+static void judge_child(int number) {
+    const int ending = watched_child_run(&(watched_child){
+        allocate_in_child, &number, CHILD_PATIENCE_MS, stage.run->progress, stage.run->context});
+    if (ending == CHILD_NOT_STARTED)
+        report_lack_of_memory("cannot fork");
     bool refused = WIFEXITED(ending) && WEXITSTATUS(ending) == CHILD_REFUSED;
     if (ending == 0 || atomic_exchange(&stage.failed, true))
         return;
@@ -266,10 +277,10 @@ static void judge_child(pid_t child, int number) {
     reason_set(&stage.run->why,
                "after fork %d, while other threads were allocating, malloc or free %s in the child",
                number,
-               refused               ? "gave NULL"
-               : waits > FORK_WAITS  ? "hung"
-               : WIFSIGNALED(ending) ? "crashed"
-                                     : "went wrong");
+               refused                ? "gave NULL"
+               : ending == CHILD_HUNG ? "hung"
+               : WIFSIGNALED(ending)  ? "crashed"
+                                      : "went wrong");
 }
 
 status contract_fork(contract_run *run) {
@@ -280,22 +291,8 @@ status contract_fork(contract_run *run) {
     stage.endless = true;
     pthread_t threads[2];
     size_t started = start_threads(threads, COUNT_OF(threads), burst_until_stopped);
-    for (int i = 0; i < 60 && !stage.failed; i++) {
-        pid_t child = fork();
-        if (child == 0) {
-            // The parent's own failure, if it has just had one, is not the child's.
-            stage.failed = false;
-            rng generator = rng_stream(run->seed, THREADS + (uint64_t)i);
-            burst(&generator);
-            churn(&generator, 0, SLOTS, 500);
-            _exit(!stage.failed ? 0 : run->refused ? CHILD_REFUSED : CHILD_FAULT);
-        }
-        if (child < 0)
-            report_lack_of_memory("cannot fork");
-        else
-            judge_child(child, i + 1);
-        run->progress(run->context);
-    }
+    for (int number = 1; number <= 60 && !stage.failed; number++)
+        judge_child(number);
     stage.stop = true;
     join_threads(threads, started);
     return end();

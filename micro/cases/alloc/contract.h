@@ -34,6 +34,7 @@ enum { RELIES_ON_REALLOC = 1, RELIES_ON_THREADS = 2, RELIES_ON_EVERY_ENTRY = 4 }
     X("long-lifetime", lifetime, false)                                                            \
     X("long-pairs", pairs, false)                                                                  \
     X("long-mixture", mixture, false)                                                              \
+    X("long-churn", churn, false)                                                                  \
     X("long-limits", limits, false)                                                                \
     X("long-counts", counts, false)                                                                \
     X("long-bytes", bytes, false)                                                                  \

@@ -3,5 +3,5 @@
 
 void model_edges(void), model_lifetime(void);
 void model_pairs(void), model_limits(void), model_mixture(void), model_idle(void);
-void model_counts(void), model_bytes(void);
+void model_churn(void), model_counts(void), model_bytes(void);
 void model_races(void), model_threads(void), model_forks(void);

@@ -1,11 +1,7 @@
 // The clauses in which threads race, crowd or come and go.
-#include <errno.h>
-#include <semaphore.h>
-#include <unistd.h>
-
 #include "base/numbers.h"
 #include "cases/alloc/model/clauses.h"
-#include "cases/alloc/model/cohort.h"
+#include "cases/alloc/model/mixture.h"
 #include "cases/alloc/model/places.h"
 #include "cases/alloc/model/race.h"
 #include "cases/alloc/model/trial.h"
@@ -95,27 +91,54 @@ static bool race_if_near_a_power(uint32_t number, rng *generator) {
     return true;
 }
 
-static void *stay_idle(void *started) {
-    trial.table->free(trial.table->malloc(40));
-    sem_post(started);
-    while (pause() == -1) {
+enum { KEEPSAKES = 4, CROWD_SLOTS = MIXTURE_SLOTS + KEEPSAKES * CROWD_MAX };
+
+// What a thread of the crowd holds for as long as it lives.
+static void take_keepsakes(void *number) {
+    const uint32_t first = MIXTURE_SLOTS + KEEPSAKES * *(uint32_t *)number;
+    for (uint32_t slot = first; slot < first + KEEPSAKES; slot++) {
+        const uint64_t luck = rng_mix(trial.record->seed + slot);
+        const size_t least = (size_t)8 << luck % 14, size = least + luck / 16 % least;
+        trial_doing("malloc(%zu) on the last of %u threads that stay alive", size,
+                    *(uint32_t *)number);
+        book_call((alloc_call){CALL_MALLOC, 0, size}, slot);
     }
-    return NULL;
 }
 
-// Where an exited thread's number is reused, only threads that stay alive make the numbers large.
-static void gather_idle_threads(void *unused) {
+static void live_in_every_band(rng *generator) {
+    enum { STEPS = 1500 };
+    life_range range = trial_range();
+    range.allows[INTERLUDE] &= ~(1U << FORK);
+    for (unsigned band = 0; band < TO_40M; band++) {
+        range.allows[SIZE] = 1U << band;
+        mixture_run(&range, generator, STEPS);
+    }
+}
+
+// An allocator may divide a budget by the number of threads. And where an exited thread's number is
+// reused, only threads that stay alive make the numbers large.
+static void gather_crowd(void *unused) {
     (void)unused;
     rng generator = trial_stream(2);
-    sem_t started;
-    sem_init(&started, 0, 0);
-    for (uint32_t number = 1; number < RACE_THREADS_MAX; number++) {
+    clocks_take_over();
+    places_pin(0);
+    book_open(CROWD_SLOTS, 64);
+    for (uint32_t number = 1; number <= CROWD_MAX - 2; number++) {
         race_if_near_a_power(number, &generator);
-        trial_doing("malloc(40) and free on each of %u threads that stay alive", number);
-        start_thread(stay_idle, &started);
-        TEMP_FAILURE_RETRY(sem_wait(&started));
-        trial_progress();
+        places_add_to_crowd(take_keepsakes, &number);
+        if (number == CROWD_MAX - 2 || number == 70 || number == 270)
+            live_in_every_band(&generator);
     }
+    const life_range whole = trial_range();
+    mixture_roam(&whole, &generator, 16, 1000);
+    trial_doing("the exit of %d threads at once", CROWD_MAX - 2);
+    places_dismiss_crowd();
+    live_in_every_band(&generator);
+    trial_doing("the frees of blocks whose %d threads have exited", CROWD_MAX - 2);
+    for (uint32_t slot = MIXTURE_SLOTS; slot < CROWD_SLOTS; slot++)
+        book_call((alloc_call){CALL_FREE}, slot);
+    live_in_every_band(&generator);
+    mixture_finish();
 }
 
 // One thread after another, while the main thread and its blocks stay.
@@ -155,12 +178,12 @@ static void outlive_threads(void *unused) {
 }
 
 void model_threads(void) {
-    static const unsigned crowds[][2] = {{70, 1000}, {270, 250}, {RACE_THREADS_MAX, 64}};
+    static const unsigned crowds[][2] = {{70, 1000}, {270, 250}, {CROWD_MAX, 64}};
     rng generator = trial_stream(1);
     delays_install();
     trial_require(trial_apart(outlive_threads, NULL, 0));
-    trial_need_memory((size_t)RACE_THREADS_MAX << 19, "a crowd of threads");
-    trial_require(trial_apart(gather_idle_threads, NULL, 0));
+    trial_need_memory((size_t)CROWD_MAX << 20, "a crowd of threads");
+    trial_require(trial_apart(gather_crowd, NULL, 0));
     for (size_t i = 0; i < COUNT_OF(crowds); i++) {
         race_scene scene = small_blocks_scene(&generator, crowds[i][0], crowds[i][1]);
         trial_require(trial_apart(run_scene, &scene, 0));

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/check.h"
 #include "cases/alloc/model/trial.h"
 
 typedef struct {
@@ -21,7 +22,8 @@ static struct member {
     pthread_t thread;
     sem_t turn, done;
     errand next;
-} members[2];
+} members[CROWD_MAX];
+static unsigned member_count = 2;
 
 static pthread_key_t exit_key;
 
@@ -45,7 +47,7 @@ pthread_t start_thread(void *task(void *), void *context) {
 
 static void *serve(void *opaque) {
     struct member *own = opaque;
-    while (TEMP_FAILURE_RETRY(sem_wait(&own->turn)) == 0) {
+    while (TEMP_FAILURE_RETRY(sem_wait(&own->turn)) == 0 && own->next.task) {
         own->next.task(own->next.context);
         sem_post(&own->done);
     }
@@ -79,26 +81,42 @@ static void *run_once(void *opaque) {
     return NULL;
 }
 
+static void run_on_member(struct member *own, errand next) {
+    if (own->process != getpid()) {
+        own->process = getpid();
+        sem_init(&own->turn, 0, 0);
+        sem_init(&own->done, 0, 0);
+        own->thread = start_thread(serve, own);
+    }
+    own->next = next;
+    sem_post(&own->turn);
+    TEMP_FAILURE_RETRY(sem_wait(&own->done));
+}
+
 void place_run(place where, void task(void *), void *context, uint64_t luck) {
     // A thread whose first call is in the last round ends before any allocator can learn of that.
     unsigned rounds = PTHREAD_DESTRUCTOR_ITERATIONS - (where == EXITING_UNUSED);
     errand next = {task, context, where, (unsigned)(luck % rounds)};
-    if (where <= MAIN_THREAD) {
+    if (where <= MAIN_THREAD)
         task(context);
-    } else if (where >= NEW_THREAD) {
+    else if (where >= NEW_THREAD)
         pthread_join(start_thread(run_once, &next), NULL);
-    } else {
-        struct member *own = &members[where - THREAD_1];
-        if (own->process != getpid()) {
-            own->process = getpid();
-            sem_init(&own->turn, 0, 0);
-            sem_init(&own->done, 0, 0);
-            own->thread = start_thread(serve, own);
-        }
-        own->next = next;
+    else
+        run_on_member(&members[luck % (member_count / 2) * 2 + where - THREAD_1], next);
+}
+
+void places_add_to_crowd(void task(void *), void *context) {
+    CHECK(member_count < CROWD_MAX);
+    run_on_member(&members[member_count++], (errand){task, context});
+}
+
+void places_dismiss_crowd(void) {
+    for (struct member *own = members + 2; own < members + member_count; own++) {
+        own->next.task = NULL;
         sem_post(&own->turn);
-        TEMP_FAILURE_RETRY(sem_wait(&own->done));
     }
+    for (; member_count > 2; members[member_count].process = 0)
+        pthread_join(members[--member_count].thread, NULL);
 }
 
 void places_unpin(void) {
@@ -118,7 +136,7 @@ void places_pin(uint64_t luck) {
     CPU_ZERO(&chosen);
     CPU_SET((size_t)cpu, &chosen);
     sched_setaffinity(0, sizeof chosen, &chosen);
-    for (size_t i = 0; i < COUNT_OF(members); i++)
+    for (size_t i = 0; i < member_count; i++)
         if (members[i].process == getpid())
             pthread_setaffinity_np(members[i].thread, sizeof chosen, &chosen);
 }

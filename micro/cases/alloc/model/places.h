@@ -6,8 +6,14 @@
 #include "cases/alloc/model/life.h"
 
 // Runs the task there and waits for it. The caller counts as the main thread. `luck` chooses the
-// round of destructors for an exiting thread.
+// round of destructors for an exiting thread, and which two of a crowd are threads 1 and 2.
 void place_run(place where, void task(void *), void *context, uint64_t luck);
+
+enum { CROWD_MAX = 1100 };
+// Starts one more thread that lasts, beside those two, and runs the task there.
+void places_add_to_crowd(void task(void *), void *context);
+// They all exit at once.
+void places_dismiss_crowd(void);
 
 // Moves these threads to one CPU, where turns pass fastest: this one if `luck` is 0.
 void places_pin(uint64_t luck);

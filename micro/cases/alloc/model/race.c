@@ -11,6 +11,7 @@
 #include "cases/alloc/model/places.h"
 #include "cases/alloc/model/trial.h"
 #include "ref/alloc/clocks.h"
+#include "ref/alloc/watched_child.h"
 
 enum { SHELF_MAX = 1024, TAG_BYTES = 8 };
 
@@ -29,7 +30,7 @@ typedef struct {
 } racer;
 
 static const race_scene *scene;
-static racer racers[RACE_THREADS_MAX];
+static racer racers[CROWD_MAX];
 static atomic_bool over;
 static pthread_barrier_t all_alive;
 static struct {
@@ -70,6 +71,7 @@ static void obtain(tagged_block *block, alloc_call call, uint64_t tag) {
         stpcpy(stpcpy(text + strlen(text), " "), fault);
         block->start ? trial_fail("%s", text) : trial_refused(size, text);
     }
+    watched_child_pulse();
     block->size = size;
     block->tag = tag;
     write_tags(block);

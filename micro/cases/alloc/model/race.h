@@ -5,7 +5,7 @@
 #include "cases/alloc/model/life.h"
 #include "ref/alloc/delays.h"
 
-enum { RACE_KINDS = 2, RACE_THREADS_MAX = 1100, BURST_MAX = 2048 };
+enum { RACE_KINDS = 2, BURST_MAX = 2048 };
 
 typedef enum {
     OWN_BLOCKS, // each thread frees what it allocated

@@ -1,9 +1,7 @@
 #include "cases/alloc/model/trial.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <malloc.h>
-#include <poll.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdatomic.h>
@@ -18,6 +16,7 @@
 #include "cases/alloc/allocators.h"
 #include "cases/alloc/model/places.h"
 #include "cases/memory_limits.h"
+#include "ref/alloc/watched_child.h"
 
 struct trial trial;
 static pid_t root;
@@ -97,6 +96,7 @@ void trial_check_pace(void) {
 }
 
 void trial_progress(void) {
+    watched_child_pulse();
     if (trial.job)
         assay_progress(trial.job);
 }
@@ -105,42 +105,21 @@ rng trial_stream(uint64_t stream) {
     return rng_stream(trial.record->seed, stream);
 }
 
-// Waits are counted, and not timed, so that being stopped or starved does not use them up.
-static bool ends_within(int lifeline, int patience_ms) {
-    enum { WAIT_MS = 10 };
-    for (int waits = 0; waits < patience_ms / WAIT_MS; trial_progress()) {
-        int ready = poll(&(struct pollfd){lifeline, POLLIN, 0}, 1, WAIT_MS);
-        if (ready > 0)
-            return true;
-        waits += ready == 0;
-    }
-    return false;
+static void show_progress(void *unused) {
+    (void)unused;
+    trial_progress();
 }
 
-// Gives -1 for a child that hung.
 static int run_child(void task(void *), void *context, int patience_ms) {
-    int lifeline[2], ending = 0;
-    pid_t child = pipe(lifeline) == 0 ? fork() : -1;
-    if (child < 0)
+    int ending = watched_child_run(&(watched_child){task, context, patience_ms, show_progress});
+    if (ending == CHILD_NOT_STARTED)
         trial_skip("cannot start a process");
-    if (child == 0) {
-        prctl(PR_SET_PDEATHSIG, SIGKILL);
-        task(context);
-        _exit(0);
-    }
-    close(lifeline[1]);
-    bool hung = patience_ms > 0 && !ends_within(lifeline[0], patience_ms);
-    if (hung)
-        kill(child, SIGKILL);
-    close(lifeline[0]);
-    TEMP_FAILURE_RETRY(waitpid(child, &ending, 0));
-    trial_progress();
-    return hung ? -1 : ending;
+    return ending;
 }
 
 int trial_apart(void task(void *), void *context, int patience_ms) {
     int ending = run_child(task, context, patience_ms);
-    if (ending == -1)
+    if (ending == CHILD_HUNG)
         trial_fail("the child of a fork hung");
     return ending;
 }

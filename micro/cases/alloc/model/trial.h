@@ -49,7 +49,7 @@ void trial_judge_growth(const repeated_work *work);
 void trial_check_pace(void);
 
 // Runs the task in a child process, and gives its wait status, which is 0 if it passed. With
-// `patience_ms`, a child that takes longer has hung.
+// `patience_ms`, a child that shows no progress for so long has hung.
 int trial_apart(void task(void *), void *context, int patience_ms);
 // Unless the status is 0, ends this process in the way that the child ended.
 void trial_require(int ending);

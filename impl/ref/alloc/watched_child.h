@@ -1,0 +1,17 @@
+// Runs a task in a fork's child, and tells a child that has hung from one that is only slow.
+#pragma once
+
+typedef struct {
+    void (*task)(void *context);
+    void *context;
+    int patience_ms;                  // without a pulse; 0 to wait for ever
+    void (*progress)(void *listener); // called in the parent, until the child ends
+    void *listener;
+} watched_child;
+
+enum { CHILD_HUNG = -1, CHILD_NOT_STARTED = -2 };
+
+// Gives one of those, or the child's wait status.
+int watched_child_run(const watched_child *child);
+// For the task, whenever a call returns. Outside a child with a patience it does nothing.
+void watched_child_pulse(void);

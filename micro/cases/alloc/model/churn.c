@@ -1,0 +1,154 @@
+// Many blocks of a few kinds, replaced one at a time at random. A cohort's blocks come and go
+// together, but these leave the heap in fragments, and keep missing the allocator's caches.
+#include "base/clock.h"
+#include "base/numbers.h"
+#include "cases/alloc/model/clauses.h"
+#include "cases/alloc/model/cohort.h"
+#include "cases/alloc/model/places.h"
+#include "cases/alloc/model/trial.h"
+#include "ref/alloc/clocks.h"
+
+enum { KINDS = 3, SLOTS_MAX = 1 << 13, LIVE_BYTES_MAX = 512 << 20 };
+
+typedef struct {
+    life kinds[KINDS]; // the first also gives the threads and the interlude
+    uint32_t slots;
+    size_t steps;
+    uint64_t cpu_ns; // after which it stops early
+} churn_scene;
+
+typedef struct {
+    const churn_scene *scene;
+    rng generator;
+    size_t spent;
+    uint8_t kind_of[SLOTS_MAX];
+} churn;
+
+static size_t largest_block(const life *kind) {
+    return life_bytes(kind) / kind->count;
+}
+
+// A call that may clear or copy its block counts for several steps.
+static void make_call(churn *run, alloc_call call, uint32_t slot) {
+    enum { BYTES_A_STEP = 16 << 10 };
+    const bool touches_all =
+        call.kind == CALL_CALLOC || call.kind == CALL_REALLOC || call.kind == CALL_REALLOCARRAY;
+    run->spent += 1 + (touches_all ? min_size(call_bytes(call), LIVE_BYTES_MAX) / BYTES_A_STEP : 0);
+    book_call(call, slot);
+}
+
+static void resize_block(churn *run, uint32_t slot, const life *kind) {
+    const feature which =
+        kind->has[RESIZE_AGAIN] != KEPT && rng_below(&run->generator, 2) ? RESIZE_AGAIN : RESIZE;
+    const size_t size = book.blocks[slot].size;
+    make_call(
+        run,
+        life_resize(kind, which,
+                    2 * size < largest_block(kind) ? size : life_block_size(kind, &run->generator)),
+        slot);
+}
+
+// The share of slots that are full drifts towards one that is drawn for the tide.
+static void take_tide(void *opaque) {
+    churn *run = opaque;
+    const churn_scene *scene = run->scene;
+    const uint32_t eighths_full = 1 + rng_below(&run->generator, 8);
+    for (size_t end = run->spent + scene->slots + 64; run->spent < end;) {
+        const uint32_t slot = rng_below(&run->generator, scene->slots);
+        const life *kind = &scene->kinds[run->kind_of[slot]];
+        const bool is_wanted = rng_below(&run->generator, 8) < eighths_full;
+        const ledger_block *block = &book.blocks[slot];
+        if (block->start && is_wanted && kind->has[RESIZE] != KEPT &&
+            rng_below(&run->generator, 2)) {
+            resize_block(run, slot, kind);
+            continue;
+        }
+        if (block->start)
+            make_call(run, life_death(kind, block->size), slot);
+        if (!is_wanted)
+            continue;
+        kind = &scene->kinds[run->kind_of[slot] = (uint8_t)rng_below(&run->generator, KINDS)];
+        make_call(run, life_birth(kind, life_block_size(kind, &run->generator)), slot);
+    }
+}
+
+static void describe_scene(const churn_scene *scene) {
+    char calls[KINDS][CALL_TEXT_SIZE];
+    bool resizes = false;
+    for (size_t i = 0; i < KINDS; i++) {
+        alloc_call_spell(calls[i], life_birth(&scene->kinds[i], scene->kinds[i].size));
+        resizes |= scene->kinds[i].has[RESIZE] != KEPT;
+    }
+    trial_doing("the random replacement%s of %u blocks like %s, %s and %s",
+                resizes ? " and realloc" : "", scene->slots, calls[0], calls[1], calls[2]);
+}
+
+static void run_scene(void *opaque) {
+    const churn_scene *scene = opaque;
+    const life *lead = &scene->kinds[0];
+    churn run = {scene, rng_stream(lead->seed, FEATURES)};
+    describe_scene(scene);
+    places_pin(0);
+    book_open(scene->slots, 16);
+    book.samples = 0;
+    while (run.spent < scene->steps && clock_cpu_ns() < scene->cpu_ns) {
+        const uint64_t luck = rng_next(&run.generator);
+        place_run(lead->has[luck % 2 ? BORN_ON : DIES_ON], take_tide, &run, luck / 2);
+        if (lead->has[INTERLUDE] == TRIM)
+            trial.trim(0);
+        if (lead->has[INTERLUDE] == CLOCK_LEAP)
+            clocks_leap(luck / 2);
+    }
+    book_check_all();
+}
+
+static churn_scene draw_scene(const life_range *range, rng *generator, uint32_t slots) {
+    churn_scene scene = {.slots = slots};
+    for (life *kind = scene.kinds; kind < scene.kinds + KINDS; kind++) {
+        *kind = life_draw(range, generator);
+        scene.slots = (uint32_t)min_size(scene.slots, LIVE_BYTES_MAX / largest_block(kind));
+    }
+    return scene;
+}
+
+static void churn_briefly(const life_range *whole, rng *generator, unsigned band) {
+    enum { STEPS = 3000, STEPS_A_SLOT = 6, CPU_NS = 100000000 };
+    life_range range = *whole;
+    range.allows[SIZE] = 1U << band | (rng_below(generator, 2) ? 1U << band >> 1 : 0);
+    if (rng_below(generator, 2))
+        range.allows[BORN_ON] = range.allows[DIES_ON] = 1 << MAIN_THREAD;
+    churn_scene scene = draw_scene(&range, generator, SLOTS_MAX >> rng_below(generator, 10));
+    scene.steps = STEPS + STEPS_A_SLOT * scene.slots;
+    scene.cpu_ns = CPU_NS;
+    trial_require(trial_apart(run_scene, &scene, 0));
+}
+
+// Until what happens at one free in two, such as an eviction from a cache, has happened 2^16 times.
+static void churn_for_long(const life_range *whole, rng *generator, unsigned band) {
+    enum { STEPS = 5 << 16, SLOTS = 256, CPU_NS = 1500000000 };
+    life_range range = *whole;
+    range.allows[SIZE] = 1U << band;
+    range.allows[SPREAD] = 1 << MANY_SIZES;
+    range.allows[BIRTH] = range.allows[ALIGNMENT] = range.allows[RESIZE] = range.allows[BORN_ON] =
+        range.allows[DIES_ON] = range.allows[INTERLUDE] = 1;
+    churn_scene scene = draw_scene(&range, generator, SLOTS);
+    scene.steps = STEPS;
+    scene.cpu_ns = CPU_NS;
+    trial_require(trial_apart(run_scene, &scene, 0));
+}
+
+void model_churn(void) {
+    enum { ROUNDS = 20 };
+    rng generator = trial_stream(0);
+    life_range range = trial_range();
+    range.allows[ALIGNMENT] &= ~(1U << AT_64M);
+    range.allows[DEATH] &= ~(1U << RESIZED_TO_NOTHING);
+    range.allows[INTERLUDE] &= 1 << NO_INTERLUDE | 1 << TRIM | 1 << CLOCK_LEAP;
+    range.allows[NUMBER] = range.allows[ORDER] = range.allows[ENDING] = 1;
+    trial_need_memory((size_t)2 * LIVE_BYTES_MAX, "a heap in fragments");
+    clocks_take_over();
+    for (unsigned scene = 0; scene < ROUNDS * NO_BYTES; scene++)
+        churn_briefly(&range, &generator, scene % NO_BYTES);
+    for (unsigned band = TO_1K; band < NO_BYTES; band++)
+        churn_for_long(&range, &generator, band);
+}
