@@ -127,7 +127,9 @@ static enum CXChildVisitResult visit_code(CXCursor node, CXCursor parent, CXClie
     if (kind == CXCursor_BinaryOperator || kind == CXCursor_CompoundAssignOperator)
         add_operator(in, node);
     const span whole = span_of(in, node);
-    if (!does_something(node) || whole.end == 0 || in->text[whole.end] != ';')
+    // A statement inside a macro seems to be the whole macro, as its parent does.
+    if (!does_something(node) || whole.end == 0 || in->text[whole.end] != ';' ||
+        span_of(in, parent).start == whole.start)
         return CXChildVisit_Recurse;
     // A loop's other children are its start, its condition and its step.
     const enum CXCursorKind above = clang_getCursorKind(parent);
