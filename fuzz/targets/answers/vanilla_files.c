@@ -93,6 +93,7 @@ static void try_porep(vanilla_form form, rng *generator) {
         {FORM_BARE, "\"ticket\"", "\"seed\"", "seed comes twice"},
         {FORM_BARE, "\"leaf\"", "\"leaves\"", "challenge 0: the field leaf is missing"},
         {FORM_BARE, "\"index\":", "\"index\":1", "a path has the index"},
+        {FORM_BARE, "\"index\":", "\"index\":2,\"x\":", "the index 2 among 2 nodes"},
         {FORM_BARE, "\"node\":", "\"node\":18446744073709551616,\"x\":", "a whole number"},
         {FORM_BARE, "\"seed\":[", "\"seed\":[256,", "a number from 0 to 255"},
         {FORM_BARE, "\"seed\":[", "\"seed\":[255,", "expected ']'"},
@@ -179,6 +180,25 @@ static void try_long_base64(rng *generator) {
     free(bytes);
 }
 
+static void try_short_base64(void) {
+    static const char *const strings[][2] = {
+        {"\"QUJD\"", "ABC"}, {"\"QUI=\"", "AB"}, {"\"QQ==\"", "A"}, {"\"\"", ""},    {"\"QUJDR\""},
+        {"\"Q\""},           {"\"Q===\""},       {"\"====\""},      {"\"QQ==QUJD\""}};
+    for (size_t i = 0; i < COUNT_OF(strings); i++) {
+        const char *text = strings[i][0], *bytes = strings[i][1];
+        cursor read = {0};
+        reason why;
+        codec in = codec_reader(true, "it", (cursor){(const uint8_t *)text, strlen(text)}, &why);
+        codec_base64(&in, &read);
+        if (bytes)
+            CHECK(codec_finish(&in) == STATUS_OK && read.left == strlen(bytes) &&
+                  memcmp(read.at, bytes, read.left) == 0);
+        else
+            expect_refused(codec_finish(&in), STATUS_BAD_INPUT, "not whole base64", &why);
+        free((void *)read.at);
+    }
+}
+
 // The first WindowPoSt counts its challenges from the first partition, even where that is left out.
 static void try_later_partition(void) {
     const filecoin_shape shape = filecoin_shape_of(KIND_WINDOW_POST, SECTOR_2KIB);
@@ -203,6 +223,7 @@ void read_vanilla(size_t which, rng *generator) {
     if (which % 3 == 2) {
         try_lists();
         try_long_base64(generator);
+        try_short_base64();
         try_later_partition();
     } else {
         try_porep((vanilla_form)(which % 3), generator);

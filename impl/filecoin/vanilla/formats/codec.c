@@ -362,10 +362,13 @@ static void decode_base64(codec *io, cursor *bytes, cursor text) {
     size_t padding = 0;
     while (padding < min_size(text.left, 2) && text.at[text.left - 1 - padding] == '=')
         padding++;
+    // libcrypto would read padding elsewhere as zeros.
+    const bool is_misplaced = memchr(text.at, '=', text.left - padding) != NULL;
     while (text.left > 0) {
         const size_t part = min_size(text.left, (size_t)4 * BASE64_GROUPS_AT_ONCE);
-        if (part % 4 != 0 || EVP_DecodeBlock(to + bytes->left, cursor_take(&text, part),
-                                             (int)part) != (int)(part / 4 * 3)) {
+        if (is_misplaced || part % 4 != 0 ||
+            EVP_DecodeBlock(to + bytes->left, cursor_take(&text, part), (int)part) !=
+                (int)(part / 4 * 3)) {
             codec_refuse(io, "a string in %s is not whole base64", field_of(io));
             return;
         }
