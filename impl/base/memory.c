@@ -81,11 +81,14 @@ status memory_open(memory_block *block, const char *purpose, reason *why) {
         return STATUS_NO_MEMORY;
     *block = (memory_block){bytes < HUGE_PAGE_BYTES ? pages_map(bytes, 0) : pages_map_huge(bytes),
                             0, bytes};
-    return block->start ? STATUS_OK : refuse(bytes, purpose, why);
+    if (!block->start)
+        return refuse(bytes, purpose, why);
+    poison(block->start + bytes, align_up(bytes, page_size()) - bytes);
+    return STATUS_OK;
 }
 
 void memory_close(memory_block block) {
     if (block.start)
-        unpoison(block.start, block.bytes);
+        unpoison(block.start, align_up(block.bytes, page_size()));
     pages_unmap(block.start, block.bytes);
 }

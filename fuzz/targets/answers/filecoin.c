@@ -23,6 +23,10 @@ void hash_as_upstream(size_t which, rng *generator) {
         for (size_t i = 0; i < POSEIDON_ARITY_MAX; i++)
             jobs[job].values[i] = scalar_of(field, i);
     }
+    // The arities on either side of each step in neptune's table of partial rounds.
+    const unsigned rounds[][2] = {{3, 56}, {6, 56}, {7, 57}}, *step = rounds[which % 3];
+    poseidon_derive(&spec, field, step[0], 0);
+    CHECK(spec.partial_rounds == step[1]);
     poseidon_derive(&spec, field, known->arity, poseidon_tree_tag(known->arity));
     for (int all_wires = 0; all_wires < 2; all_wires++) {
         scalar hash;

@@ -14,4 +14,6 @@ answer_scene read_as_snarkjs, read_zkeys, read_json;                            
 answer_scene read_circom;                                                            // circom.c
 answer_scene read_recordings;                                                        // recordings.c
 answer_scene damage_vanilla;                                                         // damage.c
+answer_scene split_snap;                                                             // snap.c
+answer_scene hide_and_pair;                                                          // secrets.c
 answer_scene read_vanilla; // vanilla_files.c

@@ -7,6 +7,7 @@
 #include "alloc/heap/cache.h"
 #include "alloc/heap/mail.h"
 #include "alloc/heap/stash.h"
+#include "base/check.h"
 
 // The lock is a visitor's bit, and above it the number of the owner's holds.
 enum { VISITED = 1, HOLD = 2, SPINS = 2000 };
@@ -100,6 +101,7 @@ static void consider_timer(slab_heap *heap) {
 }
 
 void heap_let_go(slab_heap *heap) {
+    ASSERT(RELAXED(heap->lock) >= HOLD);
     consider_timer(heap);
     atomic_store_explicit(&heap->lock, RELAXED(heap->lock) - HOLD, memory_order_release);
 }

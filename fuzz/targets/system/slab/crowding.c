@@ -12,7 +12,8 @@ static void count_preferred(void *start, size_t bytes) {
 
 static void count_collapsed(void *start, size_t bytes) {
     collapsed_bytes += bytes;
-    kernel_pages.collapse(start, bytes);
+    if (collapsed_bytes <= TOTAL_BYTES)
+        kernel_pages.collapse(start, bytes);
 }
 
 static void *take_turns(void *first) {
@@ -45,6 +46,20 @@ static size_t grow_by_turns(size_t bytes, bool has_timer, bool has_huge_pages) {
     return 100 * preferred_bytes / (pool->mapped_extents * EXTENT_BYTES);
 }
 
+// More than one tick should take on. The pool is one that counts.
+static void collapse_many(void) {
+    enum { EXTENTS = 80 };
+    const char *start = slab_allocate_aligned(heap, (size_t)EXTENTS * EXTENT_BYTES, EXTENT_BYTES);
+    CHECK(start);
+    for (const char *at = start; at < start + (size_t)EXTENTS * EXTENT_BYTES; at += EXTENT_BYTES)
+        map_area(&pool->map, at)->extents[unit_of(at) / EXTENT_UNITS] = EXTENT_CROWDED;
+    collapsed_bytes = 0;
+    slab_tick(pool);
+    CHECK(slab_tick(pool) && collapsed_bytes < (size_t)EXTENTS * EXTENT_BYTES);
+    slab_tick(pool);
+    CHECK(collapsed_bytes >= (size_t)EXTENTS * EXTENT_BYTES);
+}
+
 void crowd_extents(rng *generator) {
     CHECK(grow_by_turns((size_t)SHORT_TURN << rng_below(generator, 3), true, true) < 20);
     CHECK(slab_tick(pool) && collapsed_bytes == 0);
@@ -56,6 +71,7 @@ void crowd_extents(rng *generator) {
     slab_tick(pool);
     CHECK(collapsed_bytes == collapsed);
     slab_audit(pool);
+    collapse_many();
 
     CHECK(grow_by_turns(MIB, true, true) > 90);
     CHECK(grow_by_turns(SHORT_TURN, false, true) > 90);

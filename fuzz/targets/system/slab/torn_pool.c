@@ -30,6 +30,8 @@ void tear_pool(rng *generator) {
     slab_heap *heap = heap_acquire(pool);
     for (size_t i = 0; i < BLOCKS; i++)
         take_block(heap, i, generator);
+    const size_t mapped_extents = pool->mapped_extents;
+    CHECK(heap_acquire(pool) && heap_try_visit(pool->commons));
     pool->timer = TIMER_RUNNING;
     fork_lock_prepare(&pool->lock);
     if (is_torn) {
@@ -37,13 +39,16 @@ void tear_pool(rng *generator) {
         // It had marked everything as free, and not yet put that right.
         free_units_assign(&pool->map.lowest->free, unit_of(pool->map.first_extent),
                           unit_of(pool->map.first_extent) + EXTENT_UNITS, true);
+        pool->idle_units += EXTENT_UNITS;
+        pool->map.lowest = NULL;
     }
     // From here on this process stands for the child. Another handler may allocate before ours.
     pool->lock.parent = 0;
     if (one_in(generator, 2))
         slab_trim(pool, heap);
     pool_in_child(pool);
-    CHECK(pool->was_torn == is_torn && pool_timer(pool) != TIMER_RUNNING);
+    CHECK(pool->was_torn == is_torn && pool_timer(pool) != TIMER_RUNNING && !pool->commons);
+    CHECK(!is_torn || (pool->mapped_extents == mapped_extents && pool->idle_units == 0));
     for (size_t i = BLOCKS; i < COUNT_OF(blocks); i++)
         take_block(heap, i, generator);
     for (size_t i = 0; i < COUNT_OF(blocks); i++)
