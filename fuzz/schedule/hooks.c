@@ -3,9 +3,9 @@
 #include "schedule/hooks.h"
 
 #include <stdatomic.h>
-#include <string.h>
 
 #include "base/compiler.h"
+#include "ref/alloc/sparse.h"
 #include "schedule/scheduler.h"
 
 #define CALLER __builtin_return_address(0)
@@ -93,12 +93,12 @@ SAME_AS(__tsan_init, release);
 
 EXPORTED void *__tsan_memset(void *to, int byte, size_t count) {
     schedule_pass(&(schedule_point){"memset", CALLER, to});
-    return memset(to, byte, count);
+    return sparse_fill(to, byte, count);
 }
 
 EXPORTED void *__tsan_memmove(void *to, const void *from, size_t count) {
     schedule_pass(&(schedule_point){"a copy", CALLER, from});
-    return memmove(to, from, count);
+    return sparse_copy(to, from, count);
 }
 
 SAME_AS(__tsan_memmove, memcpy);

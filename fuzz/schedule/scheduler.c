@@ -211,10 +211,16 @@ static void stay_on_this_core(void) {
     sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){0});
 }
 
-void schedule_begin(const schedule_policy *policy) {
+void schedule_prepare(void) {
+    if (all.is_parent)
+        return;
     all.is_parent = pages_map(1, 0);
     CHECK(all.is_parent && madvise(all.is_parent, 1, MADV_WIPEONFORK) == 0);
     make_addresses_repeat();
+}
+
+void schedule_begin(const schedule_policy *policy) {
+    schedule_prepare();
     stay_on_this_core();
     all.policy = policy;
     CHECK(all.count == 0 && pthread_key_create(&all.exit_key, on_thread_exit) == 0);

@@ -34,6 +34,8 @@ typedef struct {
     size_t (*next_thread)(const schedule_point *stopped_at);
 } schedule_policy;
 
+// The part of the next that children can inherit. Nothing may be mapped between the two.
+void schedule_prepare(void);
 // Once in a process. The caller becomes thread 0.
 void schedule_begin(const schedule_policy *policy);
 // The caller runs freely again. The other threads never run again.

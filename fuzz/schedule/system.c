@@ -1,7 +1,6 @@
 #include "schedule/system.h"
 
 #include <sched.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -9,6 +8,7 @@
 #include "base/rng.h"
 #include "base/system/imports.h"
 #include "ref/alloc/clocks.h"
+#include "ref/alloc/sparse.h"
 #include "ref/alloc/wrappers.h"
 #include "schedule/scheduler.h"
 
@@ -62,20 +62,31 @@ static int core_number(void) {
 }
 
 // Each of these takes an address or a size first.
-#define FOR_EACH_PASSED(X) FOR_EACH_MAPPING_FUNCTION(X) X(memset) X(memcpy) X(memmove)
-
 static long around(const wrapped_call *call) {
     schedule_pass(&(schedule_point){call->name, call->site, (void *)call->arguments[0], true});
     return wrapped_call_make(call);
 }
 
-FOR_EACH_PASSED(DEFINE_WRAPPER)
+FOR_EACH_MAPPING_FUNCTION(DEFINE_WRAPPER)
+
+static void *fill(void *to, int value, size_t bytes) {
+    schedule_pass(&(schedule_point){"memset", __builtin_return_address(0), to, true});
+    return sparse_fill(to, value, bytes);
+}
+
+static void *copy(void *to, const void *from, size_t bytes) {
+    schedule_pass(&(schedule_point){"a copy", __builtin_return_address(0), to, true});
+    return sparse_copy(to, from, bytes);
+}
 
 void system_take_over(void) {
     static const redirection list[] = {{"sched_yield", give_way},
                                        {"getrandom", draw_bytes},
                                        {"sched_getcpu", core_number},
-                                       FOR_EACH_PASSED(LIST_WRAPPER)};
+                                       {"memset", fill},
+                                       {"memcpy", copy},
+                                       {"memmove", copy},
+                                       FOR_EACH_MAPPING_FUNCTION(LIST_WRAPPER)};
     clocks_redirect(read_clock, sleep_for);
     imports_redirect(list, COUNT_OF(list));
 }

@@ -34,6 +34,7 @@ void turns_prepare(const void *anchor) {
     turns.anchor = anchor;
     needs_fresh_process = follows_landmarks = true;
     step_bytes = sizeof(turn);
+    pthread_atfork(schedule_prepare, NULL, NULL);
 }
 
 static void read_step(void *step, choices *input) {

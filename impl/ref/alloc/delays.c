@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdatomic.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
@@ -43,17 +45,33 @@ static void on_timer(int number) {
         set_timer();
 }
 
-static void delay_by_chance(bool at_lock) {
-    if (own.settings.odds > 0 && !(at_lock && own.settings.spares_locks) &&
-        rng_below(&own.generator, own.settings.odds) == 0)
+static bool delay_by_chance(bool at_lock) {
+    const bool delays = own.settings.odds > 0 && !(at_lock && own.settings.spares_locks) &&
+                        rng_below(&own.generator, own.settings.odds) == 0;
+    if (delays)
         hold_up();
+    return delays;
 }
 
-// Only the locks' names begin with p.
 static long around(const wrapped_call *call) {
-    delay_by_chance(call->name[0] == 'p');
-    long result = wrapped_call_make(call);
-    delay_by_chance(call->name[0] == 'p');
+    enum { WAITS_MAX = 16 };
+    static atomic_uint mappings;
+    // Only the locks' names begin with p.
+    const bool at_lock = call->name[0] == 'p';
+    delay_by_chance(at_lock);
+    const long result = wrapped_call_make(call);
+    if (at_lock) {
+        delay_by_chance(true);
+        return result;
+    }
+    const unsigned before = mappings += strncmp(call->name, "mmap", 4) == 0;
+    const bool frees_addresses = !strcmp(call->name, "munmap") || !strcmp(call->name, "mremap");
+    // Another thread may be given those addresses while the allocator still has them on record.
+    if (delay_by_chance(false) && frees_addresses) {
+        for (int waits = 0; waits < WAITS_MAX && mappings == before; waits++)
+            hold_up();
+        hold_up();
+    }
     return result;
 }
 

@@ -88,7 +88,7 @@ status growth_judge(const repeated_work *work, reason *why) {
                             divide_up(work->live_bytes, 1024));
             slackening[i] = gain < earlier_gain.of[i] / 2 * 3 ? slackening[i] + 1 : 0;
             rising += slackening[i] < 2 && gain > (i == MAPPINGS ? 1 : work->noise_bytes) &&
-                      (double)gain * PURSUIT_SECONDS > (double)gauges[i].bound * seconds;
+                      (double)gain * PURSUIT_SECONDS > (double)(gauges[i].bound + room) * seconds;
             earlier_gain.of[i] = gain;
         }
         if (rising && memory_check(3 * earlier_gain.of[RESIDENT], "following the growth of memory",

@@ -13,6 +13,7 @@ enum { KINDS = 3, SLOTS_MAX = 1 << 13, LIVE_BYTES_MAX = 512 << 20 };
 typedef struct {
     life kinds[KINDS]; // the first also gives the threads and the interlude
     uint32_t slots;
+    bool combs; // at the start
     size_t steps;
     uint64_t cpu_ns; // after which it stops early
 } churn_scene;
@@ -48,6 +49,28 @@ static void resize_block(churn *run, uint32_t slot, const life *kind) {
         slot);
 }
 
+static void fill_slot(churn *run, uint32_t slot, uint32_t which) {
+    const life *kind = &run->scene->kinds[run->kind_of[slot] = (uint8_t)which];
+    make_call(run, life_birth(kind, life_block_size(kind, &run->generator)), slot);
+}
+
+static void empty_slot(churn *run, uint32_t slot) {
+    if (book.blocks[slot].start)
+        make_call(run, life_death(&run->scene->kinds[run->kind_of[slot]], book.blocks[slot].size),
+                  slot);
+}
+
+// Leaves many holes of one kind that cannot merge, and then asks for as many blocks of the next.
+static void comb(churn *run) {
+    const uint32_t slots = run->scene->slots, first = rng_below(&run->generator, KINDS);
+    for (uint32_t slot = 0; slot < slots; slot++)
+        fill_slot(run, slot, first);
+    for (uint32_t slot = 0; slot < slots; slot += 2)
+        empty_slot(run, slot);
+    for (uint32_t slot = 0; slot < slots; slot += 2)
+        fill_slot(run, slot, (first + 1) % KINDS);
+}
+
 // The share of slots that are full drifts towards one that is drawn for the tide.
 static void take_tide(void *opaque) {
     churn *run = opaque;
@@ -63,12 +86,9 @@ static void take_tide(void *opaque) {
             resize_block(run, slot, kind);
             continue;
         }
-        if (block->start)
-            make_call(run, life_death(kind, block->size), slot);
-        if (!is_wanted)
-            continue;
-        kind = &scene->kinds[run->kind_of[slot] = (uint8_t)rng_below(&run->generator, KINDS)];
-        make_call(run, life_birth(kind, life_block_size(kind, &run->generator)), slot);
+        empty_slot(run, slot);
+        if (is_wanted)
+            fill_slot(run, slot, rng_below(&run->generator, KINDS));
     }
 }
 
@@ -91,6 +111,8 @@ static void run_scene(void *opaque) {
     places_pin(0);
     book_open(scene->slots, 16);
     book.samples = 0;
+    if (scene->combs)
+        comb(&run);
     while (run.spent < scene->steps && clock_cpu_ns() < scene->cpu_ns) {
         const uint64_t luck = rng_next(&run.generator);
         place_run(lead->has[luck % 2 ? BORN_ON : DIES_ON], take_tide, &run, luck / 2);
@@ -102,23 +124,37 @@ static void run_scene(void *opaque) {
     book_check_all();
 }
 
-static churn_scene draw_scene(const life_range *range, rng *generator, uint32_t slots) {
-    churn_scene scene = {.slots = slots};
+// A larger block that is likely to share a size class or a free list with the other.
+static life sibling_of(life kind, rng *generator) {
+    kind.size += 1 + (kind.size >> (2 + rng_below(generator, 4)));
+    return kind;
+}
+
+static churn_scene draw_scene(const life_range *range, rng *generator, uint32_t slots, bool combs) {
+    churn_scene scene = {.slots = slots, .combs = combs};
     for (life *kind = scene.kinds; kind < scene.kinds + KINDS; kind++) {
-        *kind = life_draw(range, generator);
+        *kind = combs && kind > scene.kinds ? sibling_of(kind[-1], generator)
+                                            : life_draw(range, generator);
         scene.slots = (uint32_t)min_size(scene.slots, LIVE_BYTES_MAX / largest_block(kind));
     }
     return scene;
 }
 
-static void churn_briefly(const life_range *whole, rng *generator, unsigned band) {
-    enum { STEPS = 3000, STEPS_A_SLOT = 6, CPU_NS = 100000000 };
+static void churn_briefly(const life_range *whole, rng *generator, unsigned band, bool combs) {
+    enum { STEPS = 3000, STEPS_A_SLOT = 6, CPU_NS = 50000000, COMB_SLOTS = 1200 };
     life_range range = *whole;
     range.allows[SIZE] = 1U << band | (rng_below(generator, 2) ? 1U << band >> 1 : 0);
     if (rng_below(generator, 2))
         range.allows[BORN_ON] = range.allows[DIES_ON] = 1 << MAIN_THREAD;
-    churn_scene scene = draw_scene(&range, generator, SLOTS_MAX >> rng_below(generator, 10));
-    scene.steps = STEPS + STEPS_A_SLOT * scene.slots;
+    if (combs) {
+        range.allows[SIZE] = 1U << band;
+        range.allows[BIRTH] &= 1 << CALL_MALLOC | 1 << CALL_POSIX_MEMALIGN;
+        range.allows[ALIGNMENT] &= (1U << AT_2M) - 1;
+        range.allows[SPREAD] = range.allows[RESIZE] = 1;
+    }
+    churn_scene scene = draw_scene(
+        &range, generator, combs ? COMB_SLOTS : SLOTS_MAX >> rng_below(generator, 10), combs);
+    scene.steps = STEPS + (combs ? 0 : STEPS_A_SLOT * scene.slots);
     scene.cpu_ns = CPU_NS;
     trial_require(trial_apart(run_scene, &scene, 0));
 }
@@ -131,14 +167,14 @@ static void churn_for_long(const life_range *whole, rng *generator, unsigned ban
     range.allows[SPREAD] = 1 << MANY_SIZES;
     range.allows[BIRTH] = range.allows[ALIGNMENT] = range.allows[RESIZE] = range.allows[BORN_ON] =
         range.allows[DIES_ON] = range.allows[INTERLUDE] = 1;
-    churn_scene scene = draw_scene(&range, generator, SLOTS);
+    churn_scene scene = draw_scene(&range, generator, SLOTS, false);
     scene.steps = STEPS;
     scene.cpu_ns = CPU_NS;
     trial_require(trial_apart(run_scene, &scene, 0));
 }
 
 void model_churn(void) {
-    enum { ROUNDS = 20 };
+    enum { ROUNDS = 36 };
     rng generator = trial_stream(0);
     life_range range = trial_range();
     range.allows[ALIGNMENT] &= ~(1U << AT_64M);
@@ -148,7 +184,7 @@ void model_churn(void) {
     trial_need_memory((size_t)2 * LIVE_BYTES_MAX, "a heap in fragments");
     clocks_take_over();
     for (unsigned scene = 0; scene < ROUNDS * NO_BYTES; scene++)
-        churn_briefly(&range, &generator, scene % NO_BYTES);
+        churn_briefly(&range, &generator, scene % NO_BYTES, scene / NO_BYTES % 2);
     for (unsigned band = TO_1K; band < NO_BYTES; band++)
         churn_for_long(&range, &generator, band);
 }

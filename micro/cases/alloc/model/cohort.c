@@ -133,7 +133,8 @@ static void map_beside(cohort *group) {
         own[i].start[0] = own[i].start[own[i].words - 1] = ~i;
 }
 
-// The kernel refuses to empty a locked page, and so it keeps what was written to it.
+// The kernel refuses to empty a locked page, and so it keeps what was written to it. Nor does it
+// remap a block that is locked in part.
 static void lock_some_pages(const cohort *group) {
     enum { LOCKED_MAX = 4 };
     for (uint32_t turn = 0; turn < group->plan.count; turn += 1 + group->plan.count / LOCKED_MAX) {
@@ -185,7 +186,7 @@ static void take_step(cohort *group) {
                    (step != BEAR || group->plan.has[RESIZE] == KEPT);
     if (limited)
         limit_addresses(group, true);
-    if (interlude == LOCKED_PAGES && step == KILL)
+    if (interlude == LOCKED_PAGES && (step == FIRST_RESIZE || step == KILL))
         lock_some_pages(group);
     if (step == BEAR || step == REFILL)
         fill_empty_slots(group);

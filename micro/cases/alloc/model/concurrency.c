@@ -32,28 +32,30 @@ static void run_scenes(unsigned count, bool forks) {
 }
 
 // Memory goes back to the kernel only once there is much of it, so these threads each take and free
-// a hundred megabytes at a time.
-static void run_heavy_scenes(void) {
-    enum { THREADS = 3, HELD_BYTES = 200 << 20 };
-    rng generator = trial_stream(2);
-    trial_need_memory((size_t)THREADS * HELD_BYTES, "threads that hold much memory");
-    for (size_t size = 25000; size < 2 << 20; size *= 4) {
+// tens or hundreds of megabytes at a time.
+static void run_heavy_scenes(unsigned threads, size_t held_bytes, size_t least_size,
+                             bool frees_in_order) {
+    rng generator = trial_stream(threads);
+    trial_need_memory(threads * held_bytes, "threads that hold much memory");
+    for (size_t size = least_size; size < 2 << 20; size *= 4) {
         life kind = {.size = size, .count = 1};
         race_scene scene = {rng_next(&generator),
                             {kind, {.size = size / 4 * 3, .count = 1}},
-                            THREADS,
+                            threads,
                             .kind_by_thread = true,
-                            .burst = (unsigned)min_size(BURST_MAX, HELD_BYTES / size),
+                            .burst = (unsigned)min_size(BURST_MAX, held_bytes / size),
                             .shelf = 1,
                             .delays = {100, .odds = 8, .spares_locks = true},
-                            .turns = 12};
+                            .frees_in_order = frees_in_order,
+                            .turns = 4 * threads};
         trial_require(trial_apart(run_scene, &scene, 0));
     }
 }
 
 void model_races(void) {
     run_scenes(200, false);
-    run_heavy_scenes();
+    run_heavy_scenes(3, 200 << 20, 25000, false);
+    run_heavy_scenes(6, 40 << 20, 55000, true);
 }
 
 void model_forks(void) {

@@ -202,7 +202,7 @@ void life_describe(char text[ASSAY_ACTIVITY_SIZE], const life *plan) {
         "; fork",
         "; time passes",
         "; mmap and sbrk",
-        "; mlock before the free, and calloc after it",
+        "; mlock on some pages, and calloc after the free",
         " under ulimit -v"};
     const uint8_t *has = plan->has;
     char whole[8 * CALL_TEXT_SIZE], call[CALL_TEXT_SIZE], *end = whole;

@@ -1,5 +1,6 @@
 // Calls before any constructor has run, and after every destructor. The clause starts this program
 // again, once for each call that could be its very first.
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -52,6 +53,22 @@ static void after_destructors(int exit_status, void *unused) {
     mixture_finish();
 }
 
+static void live_in_fork_handler(void) {
+    note_stage("in a fork handler that was registered before the first call");
+    live_a_while(false);
+}
+
+static void live_in_child(void *unused) {
+    (void)unused;
+    note_stage("in the child of a fork whose handlers allocate");
+    live_a_while(true);
+}
+
+static void fork_with_handlers(void *unused) {
+    enum { PATIENCE_MS = 3000 };
+    trial_require(trial_apart(live_in_child, unused, PATIENCE_MS));
+}
+
 static void before_constructors(int count, char **words, char **environment) {
     if (count != 4 || strcmp(words[1], SCENE_WORD) != 0)
         return;
@@ -63,6 +80,8 @@ static void before_constructors(int count, char **words, char **environment) {
     note_stage("before the constructors");
     // Handlers run newest first, so this follows the loader's, which runs the destructors.
     on_exit(after_destructors, NULL);
+    if (scene >= SCENES)
+        pthread_atfork(live_in_fork_handler, live_in_fork_handler, live_in_fork_handler);
     book_open(MIXTURE_SLOTS + EARLY, 4096);
     for (uint32_t i = 0; i < EARLY; i++) {
         call_kind kind = (call_kind)((scene + i) % (CALL_FREE + 1));
@@ -76,7 +95,7 @@ static void before_constructors(int count, char **words, char **environment) {
     }
     trial_find_extensions();
     use_first_blocks(0);
-    live_a_while(scene >= SCENES / 2);
+    live_a_while(scene >= SCENES / 2 && scene < SCENES);
     note_stage("in the constructors, after calls that came before them");
 }
 
@@ -90,6 +109,8 @@ __attribute__((constructor)) static void between(void) {
     note_stage("after calls that came before the constructors");
     book_check_all();
     use_first_blocks(1);
+    if (scene >= SCENES)
+        fork_with_handlers(NULL);
     live_a_while(true);
     note_stage("in the destructors");
     exit(0);
@@ -105,7 +126,7 @@ static void start_scene(void *number) {
 
 void model_lifetime(void) {
     trial_record *record = trial.record;
-    for (unsigned number = 0; number < SCENES; number++) {
+    for (unsigned number = 0; number <= SCENES; number++) {
         trial_doing("calls before the constructors, or after the destructors");
         int ending = trial_apart(start_scene, &number, 0);
         if (ending == 0)

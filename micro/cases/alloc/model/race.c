@@ -51,6 +51,16 @@ static bool has_tags(const tagged_block *block, size_t size) {
             memcmp(block->start + block->size - TAG_BYTES, &block->tag, TAG_BYTES) == 0);
 }
 
+// Small blocks are seldom asked about, since the threads should mostly be in malloc and free.
+static bool has_room(const tagged_block *block) {
+    enum { ALWAYS_FROM = 8 << 10 };
+    if (!trial.table->usable_size || block->kind->has[BIRTH] >= BY_OPERATOR ||
+        (block->size < ALWAYS_FROM && block->tag % 8 != 0))
+        return true;
+    const size_t usable = trial.table->usable_size(block->start);
+    return usable >= block->size && usable <= PTRDIFF_MAX;
+}
+
 // The block holds what the call must leave in it: its old tags, or calloc's zeros.
 static void obtain(tagged_block *block, alloc_call call, uint64_t tag) {
     size_t size = call_bytes(call);
@@ -62,9 +72,8 @@ static void obtain(tagged_block *block, alloc_call call, uint64_t tag) {
                         : !has_contents || has_tags(block, size) ? NULL
                         : call.kind == CALL_CALLOC               ? "gave bytes that are not zero"
                                                                  : "did not keep the contents";
-    if (!fault && tag % 8 == 0 && trial.table->usable_size && !call.via &&
-        trial.table->usable_size(block->start) < size)
-        fault = "gave a block whose usable size is less";
+    if (!fault && !has_room(&(tagged_block){block->start, size, tag, block->kind}))
+        fault = "gave a block whose usable size is wrong";
     if (fault) {
         char text[2 * CALL_TEXT_SIZE];
         alloc_call_spell(text, call);
@@ -90,6 +99,9 @@ static tagged_block make_block(racer *own) {
 static void check_block(const tagged_block *block) {
     if (!has_tags(block, block->size))
         trial_fail("the live block of %zu at %p was overwritten, or given out twice", block->size,
+                   (void *)block->start);
+    if (!has_room(block))
+        trial_fail("the usable size of the live block of %zu at %p went wrong", block->size,
                    (void *)block->start);
 }
 
@@ -121,7 +133,6 @@ static tagged_block trade(racer *own, tagged_block given, bool takes) {
     return taken;
 }
 
-// A thread ends what it holds in no fixed order, and keeps some of it while it allocates more.
 static void take_turn(racer *own) {
     bool first = own->number == 1, one_way = scene->shared >= ONE_PRODUCER;
     bool produces = !one_way || first == (scene->shared == ONE_PRODUCER);
@@ -134,7 +145,8 @@ static void take_turn(racer *own) {
             held[i] = trade(own, held[i], consumes);
     }
     for (uint32_t left = count; left > 0; left--) {
-        tagged_block *chosen = &held[rng_below(&own->generator, left)];
+        tagged_block *chosen =
+            &held[scene->frees_in_order ? left - 1 : rng_below(&own->generator, left)];
         end_block(*chosen);
         *chosen = held[left - 1];
     }
@@ -294,6 +306,7 @@ race_scene race_draw(const life_range *range, rng *generator) {
     drawn.shared = (sharing)rng_below(generator, SHARINGS + 1);
     drawn.shared = drawn.shared == SHARINGS ? SWAPPED : drawn.shared;
     drawn.kind_by_thread = rng_below(generator, 2);
+    drawn.frees_in_order = rng_below(generator, 4) == 0;
     drawn.trims = trial.trim && rng_below(generator, 6) == 0;
     drawn.time_passes = rng_below(generator, 4) == 0;
     drawn.delays.pause_us = 50U << rng_below(generator, 3);

@@ -24,6 +24,7 @@ typedef struct {
     unsigned shelf;         // places at which blocks change hands
     sharing shared;
     bool kind_by_thread; // so that a lock for each size does not keep the threads apart
+    bool frees_in_order; // newest first, which empties whole pages soonest
     bool trims, forks, time_passes, follows_growth;
     delay_settings delays;
     // If not 0, each thread takes so many turns, once all are alive. Otherwise they go on for a few

@@ -7,10 +7,10 @@
 #include "cases/alloc/model/clauses.h"
 #include "cases/alloc/model/mixture.h"
 #include "cases/alloc/model/places.h"
-#include "cases/alloc/model/sparse.h"
 #include "cases/alloc/model/trial.h"
 #include "ref/alloc/clocks.h"
 #include "ref/alloc/contract.h"
+#include "ref/alloc/sparse.h"
 
 enum { PAST_16_BITS = (1 << 16) + 1500, PAST_24_BITS = (1 << 24) + 70000 };
 static const size_t GIB = (size_t)1 << 30;
@@ -162,6 +162,39 @@ static void grow_old(void *unused) {
     book_check_all();
 }
 
+enum { PASSING_MAX = 2500 };
+
+typedef struct {
+    size_t size, count, total;
+    place freed_on;
+    uint64_t *blocks[PASSING_MAX];
+} passage;
+
+static void free_passing(void *opaque) {
+    passage *own = opaque;
+    for (size_t i = 0; i < own->count; i++)
+        free_numbered(own->blocks[i], own->size, i + 1);
+}
+
+// Bursts that are too long for a thread's cache, through pages that one block keeps in use.
+static void age_pages(void *opaque) {
+    passage *own = opaque;
+    trial_doing("%zu x malloc(%zu) and free%s, in bursts of %zu beside a block that stays",
+                own->total, own->size, own->freed_on == THREAD_1 ? " on thread 1" : "", own->count);
+    places_pin(0);
+    uint64_t *kept = numbered_block(own->size, 0);
+    // Its page then has a neighbour to run into.
+    uint64_t *neighbour = numbered_block(PAST_16_BITS / 16 * 16, 0);
+    for (size_t passed = 0; passed < own->total; passed += own->count) {
+        for (size_t i = 0; i < own->count; i++)
+            own->blocks[i] = numbered_block(own->size, i + 1);
+        place_run(own->freed_on, free_passing, own, 0);
+        trial_check_pace();
+    }
+    free_numbered(kept, own->size, 0);
+    free_numbered(neighbour, PAST_16_BITS / 16 * 16, 0);
+}
+
 // A block at a new address is made resident, so that it shows if it is lost.
 static void replace_block(void *opaque) {
     static const void *latest;
@@ -203,6 +236,13 @@ void model_counts(void) {
         try_vast_life(crowds[i].plan, PAST_16_BITS * (i < 2 ? 2 : 1), crowds[i].size);
     for (size_t size = 5000; size < 16 << 20; size *= 4)
         trial_require(trial_apart(lose_rarely, &size, 0));
+    for (size_t size = 16; size <= 16 << 10; size *= 4)
+        for (place where = MAIN_THREAD; where <= THREAD_1; where++)
+            trial_require(
+                trial_apart(age_pages,
+                            &(passage){size, max_size(PASSING_MAX * 16 / size, 64),
+                                       size == 16 ? PAST_24_BITS / 4 * 5 : 4 * PAST_16_BITS, where},
+                            0));
     trial_require(trial_apart(grow_old, NULL, 0));
     trial_require(trial_apart(hold_millions, NULL, 0));
 }
@@ -221,8 +261,8 @@ static void call_vastly(alloc_call call, uint32_t slot) {
 }
 
 static void replace_vast_block(void *size) {
-    call_vastly((alloc_call){CALL_MALLOC, 0, *(size_t *)size + 65536}, MIXTURE_SLOTS);
-    call_vastly((alloc_call){CALL_FREE}, MIXTURE_SLOTS);
+    book_call((alloc_call){CALL_MALLOC, 0, *(size_t *)size + 65536}, MIXTURE_SLOTS);
+    book_call((alloc_call){CALL_FREE}, MIXTURE_SLOTS);
 }
 
 // The low 32 bits of each size make a small one.
@@ -252,6 +292,7 @@ static void use_vast_blocks(void *opaque) {
         call_vastly((alloc_call){CALL_FREE}, slot);
     }
     mixture_finish();
+    trial_doing("malloc(%zu) and free, over and over", size + 65536);
     trial_judge_growth(&(repeated_work){replace_vast_block, &size, 1, size});
 }
 
