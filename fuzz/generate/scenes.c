@@ -16,6 +16,7 @@ typedef struct {
     size_t left, size;
     size_t owner; // of the blocks that it frees or resizes
     bool oldest_first;
+    bool sweeps; // it frees every thread's blocks, and then trims
 } phase;
 
 // Its blocks are in its own range of slots, which it uses as a ring.
@@ -33,6 +34,8 @@ static struct {
     // In a guided scene, one pause in so many makes some thread turn to this kind of call.
     uint32_t meddling_odds;
     work_kind meddling;
+    bool meddlers_sweep, has_resumed;
+    size_t meddler; // the thread that runs until its phase is over, or NOBODY
     bool is_at_branch;
     size_t callocs_left; // mallocs that are to be callocs, since a paused thread has just gone on
     actor actors[SCENE_THREADS_MAX];
@@ -102,7 +105,7 @@ static bool add_block(uint8_t *out, size_t thread, const phase *doing) {
     if (owned_by(thread) >= most || slot_is_busy[slot])
         return false;
     own->end++;
-    windows_setting = bit_length(doing->size >> 7) / 3;
+    windows_setting = 2 * (bit_length(doing->size >> 7) / 3);
     const bool clears = doing->kind == WORK_MALLOC && scene.callocs_left > 0;
     scene.callocs_left -= clears;
     work_encode(out, clears ? WORK_CALLOC : doing->kind, slot, doing->size);
@@ -128,7 +131,9 @@ static bool use_block(uint8_t *out, const phase *doing) {
 static bool replace_thread(uint8_t *out, size_t thread) {
     if (thread == 0 || scene.started == scene.threads)
         return false;
-    scene.actors[scene.started++].calls_left = scene.actors[thread].calls_left + 1;
+    // A newcomer might take over what the other left behind, and mend it.
+    const bool stays_idle = turns_are_guided && one_in(4);
+    scene.actors[scene.started++].calls_left = stays_idle ? 0 : scene.actors[thread].calls_left + 1;
     scene.actors[thread].calls_left = 0;
     work_encode(out, WORK_EXIT, 0, 0);
     return true;
@@ -178,9 +183,24 @@ static void charge_for(const phase *doing) {
                               BYTES_A_POINT);
 }
 
+// Memory goes back to the kernel only when all the blocks near it are free.
+static bool sweep_on(uint8_t *out, phase *doing) {
+    for (doing->owner = 0; doing->owner < scene.started; doing->owner++)
+        for (int end = 0; end < 2; end++, doing->oldest_first = !doing->oldest_first)
+            if (use_block(out, doing))
+                return true;
+    windows_setting |= 1;
+    *doing = (phase){WORK_TRIM, 1 + draw(2) * draw(3)};
+    return false;
+}
+
 static void draw_work(uint8_t *out, size_t thread) {
     enum { TRIES_MAX = 8 };
     actor *own = &scene.actors[thread];
+    if (own->doing.sweeps && own->doing.left > 0 && sweep_on(out, &own->doing)) {
+        charge_for(&own->doing);
+        return;
+    }
     own->calls_left--;
     for (int tries = 0; tries < TRIES_MAX; tries++) {
         if (own->doing.left == 0)
@@ -197,11 +217,14 @@ static void draw_work(uint8_t *out, size_t thread) {
 
 static void begin_stage(stage next) {
     enum { POINTS_A_CALL_MIN = 8 };
+    // More calls may also mend what an audit would have found.
+    const bool probes = !turns_are_guided || !one_in(3);
     const size_t calls = next == STAGE_RACE    ? scene.calls
-                         : next == STAGE_PROBE ? min_size(scene.calls, PROBES_MAX)
+                         : next == STAGE_PROBE ? min_size(scene.calls, PROBES_MAX) * probes
                                                : draw(2) * draw(scene.calls);
     size_t active = 0;
     scene.now = next;
+    scene.meddler = NOBODY;
     for (size_t thread = scene.first_actor; thread < scene.started; thread++) {
         const bool is_alive = next == STAGE_WARM_UP || schedule_state(thread) == THREAD_RESTING;
         scene.actors[thread].calls_left = is_alive ? calls : 0;
@@ -223,6 +246,18 @@ static void begin_long_run(void) {
         scene.actors[thread].calls_left = CALLS;
 }
 
+static void meddle(void) {
+    scene.meddler = NOBODY;
+    if (!one_in(scene.meddling_odds))
+        return;
+    const size_t thread = scene.first_actor + draw(scene.started - scene.first_actor);
+    actor *own = &scene.actors[thread];
+    own->doing = draw_phase(thread, scene.meddlers_sweep ? WORK_FREE : scene.meddling);
+    own->doing.sweeps = scene.meddlers_sweep;
+    if (scene.now == STAGE_RACE && (scene.meddlers_sweep || one_in(2)))
+        scene.meddler = thread;
+}
+
 static bool next_turn(turn *drawn, const schedule_point *stopped_at) {
     // So that the rarer kinds of call also fall within a pause.
     if (stopped_at && draw(4) == 0)
@@ -230,16 +265,23 @@ static bool next_turn(turn *drawn, const schedule_point *stopped_at) {
     if (stopped_at && scene.is_at_branch && strategy_wants_long_run())
         begin_long_run();
     scene.is_at_branch = false;
-    if (stopped_at && turns_are_guided && one_in(scene.meddling_odds)) {
-        const size_t thread = draw(scene.started);
-        scene.actors[thread].doing = draw_phase(thread, scene.meddling);
-    }
+    // Also once a paused call has ended, if another is still paused.
+    if (turns_are_guided && (stopped_at ? one_in(2) || !strategy_has_partner()
+                                        : scene.has_resumed && turns_have_unfinished_work()))
+        meddle();
+    if (scene.meddler != NOBODY && scene.actors[scene.meddler].doing.left > 0 &&
+        schedule_state(scene.meddler) == THREAD_RESTING && has_work(scene.meddler))
+        strategy_prefer(scene.meddler);
+    else
+        scene.meddler = NOBODY;
     while (!strategy_next(&drawn->thread, stopped_at)) {
         if (scene.now + 1 == STAGES || turns_have_unfinished_work())
             return false;
         begin_stage(scene.now + 1);
     }
-    if (schedule_state(drawn->thread) == THREAD_RESTING)
+    scene.has_resumed = schedule_state(drawn->thread) != THREAD_RESTING;
+    scene.meddler = scene.has_resumed ? NOBODY : scene.meddler;
+    if (!scene.has_resumed)
         draw_work(drawn->work, drawn->thread);
     else if (turns_are_guided && scene.sizes[0] < 1 << 19 && one_in(3))
         scene.callocs_left = 2;
@@ -290,6 +332,7 @@ static void draw_meddling(void) {
                                       WORK_TRIM,    WORK_TRIM,     WORK_EXIT, WORK_EXIT,
                                       WORK_EXIT,    WORK_MEMALIGN, WORK_WAIT, WORK_FORK};
     scene.meddling = kinds[draw(COUNT_OF(kinds))];
+    scene.meddlers_sweep = one_in(5);
     scene.meddling_odds = 1U << 2 * draw(3);
 }
 

@@ -79,6 +79,7 @@ static struct {
     uint32_t first_odds, second_odds;
     // Whether a window is left alone for long, in the hope that a word gets its old value back.
     bool awaits_return;
+    size_t preferred;               // the resting thread that has the next turn, or NOBODY
     uint32_t focus[2];              // the places of the last branch's first and second pauses
     uint32_t places[SCHEDULED_MAX]; // of each thread's last point
 } windows;
@@ -233,7 +234,9 @@ static size_t conflicts_choose(size_t last) {
 static size_t conflicts_next(const schedule_point *stopped_at) {
     const size_t last = schedule_running();
     footprint *own = &conflicts.threads[last];
-    conflicts.turns++;
+    const size_t preferred = windows.preferred;
+    windows.preferred = NOBODY;
+    conflicts.turns += preferred == NOBODY;
     if (!stopped_at)
         own->touched = 0;
     if (schedule_state(last) == THREAD_READY) {
@@ -242,7 +245,9 @@ static size_t conflicts_next(const schedule_point *stopped_at) {
     }
     const size_t restored =
                      strategy.kind == STRATEGY_WINDOWS ? windows_end_turn(stopped_at) : NOBODY,
-                 next = restored != NOBODY && !one_in(4) ? restored : conflicts_choose(last);
+                 next = preferred != NOBODY                ? preferred
+                        : restored != NOBODY && !one_in(4) ? restored
+                                                           : conflicts_choose(last);
     windows_begin_turn(next);
     for (size_t i = 0; i < conflicts.paused_count; i++)
         if (conflicts.paused[i] == next)
@@ -256,7 +261,15 @@ void strategy_begin(strategy_kind kind, bool has_work(size_t thread), size_t poi
     strategy = (__typeof__(strategy)){kind, has_work};
     pct_begin(points);
     draw_habits();
-    conflicts.met = NOBODY;
+    conflicts.met = windows.preferred = NOBODY;
+}
+
+bool strategy_has_partner(void) {
+    return conflicts.met != NOBODY;
+}
+
+void strategy_prefer(size_t thread) {
+    windows.preferred = thread;
 }
 
 bool strategy_wants_long_run(void) {

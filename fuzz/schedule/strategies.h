@@ -25,6 +25,11 @@ void strategy_begin(strategy_kind kind, bool has_work(size_t thread), size_t poi
 bool strategy_next(uint8_t *thread, const schedule_point *stopped_at);
 bool strategy_pauses(const schedule_point *before);
 void strategy_branch(void);
+// Whether the thread that has just stopped had met a paused one, which is likely to go on next.
+bool strategy_has_partner(void);
+// For the next turn, which then does not count towards the length of any pause. It must be resting,
+// and have work.
+void strategy_prefer(size_t thread);
 // Whether threads are being paused for many turns.
 bool strategy_wants_long_run(void);
 

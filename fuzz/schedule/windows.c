@@ -148,12 +148,13 @@ static void consider_second_pause(point_view *view, footprint *own, footprint *w
     if (own->dullness == DULL_PLAIN && !is_near)
         return;
     const uint32_t cause = window->stale ? window->cause : window->pause_site;
-    turns_note_landmark((landmark_name){SECOND_PAUSES,
-                                        combine(cause + (window == own), now->site),
-                                        combine(window->pause_site, now->callers),
-                                        dullness * window->pause_dullness,
-                                        {window->pause_site, now->site}},
-                        now->position);
+    turns_note_landmark(
+        (landmark_name){SECOND_PAUSES,
+                        combine(cause + (window == own), now->site),
+                        combine(window->pause_site, now->callers + windows_setting % 2),
+                        dullness * window->pause_dullness,
+                        {window->pause_site, now->site}},
+        now->position);
 }
 
 // Without a stale read, the best place is just before an access that conflicts.

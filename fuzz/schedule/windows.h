@@ -20,7 +20,7 @@ typedef struct {
 } point_view;
 
 // A small number that the target may keep up to date. A landmark has a way for each value, since
-// the cheapest ways would otherwise all be alike.
+// the cheapest ways would otherwise all be alike. For a second pause only its lowest bit counts.
 extern uint32_t windows_setting;
 
 // At each point, before it is decided whether the running thread pauses there.
