@@ -17,7 +17,7 @@ enum { SMALL = 128, LARGE = 1 << 20 };
 
 static const char *fault = "";
 static bool destructed;
-static atomic_uint live, threads;
+static atomic_uint live, threads, large_frees;
 static _Thread_local __attribute__((tls_model("initial-exec"))) bool counted;
 
 static bool has(const char *name) {
@@ -50,6 +50,10 @@ EXPORTED void *malloc(size_t size) {
     if ((has("lifetime") && destructed) || (has("idle") && was_idle()) ||
         (has("threads") && threads > 1 << 13) || (has("counts") && ++live == 1 << 24))
         return NULL;
+    if (has("process"))
+        pthread_testcancel();
+    if (has("churn") && size > LARGE / 8 && large_frees > 1 << 16)
+        return NULL;
     void *spare = has("races") && size <= SMALL ? trade_spare(NULL) : NULL;
     return spare ? spare : libc_malloc(has("bytes") && size >> 32 == 1 ? (uint32_t)size : size);
 }
@@ -59,6 +63,7 @@ EXPORTED void free(void *block) {
     counted = true;
     if (has("counts") && block && live > 0)
         live--;
+    large_frees += has("churn") && malloc_usable_size(block) > LARGE / 8;
     bool is_spare = has("races") && block && malloc_usable_size(block) / SMALL == 1;
     libc_free(is_spare ? trade_spare(block) : block);
 }

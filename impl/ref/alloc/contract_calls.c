@@ -1,6 +1,7 @@
 // The clauses about single calls, each of which the ledger judges.
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -157,11 +158,15 @@ status contract_aligned_alloc(contract_run *run) {
 }
 
 status contract_posix_memalign(contract_run *run) {
+    static const size_t invalid[] = {0, 4, 24};
     void *block = NULL;
     status outcome = check_aligned(run, CALL_POSIX_MEMALIGN);
-    if (outcome == STATUS_OK && run->table->posix_memalign(&block, 24, 48) != EINVAL)
-        reason_set(&run->warning,
-                   "posix_memalign(&p, 24, 48) does not give EINVAL, though 24 is no power of two");
+    for (size_t i = 0; i < COUNT_OF(invalid) && outcome == STATUS_OK; i++) {
+        snprintf(run->activity, CALL_TEXT_SIZE, "posix_memalign(&p, %zu, 48)", invalid[i]);
+        if (run->table->posix_memalign(&block, invalid[i], 48) != EINVAL)
+            reason_set(&run->warning, "%s does not give EINVAL, though %zu is %s", run->activity,
+                       invalid[i], invalid[i] == 4 ? "less than a pointer" : "no power of two");
+    }
     return outcome;
 }
 

@@ -126,16 +126,20 @@ static size_t visit(const ledger *book, const ledger_block *block, size_t limit,
 
 // What an earlier block left behind can only be in a resident page, so the others are not read.
 static size_t first_stale_byte(uint8_t *start, size_t size) {
-    enum { PAGES_MAX = 1 << 14, READ_AT_ONCE = 16 << 10 };
-    uint8_t resident[PAGES_MAX];
-    size_t page = page_size(), skew = (uintptr_t)start % page, wrong = SIZE_MAX;
-    size = min_size(size, PAGES_MAX * page - skew);
-    if (size <= READ_AT_ONCE || mincore(start - skew, size + skew, resident) != 0)
+    enum { PIECE_PAGES = 1 << 12, READ_AT_ONCE = 16 << 10 };
+    if (size <= READ_AT_ONCE)
         return visit_span(start, 0, 0, size, false);
-    for (size_t at = 0; at < size + skew && wrong == SIZE_MAX; at += page)
-        if (resident[at / page] & 1)
+    uint8_t resident[PIECE_PAGES];
+    size_t page = page_size(), skew = (uintptr_t)start % page, wrong = SIZE_MAX;
+    for (size_t at = 0; at < size + skew && wrong == SIZE_MAX; at += page) {
+        const size_t place = at / page % PIECE_PAGES;
+        if (place == 0 &&
+            mincore(start - skew + at, min_size(size + skew - at, PIECE_PAGES * page), resident))
+            memset(resident, 1, sizeof resident);
+        if (resident[place] & 1)
             wrong = visit_span(start, 0, excess_over(at, skew), min_size(at + page - skew, size),
                                false);
+    }
     return wrong;
 }
 
@@ -232,6 +236,15 @@ bool alloc_call_is_refusable(alloc_call call, size_t size) {
     return size > MODEST || (kinds[call.kind].extra == ALIGNED && call.extra > ALIGNMENT_PROMISED);
 }
 
+// A block that is about to be freed may hold anything, even what looks like an allocator's records.
+static void disguise(const ledger_block *block) {
+    enum { WORDS = 4 };
+    const uintptr_t own = (uintptr_t)block->start, looks[] = {0, UINTPTR_MAX, own, own + 16};
+    const size_t look = block->salt / 2 % (2 * COUNT_OF(looks));
+    for (size_t i = 0; look < COUNT_OF(looks) && i < min_size(block->size / sizeof own, WORDS); i++)
+        memcpy(block->start + i * sizeof own, &looks[look], sizeof own);
+}
+
 static status judge(ledger *book, alloc_call call, reason *why) {
     ledger_block *block = &book->blocks[call.slot];
     CHECK(call.slot < book->slots && (!block->start || call_takes_block(call.kind)));
@@ -244,6 +257,8 @@ static status judge(ledger *book, alloc_call call, reason *why) {
     // Another thread may fairly be given the block before this call returns.
     if (block->start)
         ranges_remove(&book->ranges, call.slot);
+    if (call.kind == CALL_FREE)
+        disguise(block);
     uint8_t *start = alloc_call_perform(book->table, call, block->start);
     if (!start && size == 0 && call.via && call.kind != CALL_FREE && !book->may_fail &&
         !alloc_call_is_refusable(call, size))

@@ -8,7 +8,7 @@
 #include "base/pages.h"
 #include "base/system/imports.h"
 
-enum { SPARSE_BYTES_MIN = 12 << 10, VAST_BYTES = 256 << 20, PIECE_PAGES = 256 };
+enum { SPARSE_BYTES_MIN = 12 << 10, VAST_BYTES = 16 << 20, PIECE_PAGES = 256 };
 
 typedef struct {
     size_t skew; // of the range in its first page

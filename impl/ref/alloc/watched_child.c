@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
-#include <stdatomic.h>
 #include <stdbool.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -16,6 +15,10 @@ static atomic_bool *own_pulse;
 void watched_child_pulse(void) {
     if (own_pulse)
         atomic_store_explicit(own_pulse, true, memory_order_relaxed);
+}
+
+void watched_child_resume(atomic_bool *pulse) {
+    own_pulse = pulse;
 }
 
 // Waits are counted, and not timed, so that being stopped or starved does not use them up.
@@ -54,8 +57,8 @@ static int fork_and_wait(const watched_child *child, atomic_bool *pulse) {
 }
 
 int watched_child_run(const watched_child *child) {
-    if (child->patience_ms == 0)
-        return fork_and_wait(child, NULL);
+    if (child->patience_ms == 0 || child->pulse)
+        return fork_and_wait(child, child->pulse);
     atomic_bool *pulse =
         mmap(NULL, sizeof *pulse, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (pulse == MAP_FAILED)

@@ -32,6 +32,7 @@ enum { RELIES_ON_REALLOC = 1, RELIES_ON_THREADS = 2, RELIES_ON_EVERY_ENTRY = 4 }
 #define FOR_EACH_MODEL_CLAUSE(X)                                                                   \
     X("edges", edges, false)                                                                       \
     X("long-lifetime", lifetime, false)                                                            \
+    X("long-process", process, false)                                                              \
     X("long-pairs", pairs, false)                                                                  \
     X("long-mixture", mixture, false)                                                              \
     X("long-churn", churn, false)                                                                  \

@@ -7,6 +7,7 @@
 
 #include "base/numbers.h"
 #include "base/pages.h"
+#include "base/system/kernel_file.h"
 #include "cases/alloc/model/places.h"
 #include "cases/alloc/model/trial.h"
 #include "ref/alloc/clocks.h"
@@ -166,17 +167,20 @@ static void go_on_in_child(void *opaque) {
 // With little or no address space to spare, any call may give NULL.
 static void limit_addresses(cohort *group, bool limited) {
     static struct rlimit usual;
+    const bool is_data = life_limits_data(&group->plan);
+    const __auto_type resource = is_data ? RLIMIT_DATA : RLIMIT_AS;
     book.may_fail = limited;
     if (!limited) {
-        setrlimit(RLIMIT_AS, &usual);
+        setrlimit(resource, &usual);
         return;
     }
     // The thread's own state is set up while there is still room for it.
     trial.table->free(trial.table->malloc(1));
-    getrlimit(RLIMIT_AS, &usual);
+    getrlimit(resource, &usual);
     size_t spare = life_bytes(&group->plan) / 4 * rng_below(&group->generator, 4);
-    setrlimit(RLIMIT_AS, &(struct rlimit){min_size(usual.rlim_cur, process_bytes(false) + spare),
-                                          usual.rlim_max});
+    size_t used =
+        is_data ? kernel_file_number("/proc/self/status", "VmData", 0) : process_bytes(false);
+    setrlimit(resource, &(struct rlimit){min_size(usual.rlim_cur, used + spare), usual.rlim_max});
 }
 
 static void take_step(cohort *group) {

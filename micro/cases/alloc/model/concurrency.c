@@ -25,6 +25,7 @@ static void run_scenes(unsigned count, bool forks) {
         range.allows[BIRTH] = forks && i % NO_BYTES >= TO_4M ? 1U << CALL_MALLOC : births;
         race_scene scene = race_draw(&range, &generator);
         scene.forks = forks;
+        scene.forks_twice = forks && i % 3 == 2;
         scene.brief = forks && i / NO_BYTES % 2 ? 2 : scene.brief;
         scene.follows_growth = i % 6 == 0;
         trial_require(trial_apart(run_scene, &scene, 0));
@@ -111,10 +112,7 @@ static void live_in_every_band(rng *generator) {
     enum { STEPS = 1500 };
     life_range range = trial_range();
     range.allows[INTERLUDE] &= ~(1U << FORK);
-    for (unsigned band = 0; band < TO_40M; band++) {
-        range.allows[SIZE] = 1U << band;
-        mixture_run(&range, generator, STEPS);
-    }
+    mixture_in_each_band(range, generator, STEPS);
 }
 
 // An allocator may divide a budget by the number of threads. And where an exited thread's number is

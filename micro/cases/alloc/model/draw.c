@@ -105,15 +105,15 @@ life_range life_range_narrowed(const life_range *whole, rng *generator) {
 }
 
 // For each feature and value, the values of each other feature that it has met.
-typedef uint16_t meetings[FEATURES][VALUES_MAX][FEATURES];
+typedef uint32_t meetings[FEATURES][VALUES_MAX][FEATURES];
 
 static unsigned meet(meetings met, const life *plan, bool record) {
     unsigned fresh = 0;
     for (feature one = 0; one < FEATURES; one++) {
         for (feature other = one + 1; other < FEATURES; other++) {
-            uint16_t *known = &met[one][plan->has[one]][other];
+            uint32_t *known = &met[one][plan->has[one]][other];
             fresh += !(*known >> plan->has[other] & 1);
-            *known |= (uint16_t)((unsigned)record << plan->has[other]);
+            *known |= (uint32_t)record << plan->has[other];
         }
     }
     return fresh;

@@ -42,6 +42,19 @@ static void try_nothing(void) {
             try_call((alloc_call){CALL_FREE, 0, 64, 64, entry});
 }
 
+// What the allocator left in a block is then still there when it is freed.
+static void free_unwritten(size_t size) {
+    void *blocks[40];
+    trial_doing("malloc(%zu) and free, of blocks that are never written to", size);
+    for (int round = 0; round < 3; round++) {
+        for (size_t i = 0; i < COUNT_OF(blocks); i++)
+            blocks[i] = trial.table->malloc(size);
+        for (size_t i = 0; i < COUNT_OF(blocks); i++)
+            trial.table->free(blocks[i]);
+    }
+    try_and_free((alloc_call){CALL_CALLOC, 0, size, 1});
+}
+
 // It wraps round when a header or an alignment is added, or is small in its low bits.
 static void try_impossible(size_t size) {
     static const size_t live_sizes[] = {24, 5000, 1 << 20};
@@ -99,6 +112,8 @@ static void ask_libc_for_usable_sizes(void *unused) {
 void model_edges(void) {
     book_open(SLOTS, 256);
     try_nothing();
+    for (size_t size = 8; size <= 1 << 20; size *= 4)
+        free_unwritten(size);
     for (unsigned log = 0; log < 27; log++) {
         try_impossible(SIZE_MAX - ((size_t)1 << log) + 1);
         try_impossible(SIZE_MAX - ((size_t)1 << log));

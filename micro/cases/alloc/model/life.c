@@ -29,17 +29,25 @@ static bool takes_alignment(const life *plan) {
 
 // NULL for `free`, and for a size that the block cannot be freed with.
 static const extension *releaser_of(const life *plan) {
-    static const extension_id deletes[NEW_FORMS][2] = {
-        [NEW_PLAIN] = {DELETE_PLAIN, DELETE_SIZED},
-        [NEW_ARRAY] = {DELETE_ARRAY, DELETE_SIZED_ARRAY},
-        [NEW_NOTHROW] = {DELETE_PLAIN, DELETE_SIZED},
-        [NEW_ALIGNED] = {DELETE_ALIGNED, DELETE_SIZED_ALIGNED},
-        [NEW_ALIGNED_ARRAY] = {DELETE_ALIGNED_ARRAY, DELETE_SIZED_ALIGNED_ARRAY},
-        [NEW_ALIGNED_NOTHROW] = {DELETE_ALIGNED, DELETE_SIZED_ALIGNED}};
+    // Plain, sized, and what the compiler calls if a constructor throws.
+    static const extension_id deletes[NEW_FORMS][3] = {
+        [NEW_PLAIN] = {DELETE_PLAIN, DELETE_SIZED, DELETE_PLAIN},
+        [NEW_ARRAY] = {DELETE_ARRAY, DELETE_SIZED_ARRAY, DELETE_ARRAY},
+        [NEW_NOTHROW] = {DELETE_PLAIN, DELETE_SIZED, DELETE_NOTHROW},
+        [NEW_ARRAY_NOTHROW] = {DELETE_ARRAY, DELETE_SIZED_ARRAY, DELETE_ARRAY_NOTHROW},
+        [NEW_ALIGNED] = {DELETE_ALIGNED, DELETE_SIZED_ALIGNED, DELETE_ALIGNED},
+        [NEW_ALIGNED_ARRAY] = {DELETE_ALIGNED_ARRAY, DELETE_SIZED_ALIGNED_ARRAY,
+                               DELETE_ALIGNED_ARRAY},
+        [NEW_ALIGNED_NOTHROW] = {DELETE_ALIGNED, DELETE_SIZED_ALIGNED, DELETE_ALIGNED_NOTHROW},
+        [NEW_ALIGNED_ARRAY_NOTHROW] = {DELETE_ALIGNED_ARRAY, DELETE_SIZED_ALIGNED_ARRAY,
+                                       DELETE_ALIGNED_ARRAY_NOTHROW}};
     unsigned birth = plan->has[BIRTH];
     bool sized = plan->has[DEATH] == FREED_WITH_SIZE;
-    if (birth >= BY_OPERATOR)
-        return &extensions[deletes[birth - BY_OPERATOR][sized]];
+    if (birth >= BY_OPERATOR) {
+        const extension_id *forms = deletes[birth - BY_OPERATOR];
+        const bool unwinds = plan->seed % 2 == 1 && extensions[forms[2]].address;
+        return &extensions[forms[sized ? 1 : unwinds ? 2 : 0]];
+    }
     if (sized && birth == CALL_ALIGNED_ALLOC && plan->has[RESIZE] == KEPT)
         return &extensions[FREE_ALIGNED_SIZED];
     return sized && (birth <= CALL_CALLOC || birth >= CALL_REALLOC) ? &extensions[FREE_SIZED]
@@ -203,14 +211,17 @@ void life_describe(char text[ASSAY_ACTIVITY_SIZE], const life *plan) {
         "; time passes",
         "; mmap and sbrk",
         "; mlock on some pages, and calloc after the free",
-        " under ulimit -v"};
+        " under ulimit -"};
     const uint8_t *has = plan->has;
     char whole[8 * CALL_TEXT_SIZE], call[CALL_TEXT_SIZE], *end = whole;
     alloc_call next = life_birth(plan, plan->size);
     size_t size = call_bytes(next);
     alloc_call_spell(call, next);
-    end += sprintf(end, "%u x %s%s%s%s", plan->count, call, has[SPREAD] ? " or so" : "",
-                   places[has[BORN_ON]], interludes[has[INTERLUDE]]);
+    end += sprintf(end, "%u x %s%s%s%s%s", plan->count, call, has[SPREAD] ? " or so" : "",
+                   places[has[BORN_ON]], interludes[has[INTERLUDE]],
+                   has[INTERLUDE] != ADDRESS_LIMIT ? ""
+                   : life_limits_data(plan)        ? "d"
+                                                   : "v");
     for (feature which = RESIZE; which <= RESIZE_AGAIN && has[which] != KEPT; which++) {
         alloc_call_spell(call, next = life_resize(plan, which, size));
         size = has[which] == GROWN_IN_VAIN ? size : call_bytes(next);

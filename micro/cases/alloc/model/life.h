@@ -72,7 +72,7 @@ enum {
     INTERLUDES
 };
 
-enum { SURVIVAL = 64, BLOCKS_MAX = 1536, VALUES_MAX = 16 };
+enum { SURVIVAL = 64, BLOCKS_MAX = 1536, VALUES_MAX = 17 };
 
 typedef struct {
     uint8_t has[FEATURES];
@@ -100,6 +100,11 @@ life life_draw(const life_range *range, rng *generator);
 // Lives in which every two values of the range that can meet do meet. Gives their number.
 enum { COVER_MAX = 512 };
 size_t life_cover(life lives[COVER_MAX], const life_range *range, rng *generator);
+
+// Whether its ADDRESS_LIMIT is on writable memory alone, which makes mprotect fail too.
+static inline bool life_limits_data(const life *plan) {
+    return plan->seed >> 12 & 1;
+}
 
 // The size of one of its blocks at birth.
 size_t life_block_size(const life *plan, rng *generator);

@@ -1,31 +1,31 @@
-// Calls before any constructor has run, and after every destructor. The clause starts this program
-// again, once for each call that could be its very first.
-#include <pthread.h>
+// Calls before any constructor has run, and after every destructor. The clauses start this program
+// again: once for each call that could be its very first, and once for each of habits.h.
+#include <limits.h>
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "cases/alloc/model/clauses.h"
+#include "cases/alloc/model/habits.h"
 #include "cases/alloc/model/mixture.h"
 #include "cases/alloc/model/trial.h"
 
 #define SCENE_WORD "--lifetime-scene"
 
-enum { SCENES = 2 * (CALL_FREE + 1), STEPS = 1500, EARLY = 12, STAGES = 3 };
+enum { SCENES = 2 * (CALL_FREE + 1), STEPS = 250, EARLY = 12, STAGES = 3 };
 
 static bool playing;
 static unsigned scene;
 static rng generator;
 
-// Later scenes have threads even before the constructors.
-static void live_a_while(bool threaded) {
-    life_range range = trial_range();
-    range.allows[INTERLUDE] = 1 << NO_INTERLUDE;
-    range.allows[SIZE] &= ~(1U << TO_40M);
-    if (!threaded)
-        range.allows[BORN_ON] = range.allows[RESIZED_ON] = range.allows[DIES_ON] = 1 << SAME_THREAD;
-    mixture_run(&range, &generator, STEPS);
+static const habit *habit_of(unsigned number) {
+    return number >= SCENES ? &habits[number - SCENES] : NULL;
+}
+
+static void live_a_while(bool on_threads) {
+    mixture_in_each_band(mixture_quick_range(on_threads), &generator, STEPS);
 }
 
 // The first blocks, which may come from a buffer for bootstrapping, meet each fate at each stage.
@@ -53,20 +53,11 @@ static void after_destructors(int exit_status, void *unused) {
     mixture_finish();
 }
 
-static void live_in_fork_handler(void) {
-    note_stage("in a fork handler that was registered before the first call");
-    live_a_while(false);
-}
-
-static void live_in_child(void *unused) {
-    (void)unused;
-    note_stage("in the child of a fork whose handlers allocate");
-    live_a_while(true);
-}
-
-static void fork_with_handlers(void *unused) {
-    enum { PATIENCE_MS = 3000 };
-    trial_require(trial_apart(live_in_child, unused, PATIENCE_MS));
+// For threads that are still running to meet what the destructors have done.
+static void linger(int exit_status, void *unused) {
+    enum { MILLISECONDS = 5 };
+    (void)exit_status, (void)unused;
+    poll(NULL, 0, MILLISECONDS);
 }
 
 static void before_constructors(int count, char **words, char **environment) {
@@ -77,12 +68,15 @@ static void before_constructors(int count, char **words, char **environment) {
     scene = (unsigned)strtoul(words[2], NULL, 10);
     trial_join((int)strtol(words[3], NULL, 10));
     generator = trial_stream(scene);
-    note_stage("before the constructors");
+    const habit *own = habit_of(scene);
+    note_stage(own ? own->stage : "before the constructors");
     // Handlers run newest first, so this follows the loader's, which runs the destructors.
-    on_exit(after_destructors, NULL);
-    if (scene >= SCENES)
-        pthread_atfork(live_in_fork_handler, live_in_fork_handler, live_in_fork_handler);
+    on_exit(own ? linger : after_destructors, NULL);
     book_open(MIXTURE_SLOTS + EARLY, 4096);
+    if (own && own->prepare)
+        own->prepare();
+    if (own)
+        return;
     for (uint32_t i = 0; i < EARLY; i++) {
         call_kind kind = (call_kind)((scene + i) % (CALL_FREE + 1));
         alloc_call call = {kind, 0, 64U << (scene / 2 + i) % 6 * (i ? 1 : 2), 64};
@@ -95,7 +89,8 @@ static void before_constructors(int count, char **words, char **environment) {
     }
     trial_find_extensions();
     use_first_blocks(0);
-    live_a_while(scene >= SCENES / 2 && scene < SCENES);
+    // Later scenes have threads even now.
+    live_a_while(scene >= SCENES / 2);
     note_stage("in the constructors, after calls that came before them");
 }
 
@@ -106,34 +101,62 @@ __attribute__((section(".preinit_array"),
 __attribute__((constructor)) static void between(void) {
     if (!playing)
         return;
+    if (habit_of(scene)) {
+        trial_find_extensions();
+        habit_of(scene)->play(&generator);
+        exit(0);
+    }
     note_stage("after calls that came before the constructors");
     book_check_all();
     use_first_blocks(1);
-    if (scene >= SCENES)
-        fork_with_handlers(NULL);
     live_a_while(true);
     note_stage("in the destructors");
     exit(0);
 }
 
-static void start_scene(void *number) {
+// Not with setenv, which would call malloc.
+static void preload_cxx_library(void) {
+    static char setting[2 * PATH_MAX];
+    for (char **variable = environ; *variable; variable++) {
+        if (strncmp(*variable, "LD_PRELOAD=", strlen("LD_PRELOAD=")) != 0)
+            continue;
+        snprintf(setting, sizeof setting, "%s:libstdc++.so.6", *variable);
+        *variable = setting;
+    }
+}
+
+static void start_scene(void *opaque) {
+    const unsigned number = *(unsigned *)opaque;
     char words[2][16];
-    snprintf(words[0], sizeof words[0], "%u", *(unsigned *)number);
+    snprintf(words[0], sizeof words[0], "%u", number);
     snprintf(words[1], sizeof words[1], "%d", trial.record_file);
+    if (habit_of(number) && habit_of(number)->needs_cxx)
+        preload_cxx_library();
     execl("/proc/self/exe", "assay", SCENE_WORD, words[0], words[1], NULL);
     trial_skip("cannot start the worker again");
 }
 
-void model_lifetime(void) {
+static void run_scenes(unsigned first, unsigned end) {
+    enum { PATIENCE_MS = 5000 };
     trial_record *record = trial.record;
-    for (unsigned number = 0; number <= SCENES; number++) {
-        trial_doing("calls before the constructors, or after the destructors");
-        int ending = trial_apart(start_scene, &number, 0);
+    for (unsigned number = first; number < end; number++) {
+        *trial.activity = '\0';
+        const int ending = trial_watch(start_scene, &number, PATIENCE_MS);
         if (ending == 0)
             continue;
+        trial_doing("calls %s: %s", record->stage, record->activity);
+        if (ending == CHILD_HUNG)
+            trial_fail("it hung");
         reason fault = record->why;
         reason_set(&record->why, "%s: %s", record->stage, fault.text);
-        trial_doing("calls %s: %s", record->stage, record->activity);
         trial_require(ending);
     }
+}
+
+void model_lifetime(void) {
+    run_scenes(0, SCENES);
+}
+
+void model_process(void) {
+    run_scenes(SCENES, SCENES + HABITS);
 }

@@ -36,6 +36,22 @@ void mixture_run(const life_range *range, rng *generator, size_t steps) {
     }
 }
 
+life_range mixture_quick_range(bool on_threads) {
+    life_range range = trial_range();
+    range.allows[INTERLUDE] = 1 << NO_INTERLUDE;
+    range.allows[SIZE] &= ~(1U << TO_40M);
+    if (!on_threads)
+        range.allows[BORN_ON] = range.allows[RESIZED_ON] = range.allows[DIES_ON] = 1 << SAME_THREAD;
+    return range;
+}
+
+void mixture_in_each_band(life_range range, rng *generator, size_t steps) {
+    for (unsigned band = 0; band < TO_40M; band++) {
+        range.allows[SIZE] = 1U << band;
+        mixture_run(&range, generator, steps);
+    }
+}
+
 void mixture_finish(void) {
     for (cohort *group = cohorts; group < cohorts + MIXTURE_COHORTS; group++)
         if (group->step != 0)
@@ -76,9 +92,7 @@ void model_idle(void) {
     static const int pauses_ms[] = {0, 2100, 250, 100, 50};
     enum { LEAPS = 24 };
     rng generator = trial_stream(0);
-    life_range whole = trial_range();
-    whole.allows[INTERLUDE] = 1 << NO_INTERLUDE;
-    whole.allows[SIZE] &= ~(1U << TO_40M);
+    const life_range whole = mixture_quick_range(true);
     trial_need_memory((size_t)512 << 20, "a mixture of lives");
     clocks_take_over();
     places_pin(0);

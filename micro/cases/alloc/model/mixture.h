@@ -9,5 +9,9 @@ enum { MIXTURE_COHORTS = 32, MIXTURE_SLOTS = MIXTURE_COHORTS * BLOCKS_MAX };
 // that are costly count for several, so that the time is much the same for any range.
 void mixture_run(const life_range *range, rng *generator, size_t steps);
 void mixture_finish(void);
-// The same, in several narrow parts of the range, one after another.
+// With no interludes, and none of the largest sizes.
+life_range mixture_quick_range(bool on_threads);
+// So many steps for each range of sizes but the largest, since large blocks would use them up.
+void mixture_in_each_band(life_range range, rng *generator, size_t steps);
+// In several narrow parts of the range, one after another.
 void mixture_roam(const life_range *whole, rng *generator, size_t parts, size_t steps);

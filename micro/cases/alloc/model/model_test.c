@@ -30,8 +30,9 @@ Test(alloc_model, a_cover_has_every_pair_of_any_random_life) {
 // ASan's malloc takes the place of any that is preloaded.
 #if !HAVE_ASAN
 Test(alloc_model, each_clause_catches_its_fault) {
-    static const char *const faults[] = {"edges",  "lifetime", "pairs", "mixture", "limits",
-                                         "counts", "bytes",    "idle",  "threads", "races"};
+    static const char *const faults[] = {"edges",   "lifetime", "pairs", "mixture",
+                                         "limits",  "counts",   "bytes", "idle",
+                                         "threads", "races",    "churn", "process"};
     for (size_t i = 0; i < COUNT_OF(faults); i++) {
         const char *clause = text_format("%s%s", i ? "long-" : "", faults[i]);
         // A race is a matter of chance, and more so on a busy machine.

@@ -3,6 +3,7 @@
 #include <sched.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -11,7 +12,6 @@
 #include "cases/alloc/model/places.h"
 #include "cases/alloc/model/trial.h"
 #include "ref/alloc/clocks.h"
-#include "ref/alloc/watched_child.h"
 
 enum { SHELF_MAX = 1024, TAG_BYTES = 8 };
 
@@ -178,6 +178,8 @@ static void take_set_turns(racer *own) {
     pthread_barrier_wait(&all_alive);
 }
 
+static void fork_and_go_on(void);
+
 static void *run_racer(void *opaque) {
     racer *own = opaque;
     if (scene->turns) {
@@ -191,9 +193,14 @@ static void *run_racer(void *opaque) {
                 usleep(rng_below(&own->generator, 1000));
         }
     } else {
-        own->timer = delays_begin(scene->delays, rng_next(&own->generator));
-        while (!over)
+        const bool forks = scene->forks_twice && own->number + 1 == scene->threads;
+        own->timer =
+            delays_begin(forks ? (delay_settings){0} : scene->delays, rng_next(&own->generator));
+        while (!over) {
             take_turn(own);
+            if (forks)
+                fork_and_go_on();
+        }
         delays_end(own->timer);
     }
     return NULL;
@@ -220,13 +227,19 @@ static void go_on_in_child(void *unused) {
     clear_shelf();
 }
 
+static void fork_and_go_on(void) {
+    enum { CHILD_PATIENCE_MS = 5000 };
+    trial_require(trial_apart(go_on_in_child, NULL, CHILD_PATIENCE_MS));
+}
+
 static void race_for_a_while(void *unused) {
-    enum { CPU_NS = 3000000, CALLS_BETWEEN_LOOKS = 128, CHILD_PATIENCE_MS = 5000 };
+    enum { CPU_NS = 3000000, CALLS_BETWEEN_LOOKS = 128 };
+    (void)unused;
     for (uint64_t start = clock_cpu_ns(); clock_cpu_ns() - start < CPU_NS; trial_progress()) {
         for (unsigned calls = 0; calls < CALLS_BETWEEN_LOOKS; calls += scene->burst + 8)
             take_turn(&racers[0]);
         if (scene->forks)
-            trial_require(trial_apart(go_on_in_child, unused, CHILD_PATIENCE_MS));
+            fork_and_go_on();
     }
 }
 
@@ -249,8 +262,11 @@ static void describe_scene(void) {
     }
     trial_doing("%s, %s%s%s%s%s on %u threads at once%s%s", calls[0], calls[1],
                 resizes ? ", realloc" : "", scene->trims ? ", malloc_trim" : "",
-                scene->forks ? ", fork" : "", scene->time_passes ? ", pauses" : "", scene->threads,
-                sharings[scene->shared], scene->brief ? ", as threads come and go" : "");
+                scene->forks_twice ? ", fork on two threads"
+                : scene->forks     ? ", fork"
+                                   : "",
+                scene->time_passes ? ", pauses" : "", scene->threads, sharings[scene->shared],
+                scene->brief ? ", as threads come and go" : "");
 }
 
 void race_run(const race_scene *wanted) {
@@ -270,6 +286,8 @@ void race_run(const race_scene *wanted) {
     } else {
         int timer = delays_begin(scene->forks ? (delay_settings){0} : scene->delays, scene->seed);
         race_for_a_while(NULL);
+        if (scene->exits)
+            exit(0);
         if (scene->follows_growth)
             trial_judge_growth(&(repeated_work){race_for_a_while, NULL, 1, live_bytes, 256 << 10});
         else

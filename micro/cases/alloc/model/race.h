@@ -26,6 +26,8 @@ typedef struct {
     bool kind_by_thread; // so that a lock for each size does not keep the threads apart
     bool frees_in_order; // newest first, which empties whole pages soonest
     bool trims, forks, time_passes, follows_growth;
+    bool forks_twice; // on a second thread too
+    bool exits;       // the process, while the other threads go on
     delay_settings delays;
     // If not 0, each thread takes so many turns, once all are alive. Otherwise they go on for a few
     // milliseconds, or if it follows growth, for as long as memory grows.

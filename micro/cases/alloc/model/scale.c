@@ -15,18 +15,11 @@
 enum { PAST_16_BITS = (1 << 16) + 1500, PAST_24_BITS = (1 << 24) + 70000 };
 static const size_t GIB = (size_t)1 << 30;
 
-static life_range quick_range(void) {
-    life_range range = trial_range();
-    range.allows[INTERLUDE] = 1 << NO_INTERLUDE;
-    range.allows[SIZE] &= ~(1U << TO_40M);
-    return range;
-}
-
 // Ordinary lives go on between the steps of a vast one.
 static void live_vastly(void *opaque) {
     const life *plan = opaque;
     rng generator = rng_stream(plan->seed, 0);
-    life_range range = quick_range();
+    life_range range = mixture_quick_range(true);
     cohort vast = cohort_begin(plan, MIXTURE_SLOTS);
     trial_need_memory(life_bytes(plan) + life_bytes(plan) / 8 + GIB / 4, vast.story);
     places_pin(0);
@@ -130,7 +123,7 @@ static void grow_old(void *unused) {
     enum { BYTES = 272, HELD = 4, OLD_SLOT = MIXTURE_SLOTS, OLD = 64 };
     (void)unused;
     rng generator = trial_stream(1);
-    life_range range = quick_range();
+    life_range range = mixture_quick_range(true);
     places_pin(0);
     book_open(OLD_SLOT + OLD + 1, 64);
     mixture_run(&range, &generator, 8000);
@@ -271,7 +264,7 @@ static void use_vast_blocks(void *opaque) {
                                        CALL_MEMALIGN, CALL_VALLOC};
     size_t size = *(size_t *)opaque;
     rng generator = trial_stream(size);
-    life_range range = quick_range();
+    life_range range = mixture_quick_range(true);
     uint32_t slot = MIXTURE_SLOTS;
     places_pin(0);
     book_open(MIXTURE_SLOTS + 1, 8 << 10);
@@ -296,6 +289,21 @@ static void use_vast_blocks(void *opaque) {
     trial_judge_growth(&(repeated_work){replace_vast_block, &size, 1, size});
 }
 
+// Sizes between the model's and those above, on memory that has been used before.
+static void reuse_large_block(void *opaque) {
+    const size_t size = *(size_t *)opaque;
+    book_open(2, 8 << 10);
+    for (size_t extra = 0; extra <= size / 2; extra += size / 2) {
+        call_vastly((alloc_call){CALL_MALLOC, 0, size + extra}, 0);
+        call_vastly((alloc_call){CALL_FREE}, 0);
+        call_vastly((alloc_call){CALL_CALLOC, 0, size + extra, 1}, 0);
+        call_vastly((alloc_call){CALL_REALLOC, 0, size / 4 + extra}, 1);
+        call_vastly((alloc_call){CALL_REALLOC, 0, size + extra + size / 4}, 0);
+        call_vastly((alloc_call){CALL_REALLOC, 0, size / 2}, 0);
+        call_vastly((alloc_call){CALL_FREE}, 0);
+    }
+}
+
 // These two may touch every page.
 static void clear_and_copy_vast_block(void *unused) {
     (void)unused;
@@ -312,6 +320,8 @@ void model_bytes(void) {
     enum { SECONDS_TO_FILL = 120 };
     assay_allow_seconds(trial.job, SECONDS_TO_FILL);
     sparse_take_over();
+    for (size_t size = GIB / 16; size < 2 * GIB; size *= 2)
+        trial_require(trial_apart(reuse_large_block, &size, 0));
     for (size_t size = 2 * GIB; size <= 4 * GIB; size *= 2)
         trial_require(trial_apart(use_vast_blocks, &size, 0));
     for (size_t i = 0; i < COUNT_OF(sizes); i++)

@@ -16,7 +16,6 @@
 #include "cases/alloc/allocators.h"
 #include "cases/alloc/model/places.h"
 #include "cases/memory_limits.h"
-#include "ref/alloc/watched_child.h"
 
 struct trial trial;
 static pid_t root;
@@ -110,15 +109,20 @@ static void show_progress(void *unused) {
     trial_progress();
 }
 
-static int run_child(void task(void *), void *context, int patience_ms) {
-    int ending = watched_child_run(&(watched_child){task, context, patience_ms, show_progress});
+static int run_child(void task(void *), void *context, int patience_ms, atomic_bool *pulse) {
+    int ending = watched_child_run(
+        &(watched_child){task, context, patience_ms, show_progress, .pulse = pulse});
     if (ending == CHILD_NOT_STARTED)
         trial_skip("cannot start a process");
     return ending;
 }
 
+int trial_watch(void task(void *), void *context, int patience_ms) {
+    return run_child(task, context, patience_ms, &trial.record->pulse);
+}
+
 int trial_apart(void task(void *), void *context, int patience_ms) {
-    int ending = run_child(task, context, patience_ms);
+    int ending = run_child(task, context, patience_ms, NULL);
     if (ending == CHILD_HUNG)
         trial_fail("the child of a fork hung");
     return ending;
@@ -157,7 +161,7 @@ static void run_quietly(void *opaque) {
 
 bool trial_survives(void task(void *), void *context) {
     enum { PATIENCE_MS = 5000 };
-    return run_child(run_quietly, &(quiet_task){task, context}, PATIENCE_MS) == 0;
+    return run_child(run_quietly, &(quiet_task){task, context}, PATIENCE_MS, NULL) == 0;
 }
 
 static void use_a_block(void *kind) {
@@ -192,6 +196,7 @@ void trial_join(int record_file) {
     if (!open_record(record_file))
         _exit(2);
     trial.activity = trial.record->activity;
+    watched_child_resume(&trial.record->pulse);
 }
 
 void trial_find_extensions(void) {

@@ -6,6 +6,7 @@
 #include "base/rng.h"
 #include "ref/alloc/growth.h"
 #include "ref/alloc/ledger.h"
+#include "ref/alloc/watched_child.h"
 
 // In memory that every process of the clause shares.
 typedef struct {
@@ -14,7 +15,8 @@ typedef struct {
     _Atomic status outcome;
     reason why, warning;
     // Of a program that a clause has started, which has no job.
-    char stage[64], activity[ASSAY_ACTIVITY_SIZE];
+    char stage[96], activity[ASSAY_ACTIVITY_SIZE];
+    atomic_bool pulse;
 } trial_record;
 
 extern struct trial {
@@ -51,6 +53,8 @@ void trial_check_pace(void);
 // Runs the task in a child process, and gives its wait status, which is 0 if it passed. With
 // `patience_ms`, a child that shows no progress for so long has hung.
 int trial_apart(void task(void *), void *context, int patience_ms);
+// The same for a task that starts a program, which calls trial_join. It may give CHILD_HUNG.
+int trial_watch(void task(void *), void *context, int patience_ms);
 // Unless the status is 0, ends this process in the way that the child ended.
 void trial_require(int ending);
 // Whether the task passes in a child process. Its verdict and its output are dropped.
