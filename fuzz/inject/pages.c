@@ -16,7 +16,7 @@ typedef struct {
 // Mappings go in the first region, unless they ask for a place in the open space. Each begins just
 // below the end of an area, so that an input can cross it.
 static struct {
-    char *region, *next, *space, *space_used;
+    char *region, *next, *space;
     range live[RANGES_MAX];
     size_t count, refusals;
     unsigned failing;
@@ -37,7 +37,7 @@ __attribute__((constructor)) static void reserve_regions(void) {
     CHECK(reserved != MAP_FAILED);
     uintptr_t boundary = align_up((uintptr_t)reserved + BELOW, gib);
     pages.next = pages.region = open_region(boundary);
-    pages.space_used = pages.space = open_region(boundary + 2 * gib);
+    pages.space = open_region(boundary + 2 * gib);
 }
 
 static char *open_space(const void *pool) {
@@ -78,7 +78,6 @@ static bool map_at(void *place, size_t bytes) {
         return false;
     CHECK(mapped_bytes(start, bytes) == 0);
     pages.live[pages.count++] = (range){start, start + bytes, true};
-    pages.space_used = start + bytes > pages.space_used ? start + bytes : pages.space_used;
     return true;
 }
 
@@ -86,9 +85,33 @@ static void expect_mapped(void *start, size_t bytes) {
     CHECK(mapped_bytes(start, bytes) == bytes);
 }
 
+// The next input will use much the same pages, and writing zeros to a few costs far less than
+// their faults would. ASan would object to that, where slab has poisoned them.
+static void wipe(char *start, size_t bytes) {
+    enum { PAGES_MAX = 4096, KEPT_MAX = 192 };
+    uint8_t is_resident[PAGES_MAX];
+    const size_t page = page_size(), count = bytes / page;
+    size_t resident = SIZE_MAX;
+    if (!HAVE_ASAN && count <= PAGES_MAX && bytes % page == 0 &&
+        mincore(start, bytes, is_resident) == 0) {
+        resident = 0;
+        for (size_t i = 0; i < count; i++)
+            resident += is_resident[i] & 1;
+    }
+    if (resident > KEPT_MAX) {
+        kernel_pages.clear(start, bytes);
+        return;
+    }
+    for (const uint8_t *next = is_resident; resident > 0; resident--, next++) {
+        while (!(*next & 1))
+            next++;
+        memset(start + (size_t)(next - is_resident) * page, 0, page);
+    }
+}
+
 static void clear(void *start, size_t bytes) {
     expect_mapped(start, bytes);
-    kernel_pages.clear(start, bytes);
+    wipe(start, bytes);
 }
 
 static void unmap(void *place, size_t bytes) {
@@ -132,10 +155,16 @@ const page_source fuzz_pages = {open_space, map,           map_at,        unmap,
                                 clear,      expect_mapped, expect_mapped, collapse};
 
 void fuzz_pages_reset(void) {
-    pages_purge(pages.region, (size_t)(pages.next - pages.region));
-    pages_purge(pages.space, (size_t)(pages.space_used - pages.space));
+    enum { RESETS_A_PURGE = 512 };
+    static size_t resets;
+    if (HAVE_ASAN || ++resets % RESETS_A_PURGE == 0) {
+        pages_purge(pages.region, REGION);
+        pages_purge(pages.space, REGION);
+    } else {
+        for (const range *one = pages.live; one < pages.live + pages.count; one++)
+            wipe(one->start, (size_t)(one->end - one->start));
+    }
     pages.next = pages.region;
-    pages.space_used = pages.space;
     pages.count = pages.refusals = pages.failing = 0;
     pages.exhausted = false;
 }
