@@ -6,7 +6,7 @@
 #include "engine/random_inputs.h"
 #include "engine/shared_memory.h"
 
-enum { NAMES = 1 << 18, FAMILIES = 1 << 16, SITES = 1 << 14, NOTES_MAX = 2048, CANDIDATES = 96 };
+enum { NAMES = 1 << 18, FAMILIES = 1 << 16, SITES = 1 << 14, NOTES_MAX = 2048, CANDIDATES = 192 };
 // A way begins with the mark and the seed.
 enum { FIRST_BRANCH = 2, WAY_MAX = 16 };
 enum { PROCESS_COST = 16000, FRESH_SEEDS = LANDMARK_GROUPS };
@@ -35,9 +35,10 @@ static struct {
 } * notes;
 
 static struct {
-    size_t group;     // of the last run
-    landmark *origin; // to which that went back, or NULL
-    uint64_t group_spent[LANDMARK_GROUPS + 1], family_spent[FAMILIES];
+    size_t group;                              // of the last run
+    landmark *origin;                          // to which that went back, or NULL
+    uint64_t group_spent[LANDMARK_GROUPS + 1]; // with the turns that it passed on
+    uint64_t group_tried[LANDMARK_GROUPS], family_spent[FAMILIES];
     uint32_t runs;
     struct site {
         uint32_t runs, last_run;
@@ -74,7 +75,13 @@ bool landmarks_are_searched(void) {
     return notes != NULL;
 }
 
-// One that has no landmarks yet passes its turn on.
+// Whether it has landmarks that have not all been tried hundreds of times.
+static bool deserves_more(size_t group) {
+    enum { COST_A_LANDMARK = 400 * PROCESS_COST };
+    return known->group_tried[group] < (uint64_t)known->counts[group] * COST_A_LANDMARK;
+}
+
+// Any other passes its turn on.
 static size_t neediest_group(void) {
     static const uint64_t shares[] = {
         [FIRST_PAUSES] = 5, [SECOND_PAUSES] = 4, [NEAR_MISSES] = 2, [FRESH_SEEDS] = 2};
@@ -84,7 +91,7 @@ static size_t neediest_group(void) {
             if (known->group_spent[other] * shares[group] <
                 known->group_spent[group] * shares[other])
                 group = other;
-        if (group == FRESH_SEEDS || known->counts[group] > 0)
+        if (group == FRESH_SEEDS || deserves_more(group))
             return group;
         known->group_spent[group] += PROCESS_COST;
     }
@@ -170,6 +177,7 @@ void landmarks_collect(const uint8_t *bytes, size_t size, rng *generator) {
     known->runs++;
     known->group_spent[known->group] += notes->cost;
     if (known->origin) {
+        known->group_tried[known->group] += notes->cost;
         known->origin->spent += notes->cost;
         known->family_spent[known->origin->family] += notes->cost;
     }

@@ -35,7 +35,8 @@ static struct {
     uint32_t meddling_odds;
     work_kind meddling;
     bool meddlers_sweep, has_resumed;
-    size_t meddler; // the thread that runs until its phase is over, or NOBODY
+    size_t spare_calls; // times that a meddler may get more calls
+    size_t meddler;     // the thread that runs until its phase is over, or NOBODY
     bool is_at_branch;
     size_t callocs_left; // mallocs that are to be callocs, since a paused thread has just gone on
     actor actors[SCENE_THREADS_MAX];
@@ -246,12 +247,25 @@ static void begin_long_run(void) {
         scene.actors[thread].calls_left = CALLS;
 }
 
+// Or NOBODY.
+static size_t draw_resting_thread(void) {
+    size_t chosen = NOBODY;
+    for (size_t thread = 0, seen = 0; thread < scene.started; thread++)
+        if (schedule_state(thread) == THREAD_RESTING && one_in((uint32_t)++seen))
+            chosen = thread;
+    return chosen;
+}
+
 static void meddle(void) {
     scene.meddler = NOBODY;
-    if (!one_in(scene.meddling_odds))
+    const size_t thread = one_in(scene.meddling_odds) ? draw_resting_thread() : NOBODY;
+    if (thread == NOBODY)
         return;
-    const size_t thread = scene.first_actor + draw(scene.started - scene.first_actor);
     actor *own = &scene.actors[thread];
+    if (scene.spare_calls > 0 && own->calls_left < 4) {
+        scene.spare_calls--;
+        own->calls_left = 4;
+    }
     own->doing = draw_phase(thread, scene.meddlers_sweep ? WORK_FREE : scene.meddling);
     own->doing.sweeps = scene.meddlers_sweep;
     if (scene.now == STAGE_RACE && (scene.meddlers_sweep || one_in(2)))
@@ -333,6 +347,7 @@ static void draw_meddling(void) {
                                       WORK_EXIT,    WORK_MEMALIGN, WORK_WAIT, WORK_FORK};
     scene.meddling = kinds[draw(COUNT_OF(kinds))];
     scene.meddlers_sweep = one_in(5);
+    scene.spare_calls = 4;
     scene.meddling_odds = 1U << 2 * draw(3);
 }
 

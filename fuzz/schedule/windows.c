@@ -28,6 +28,7 @@ typedef struct {
     uint32_t pause_site, pause_dullness;
     uint32_t stale, was_stale; // a bit for each of `recent`; now, and when the last call ended
     uint32_t cause;            // the sites of the last read that was overwritten, and of the write
+    bool clobbers;             // whether another thread has written what it is about to write
     size_t suspect_calls;      // that may still act on what it read before the window
     uint64_t granules[GRANULES / 64]; // a Bloom filter of `recent`, which only saves time
     memory_access recent[FOOTPRINT];
@@ -126,7 +127,9 @@ static void compare_with(footprint *other, const memory_access *now) {
         if (i < other->published || !now->bytes || !earlier->bytes)
             continue;
         all.has_written |= earlier->only_reads;
-        if (earlier->only_reads)
+        const bool is_clobbered = i + 1 == other->count && !earlier->only_reads && !now->only_reads;
+        other->clobbers |= is_clobbered;
+        if (earlier->only_reads || (is_clobbered && !other->stale))
             other->cause = combine(earlier->site, now->site);
         // A data race. Either side of it is worth a pause.
         if (!earlier->synchronises || !now->synchronises) {
@@ -147,7 +150,10 @@ static void consider_second_pause(point_view *view, footprint *own, footprint *w
     }
     if (own->dullness == DULL_PLAIN && !is_near)
         return;
-    const uint32_t cause = window->stale ? window->cause : window->pause_site;
+    // A call that has not met the window is much the same whatever that is.
+    const bool is_related =
+        window == all.met || (window == own && own->suspect_calls == SUSPECT_CALLS);
+    const uint32_t cause = !is_related ? 0 : window->stale ? window->cause : window->pause_site;
     turns_note_landmark(
         (landmark_name){SECOND_PAUSES,
                         combine(cause + (window == own), now->site),
@@ -161,6 +167,8 @@ static void consider_second_pause(point_view *view, footprint *own, footprint *w
 static uint32_t dullness_for(const footprint *own, const footprint *window) {
     if (window->stale)
         return window == all.met ? 1 : DULL_IN_LATER_CALL;
+    if (window->clobbers && all.since_met < NEAR_POINTS)
+        return 1;
     return all.since_met > 0 ? DULL_IF_NOT_STALE : own->repeats ? 1 : DULL_IF_NOT_STALE / 2;
 }
 
@@ -245,6 +253,7 @@ static void open_window(size_t thread) {
     own->pause_site = latest(own)->site;
     own->pause_dullness = (uint32_t)min_size(own->dullness, DULL_PLAIN / 4);
     own->stale = own->was_stale = 0;
+    own->clobbers = false;
     fill_filter(own);
     all.open[all.open_count++] = (uint8_t)thread;
 }
