@@ -74,7 +74,3 @@ void circuit_begin(builder *work, const circuit *wanted, bool hinted,
                    const builder_options *options);
 // Closes it, and hands over what it made.
 status circuit_finish(builder *work, synthesis_report *report, reason *why);
-
-extern const lc_table vec_by_value, vec_in_place, inline1_by_value, inline1_in_place,
-    inline2_by_value, inline2_in_place, inline4_by_value, inline4_in_place, pooled_table,
-    arena_table, compiled_table;

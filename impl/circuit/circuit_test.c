@@ -5,6 +5,7 @@
 #include "base/numbers.h"
 #include "base/pages.h"
 #include "base/testing.h"
+#include "circuit/containers.h"
 #include "ref/alloc/contract.h"
 #include "ref/curve.h"
 #include "ref/lc/script.h"

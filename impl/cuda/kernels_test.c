@@ -1,4 +1,5 @@
 // The CUDA module's own source, over the emulator. A GPU runs it under `assay check prover`.
+#include "circuit/containers.h"
 #include "circuit/netlist/hash_circuits.h"
 #include "cuda/emulator_testing.h"
 #include "cuda/errors.h"

@@ -4,6 +4,7 @@
 #include <pthread.h>
 
 #include "base/threads.h"
+#include "circuit/containers.h"
 #include "cuda/emulator_testing.h"
 #include "groth16/pipeline.h"
 #include "ref/workload_testing.h"

@@ -1,3 +1,4 @@
+#include "circuit/containers.h"
 #include "groth16/pipeline.h"
 #include "ref/workload_testing.h"
 

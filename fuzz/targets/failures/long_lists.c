@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/threads.h"
+#include "circuit/containers.h"
 #include "circuit/netlist/hash_circuits.h"
 #include "ec/encoding.h"
 #include "field/scalar_math.h"

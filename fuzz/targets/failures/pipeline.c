@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "circuit/containers.h"
 #include "curves/curves.h"
 #include "groth16/keygen/key_image.h"
 #include "ref/lc/random_netlist.h"

@@ -1,4 +1,5 @@
 // Circuits are compiled and synthesised, and the outputs grow to the sizes that take huge pages.
+#include "circuit/containers.h"
 #include "circuit/netlist/hash_circuits.h"
 #include "curves/curves.h"
 #include "field/scalar_math.h"

@@ -4,6 +4,7 @@
 
 #include "base/testing.h"
 #include "base/threads.h"
+#include "circuit/containers.h"
 #include "circuit/netlist/hash_circuits.h"
 #include "circuit/netlist/writer.h"
 #include "ref/curve.h"

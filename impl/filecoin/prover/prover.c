@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/threads.h"
+#include "circuit/containers.h"
 #include "filecoin/prover/key_files.h"
 #include "filecoin/prover/verifier.h"
 #include "groth16/prover.h"

@@ -2,10 +2,8 @@
 
 #include <string.h>
 
-// In the order of CIRCUIT_WORDS.
-static const case_circuit *const all[] = {&sha256_circuit,       &poseidon_circuit,
-                                          &porep_circuit,        &window_post_circuit,
-                                          &winning_post_circuit, &snap_circuit};
+#define CIRCUIT_ENTRY(own) &own##_circuit,
+static const case_circuit *const all[] = {FOR_EACH_CIRCUIT(CIRCUIT_ENTRY)};
 
 const case_circuit *job_circuit(assay_job *job) {
     const case_circuit *chosen = all[assay_word(job, "circuit")];

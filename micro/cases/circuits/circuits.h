@@ -15,10 +15,16 @@ typedef struct case_circuit {
     proof_kind kind; // of one of Filecoin's
 } case_circuit;
 
-extern const case_circuit sha256_circuit, poseidon_circuit, porep_circuit, window_post_circuit,
-    winning_post_circuit, snap_circuit;
+// Each is NAME_circuit.
+#define FOR_EACH_CIRCUIT(X) X(sha256) X(poseidon) X(porep) X(window_post) X(winning_post) X(snap)
+// The parameters of them all.
+#define EACH_CIRCUITS_PARAMS SHA256_PARAMS, POSEIDON_PARAMS, FILECOIN_PARAMS
 
-#define CIRCUIT_WORDS "sha256|poseidon|porep|window_post|winning_post|snap"
+#define DECLARE_CIRCUIT(own) extern const case_circuit own##_circuit;
+FOR_EACH_CIRCUIT(DECLARE_CIRCUIT)
+#define CIRCUIT_WORD(own) "|" #own
+#define CIRCUIT_WORDS (&FOR_EACH_CIRCUIT(CIRCUIT_WORD)[1])
+
 // The one that the parameter `circuit` names. Refuses a parameter that only others would read.
 const case_circuit *job_circuit(assay_job *job);
 // The input that FILECOIN_PARAMS describe, not yet checked, and what it was read or made with.

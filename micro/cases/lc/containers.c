@@ -2,6 +2,7 @@
 
 #include "base/threads.h"
 #include "cases/memory_limits.h"
+#include "circuit/containers.h"
 #include "library/library.h"
 #include "ref/curve.h"
 #include "ref/lc/script.h"
@@ -14,21 +15,12 @@ static const void *open_baseline(assay_job *job, const lc_table *by_value,
     return assay_word(job, "moves") == 0 ? by_value : in_place;
 }
 
-static const void *open_vec(assay_job *job) {
-    return open_baseline(job, &vec_by_value, &vec_in_place);
-}
-
-static const void *open_inline1(assay_job *job) {
-    return open_baseline(job, &inline1_by_value, &inline1_in_place);
-}
-
-static const void *open_inline2(assay_job *job) {
-    return open_baseline(job, &inline2_by_value, &inline2_in_place);
-}
-
-static const void *open_inline4(assay_job *job) {
-    return open_baseline(job, &inline4_by_value, &inline4_in_place);
-}
+#define LEFT_OUT(own, about)
+#define DEFINE_OPEN(own, about)                                                                    \
+    static const void *open_##own(assay_job *job) {                                                \
+        return open_baseline(job, &own##_by_value, &own##_in_place);                               \
+    }
+FOR_EACH_CONTAINER(DEFINE_OPEN, LEFT_OUT, LEFT_OUT)
 
 static const void *open_library(assay_job *job) {
     const lc_table *table = NULL;
@@ -81,31 +73,12 @@ static const assay_option netlist_switches[] = {
     {0},
 };
 
-#define LIST_VARIANTS                                                                              \
-    {.name = "vec",                                                                                \
-     .help = "heap lists, as in bellpepper",                                                       \
-     .open = open_vec,                                                                             \
-     .switches = switches},                                                                        \
-        {.name = "inline1",                                                                        \
-         .help = "one term inside the struct",                                                     \
-         .open = open_inline1,                                                                     \
-         .switches = switches},                                                                    \
-        {.name = "inline2",                                                                        \
-         .help = "two terms inside the struct",                                                    \
-         .open = open_inline2,                                                                     \
-         .switches = switches},                                                                    \
-        {.name = "inline4",                                                                        \
-         .help = "four terms inside the struct",                                                   \
-         .open = open_inline4,                                                                     \
-         .switches = switches},                                                                    \
-        {.name = "pooled",                                                                         \
-         .help = "in-place addition and recycled buffers",                                         \
-         .table = &pooled_table,                                                                   \
-         .switches = switches + 1},                                                                \
-    {                                                                                              \
-        .name = "arena", .help = "8-byte terms that are only appended", .table = &arena_table,     \
-        .switches = switches + 1                                                                   \
-    }
+#define BASELINE_VARIANT(own, about)                                                               \
+    {.name = #own, .help = (about), .open = open_##own, .switches = switches},
+#define VARIANT_WITH(own, about, list)                                                             \
+    {.name = #own, .help = (about), .table = &own##_table, .switches = (list)},
+#define PLAIN_VARIANT(own, about) VARIANT_WITH(own, about, switches + 1)
+#define NETLIST_VARIANT(own, about) VARIANT_WITH(own, about, netlist_switches)
 
 #define LIBRARY_VARIANT                                                                            \
     {                                                                                              \
@@ -113,18 +86,12 @@ static const assay_option netlist_switches[] = {
         .open = open_library, .switches = switches + 1, .flags = ASSAY_LIBRARY                     \
     }
 
-#define COMPILED_VARIANT(own_switches)                                                             \
-    {                                                                                              \
-        .name = "compiled",                                                                        \
-        .help = "rows built once; each run computes the witness and evaluates them",               \
-        .table = &compiled_table, .switches = (own_switches)                                       \
-    }
-
-const assay_variant list_variants[] = {LIST_VARIANTS, LIBRARY_VARIANT, {0}};
+const assay_variant list_variants[] = {
+    FOR_EACH_CONTAINER(BASELINE_VARIANT, PLAIN_VARIANT, LEFT_OUT) LIBRARY_VARIANT, {0}};
 const assay_variant container_variants[] = {
-    LIST_VARIANTS, COMPILED_VARIANT(switches + 1), LIBRARY_VARIANT, {0}};
+    FOR_EACH_CONTAINER(BASELINE_VARIANT, PLAIN_VARIANT, PLAIN_VARIANT) LIBRARY_VARIANT, {0}};
 const assay_variant netlist_variants[] = {
-    LIST_VARIANTS, COMPILED_VARIANT(netlist_switches), LIBRARY_VARIANT, {0}};
+    FOR_EACH_CONTAINER(BASELINE_VARIANT, PLAIN_VARIANT, NETLIST_VARIANT) LIBRARY_VARIANT, {0}};
 
 builder_options lc_options(assay_job *job, size_t variables, size_t rows) {
     bool presize = assay_number(job, "presize");

@@ -1,10 +1,12 @@
 #include "groth16/pipeline.h"
 #include "cases/prover/proof_job.h"
+#include "circuit/containers.h"
 
-#define CONTAINER_WORDS "vec|inline1|inline2|inline4|pooled|arena|compiled"
-static const lc_table *const containers[] = {
-    &vec_by_value, &inline1_by_value, &inline2_by_value, &inline4_by_value,
-    &pooled_table, &arena_table,      &compiled_table};
+#define AS_WORD(own, about) "|" #own
+#define CONTAINER_WORDS (&FOR_EACH_CONTAINER(AS_WORD, AS_WORD, AS_WORD)[1])
+#define AS_BASELINE(own, about) &own##_by_value,
+#define AS_TABLE(own, about) &own##_table,
+static const lc_table *const containers[] = {FOR_EACH_CONTAINER(AS_BASELINE, AS_TABLE, AS_TABLE)};
 
 // For each row, which has about one wire: a, b, c, the witness, and its hints or its packed form;
 // and a plain witness and an MSM's scratch space.

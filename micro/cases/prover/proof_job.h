@@ -13,7 +13,7 @@ enum { PROOFS_MAX = 256 };
      .fallback = "sha256",                                                                         \
      .help = "each reads only its own parameters",                                                 \
      .words = CIRCUIT_WORDS},                                                                      \
-        SHA256_PARAMS, POSEIDON_PARAMS, FILECOIN_PARAMS
+        EACH_CIRCUITS_PARAMS
 #define WINDOW_PER_MSM_SWITCH                                                                      \
     {                                                                                              \
         .name = "window_per_msm", .fallback = "1",                                                 \
