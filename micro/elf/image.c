@@ -3,23 +3,12 @@
 #include <string.h>
 
 #include "elf/file.h"
+#include "elf/search.h"
 
 enum { START_UP_FUNCTION_MAX = 80 };
 
-static const image_part *last_from(const GArray *parts, uint64_t address) {
-    size_t low = 0, high = parts->len;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (g_array_index(parts, image_part, middle).address <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low ? &g_array_index(parts, image_part, low - 1) : NULL;
-}
-
-static const image_part *covering(const GArray *parts, uint64_t address) {
-    const image_part *part = last_from(parts, address);
+static const image_part *covering(GArray *parts, uint64_t address) {
+    const image_part *part = last_from(parts, offsetof(image_part, address), address);
     return part && address - part->address < part->size ? part : NULL;
 }
 
@@ -160,10 +149,13 @@ image *image_open(const char *path) {
                       g_hash_table_new(g_str_hash, g_str_equal),
                       g_string_chunk_new(1 << 16)};
     GElf_Ehdr header;
-    read_pass(opened, true);
-    read_pass(opened, false);
-    if (!gelf_getehdr(opened->elf, &header) || header.e_machine != EM_X86_64 ||
-        header.e_type == ET_REL || !names_all_code(opened)) {
+    const bool is_linked = gelf_getehdr(opened->elf, &header) && header.e_machine == EM_X86_64 &&
+                           header.e_type != ET_REL;
+    if (is_linked) {
+        read_pass(opened, true);
+        read_pass(opened, false);
+    }
+    if (!is_linked || !names_all_code(opened)) {
         image_close(opened);
         return NULL;
     }
@@ -191,7 +183,7 @@ const image_part *image_part_named(const image *opened, const char *key) {
 }
 
 const image_part *image_symbol_before(const image *opened, uint64_t address) {
-    return last_from(opened->symbols, address);
+    return last_from(opened->symbols, offsetof(image_part, address), address);
 }
 
 // A stub jumps through its slot, perhaps after a landing pad and a prefix.

@@ -7,6 +7,8 @@
 #define HAVE_DECL_BASENAME 1
 #include <libiberty/demangle.h>
 
+#include "elf/search.h"
+
 // The addresses of a symbol, a unit or a function. libdw has no index of these, and a profile asks
 // about thousands.
 typedef struct {
@@ -67,15 +69,7 @@ static int by_address(const void *left, const void *right) {
 }
 
 static extent *extent_at(GArray *sorted, Dwarf_Addr address) {
-    size_t after = 0;
-    for (size_t end = sorted->len; after < end;) {
-        size_t middle = (after + end) / 2;
-        if (g_array_index(sorted, extent, middle).low <= address)
-            after = middle + 1;
-        else
-            end = middle;
-    }
-    extent *found = after > 0 ? &g_array_index(sorted, extent, after - 1) : NULL;
+    extent *found = last_from(sorted, offsetof(extent, low), address);
     return found && address < found->high ? found : NULL;
 }
 

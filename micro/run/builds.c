@@ -52,22 +52,23 @@ static bool are_run_alike(const case_run *run, const variant_plan *a, const vari
     return alike;
 }
 
-static bool has_only_moved(const case_run *run, const variant_run *a, const variant_run *b) {
-    builds found = compare_files(run, a, b);
+static bool has_only_moved(builds found, const case_run *run, const variant_run *a,
+                           const variant_run *b) {
     return found.code && found.code->is_same && are_run_alike(run, a->planned, b->planned);
 }
 
 double builds_allowance(const case_run *run, const variant_run *one, const variant_run *baseline) {
-    return has_only_moved(run, one, baseline)           ? UNALIGNED_LAYOUT_EFFECT
-           : compare_files(run, one, baseline).is_apart ? LAYOUT_EFFECT
-                                                        : 0;
+    builds found = compare_files(run, one, baseline);
+    return has_only_moved(found, run, one, baseline) ? UNALIGNED_LAYOUT_EFFECT
+           : found.is_apart                          ? LAYOUT_EFFECT
+                                                     : 0;
 }
 
 void builds_describe(json_t *fields, const case_run *run, const variant_run *one,
                      const variant_run *baseline) {
     builds found = compare_files(run, one, baseline);
     set_flag(fields, "separate_build", found.is_apart);
-    set_flag(fields, "same_code", has_only_moved(run, one, baseline));
+    set_flag(fields, "same_code", has_only_moved(found, run, one, baseline));
     if (!found.code || g_list_length(found.code->functions) > LISTED_MAX)
         return;
     text_list names = {0};

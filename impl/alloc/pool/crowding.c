@@ -2,7 +2,7 @@
 
 // With fewer threads, or longer turns, the clearing that is wasted costs less than small pages.
 enum { THREADS_MIN = 4, TURN_UNITS_MAX = EXTENT_UNITS / 8, TURNS_MIN = 8 };
-// Each takes up to a millisecond.
+// Each copies 2 MiB.
 enum { COLLAPSES_A_TICK = 64 };
 
 void crowding_count(slab_pool *pool, size_t units) {
@@ -25,8 +25,7 @@ void crowding_note_growth(slab_pool *pool) {
 
 static bool is_ripe(const area *home, size_t extent) {
     return home->extents[extent] == EXTENT_CROWDED &&
-           bits_count(home->free.bits, extent * EXTENT_UNITS, (extent + 1) * EXTENT_UNITS) <=
-               EXTENT_UNITS / 4;
+           count_in_extent(home->free.bits, extent) <= EXTENT_UNITS / 4;
 }
 
 bool crowding_tick(slab_pool *pool) {

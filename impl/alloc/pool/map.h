@@ -78,6 +78,11 @@ static ALWAYS_INLINE size_t unit_of(const void *address) {
     return (uintptr_t)address / UNIT_BYTES % AREA_UNITS;
 }
 
+// Of an area's bits, one for each unit.
+static inline size_t count_in_extent(const uint64_t *bits, size_t extent) {
+    return bits_count(bits, extent * EXTENT_UNITS, (extent + 1) * EXTENT_UNITS);
+}
+
 static ALWAYS_INLINE unit_entry *map_entry(unit_map *map, const void *address) {
     return &map_area(map, address)->entries[unit_of(address)];
 }

@@ -10,10 +10,6 @@ static size_t idle_limit(const slab_pool *pool) {
     return pool->switches.idle_bytes / UNIT_BYTES;
 }
 
-static size_t count_in_extent(const uint64_t *bits, size_t extent) {
-    return bits_count(bits, extent * EXTENT_UNITS, (extent + 1) * EXTENT_UNITS);
-}
-
 static void forget_idle(slab_pool *pool, area *home, size_t extent) {
     size_t idle = count_in_extent(home->idle, extent);
     bits_assign(home->idle, extent * EXTENT_UNITS, (extent + 1) * EXTENT_UNITS, false);
