@@ -42,9 +42,11 @@ static void resize_block(churn *run, uint32_t slot, const life *kind) {
     const feature which =
         kind->has[RESIZE_AGAIN] != KEPT && rng_below(&run->generator, 2) ? RESIZE_AGAIN : RESIZE;
     const size_t size = book.blocks[slot].size;
+    life by_any_amount = *kind;
+    by_any_amount.seed = rng_next(&run->generator);
     make_call(
         run,
-        life_resize(kind, which,
+        life_resize(&by_any_amount, which,
                     2 * size < largest_block(kind) ? size : life_block_size(kind, &run->generator)),
         slot);
 }
@@ -92,7 +94,7 @@ static void take_tide(void *opaque) {
     }
 }
 
-static void describe_scene(const churn_scene *scene) {
+static void open_scene(const churn_scene *scene) {
     char calls[KINDS][CALL_TEXT_SIZE];
     bool resizes = false;
     for (size_t i = 0; i < KINDS; i++) {
@@ -101,16 +103,16 @@ static void describe_scene(const churn_scene *scene) {
     }
     trial_doing("the random replacement%s of %u blocks like %s, %s and %s",
                 resizes ? " and realloc" : "", scene->slots, calls[0], calls[1], calls[2]);
+    places_pin(0);
+    book_open(scene->slots, 16);
+    book.samples = 0;
 }
 
 static void run_scene(void *opaque) {
     const churn_scene *scene = opaque;
     const life *lead = &scene->kinds[0];
     churn run = {scene, rng_stream(lead->seed, FEATURES)};
-    describe_scene(scene);
-    places_pin(0);
-    book_open(scene->slots, 16);
-    book.samples = 0;
+    open_scene(scene);
     if (scene->combs)
         comb(&run);
     while (run.spent < scene->steps && clock_cpu_ns() < scene->cpu_ns) {
@@ -128,6 +130,24 @@ static void run_scene(void *opaque) {
 static life sibling_of(life kind, rng *generator) {
     kind.size += 1 + (kind.size >> (2 + rng_below(generator, 4)));
     return kind;
+}
+
+static void repeat_tides(void *opaque) {
+    const churn_scene *scene = opaque;
+    churn run = {scene, rng_stream(scene->kinds[0].seed, FEATURES)};
+    while (run.spent < scene->steps)
+        take_tide(&run);
+    for (uint32_t slot = 0; slot < scene->slots; slot++)
+        empty_slot(&run, slot);
+}
+
+static void run_until_settled(void *opaque) {
+    const churn_scene *scene = opaque;
+    size_t largest = 0;
+    for (size_t i = 0; i < KINDS; i++)
+        largest = max_size(largest, largest_block(&scene->kinds[i]));
+    open_scene(scene);
+    trial_judge_growth(&(repeated_work){repeat_tides, opaque, 1, scene->slots * largest});
 }
 
 static churn_scene draw_scene(const life_range *range, rng *generator, uint32_t slots, bool combs) {
@@ -159,6 +179,17 @@ static void churn_briefly(const life_range *whole, rng *generator, unsigned band
     trial_require(trial_apart(run_scene, &scene, 0));
 }
 
+// A leak on one path, which only some sizes or neighbours take.
+static void churn_repeatedly(const life_range *whole, rng *generator, unsigned band) {
+    enum { STEPS = 1000, SLOTS = 8 };
+    life_range range = *whole;
+    range.allows[SIZE] = 1U << band;
+    range.allows[ALIGNMENT] &= (1U << AT_2M) - 1;
+    churn_scene scene = draw_scene(&range, generator, SLOTS, false);
+    scene.steps = STEPS;
+    trial_require(trial_apart(run_until_settled, &scene, 0));
+}
+
 // Until what happens at one free in two, such as an eviction from a cache, has happened 2^16 times.
 static void churn_for_long(const life_range *whole, rng *generator, unsigned band) {
     enum { STEPS = 5 << 16, SLOTS = 256, CPU_NS = 1500000000 };
@@ -185,6 +216,8 @@ void model_churn(void) {
     clocks_take_over();
     for (unsigned scene = 0; scene < ROUNDS * NO_BYTES; scene++)
         churn_briefly(&range, &generator, scene % NO_BYTES, scene / NO_BYTES % 2);
+    for (unsigned scene = 0; scene < ROUNDS / 3 * NO_BYTES; scene++)
+        churn_repeatedly(&range, &generator, scene % NO_BYTES);
     for (unsigned band = TO_1K; band < NO_BYTES; band++)
         churn_for_long(&range, &generator, band);
 }

@@ -105,7 +105,7 @@ size_t life_block_size(const life *plan, rng *generator) {
 
 static size_t resized(const life *plan, feature which, size_t size) {
     uint64_t luck = rng_mix(plan->seed + which);
-    size_t little = 1 + luck % (size / 8 + 16), far = 3 + luck % 6,
+    size_t little = 1 + luck % ((size >> (3 + (luck >> 32) % 8)) + 16), far = 3 + luck % 6,
            most = max_size(GROWN_MAX, size);
     switch (plan->has[which]) {
     case GROWN_A_LITTLE:

@@ -274,7 +274,7 @@ static void use_vast_blocks(void *opaque) {
         call_vastly((alloc_call){births[i], 0, i == 0 ? size + 24 : size + (4096U << i), 64U << i},
                     slot);
         mixture_run(&range, &generator, 500);
-        if (i % 2 == 1)
+        if (i != 2)
             call_vastly((alloc_call){CALL_REALLOC, 0, 100000}, slot);
         call_vastly((alloc_call){CALL_FREE}, slot);
     }
