@@ -67,7 +67,7 @@ static long around(const wrapped_call *call) {
     const unsigned before = mappings += strncmp(call->name, "mmap", 4) == 0;
     const bool frees_addresses = !strcmp(call->name, "munmap") || !strcmp(call->name, "mremap");
     // Another thread may be given those addresses while the allocator still has them on record.
-    if (delay_by_chance(false) && frees_addresses) {
+    if (delay_by_chance(false) && frees_addresses && own.settings.spares_locks) {
         for (int waits = 0; waits < WAITS_MAX && mappings == before; waits++)
             hold_up();
         hold_up();

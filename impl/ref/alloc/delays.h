@@ -14,7 +14,7 @@ typedef struct {
     // How many interruptions a thread gets, or 0 for no limit. They also wake one that is blocked,
     // so a crowd would do little else.
     unsigned budget;
-    bool spares_locks; // and waits only at system calls
+    bool spares_locks; // and waits only at system calls, longest after an unmapping
 } delay_settings;
 
 // Once, before any fork.

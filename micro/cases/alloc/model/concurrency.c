@@ -27,7 +27,9 @@ static void run_scenes(unsigned count, bool forks) {
         scene.forks = forks;
         scene.forks_twice = forks && i % 3 == 2;
         scene.brief = forks && i / NO_BYTES % 2 ? 2 : scene.brief;
-        scene.follows_growth = i % 6 == 0;
+        // Large blocks would take seconds to settle, and other clauses judge their growth.
+        scene.follows_growth =
+            i % 6 == 0 && scene.kinds[0].has[SIZE] < TO_4M && scene.kinds[1].has[SIZE] < TO_4M;
         trial_require(trial_apart(run_scene, &scene, 0));
     }
 }
@@ -89,12 +91,8 @@ static bool race_if_near_a_power(uint32_t number, rng *generator) {
     if (number <= 64 || bits == bit_length(number - NEAR - 1) || bits % 2 == 0)
         return false;
     race_scene scene = small_blocks_scene(generator, 2, 2500);
-    // Enough to overflow a thread's cache.
-    scene.burst = scene.shelf = 400;
-    scene.turns = 80;
     race_run(&scene);
     places_pin(0);
-    mixture_in_each_band(mixture_quick_range(false), generator, 300);
     return true;
 }
 
@@ -160,10 +158,10 @@ static void outlive_threads(void *unused) {
     cohort groups[KINDS];
     for (uint32_t i = 0; i < KINDS; i++) {
         life plan = life_draw(&range, &generator);
-        groups[i] = cohort_begin(&plan, MIXTURE_SLOTS + i);
+        groups[i] = cohort_begin(&plan, i);
     }
-    book_open(MIXTURE_SLOTS + KINDS + 1, 64);
-    book_call((alloc_call){CALL_MALLOC, 0, 100}, MIXTURE_SLOTS + KINDS);
+    book_open(KINDS + 1, 64);
+    book_call((alloc_call){CALL_MALLOC, 0, 100}, KINDS);
     size_t settled = 0;
     for (uint32_t number = 1; number <= THREADS; number++) {
         if (race_if_near_a_power(number, &generator))

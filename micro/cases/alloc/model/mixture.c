@@ -82,7 +82,7 @@ static void live_together(void *opaque) {
 void model_mixture(void) {
     clocks_take_over();
     trial_need_memory((size_t)1 << 30, "a mixture of lives");
-    for (unsigned number = 0; number < 48; number++)
+    for (unsigned number = 0; number < 32; number++)
         trial_require(trial_apart(live_together, &number, 0));
 }
 

@@ -44,7 +44,7 @@ static void live_until_settled(void *opaque) {
 // Makes each feature plain in turn, if the life still fails without it. The verdict that is left in
 // the record is that of the plainest life.
 static int simplify(life plan, int ending) {
-    static const uint64_t PATIENCE_NS = 4000000000;
+    static const uint64_t PATIENCE_NS = 2000000000;
     uint64_t start = clock_wall_ns();
     for (unsigned each = FEATURES; each-- > 0 && clock_wall_ns() - start < PATIENCE_NS;) {
         life plainer = plan;

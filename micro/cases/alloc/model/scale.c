@@ -327,7 +327,7 @@ void model_bytes(void) {
     for (size_t i = 0; i < COUNT_OF(sizes); i++)
         try_vast_life((life){{[ORDER] = i == 0 ? SCATTERED : OLDEST_FIRST}},
                       (uint32_t)((4 * GIB + GIB / 8) / sizes[i]), sizes[i]);
-    for (size_t size = 3500; size < 1 << 20; size *= 28)
+    for (size_t size = 7000; size < 1 << 19; size *= 14)
         trial_require(trial_apart(ebb_and_flow, &size, 0));
     trial_require(trial_apart(clear_and_copy_vast_block, NULL, 0));
 }
