@@ -14,6 +14,10 @@ static void expect_success(const char *command) {
     ASSERT_STATUS(ran, 0);
 }
 
+Test(slab_library, a_thread_that_first_calls_in_its_last_destructor_loses_nothing) {
+    expect_success(SCENE("late-threads"));
+}
+
 Test(slab_library, memory_goes_back_with_no_further_call_and_the_timer_then_exits) {
     expect_success(SCENE("idle"));
 }

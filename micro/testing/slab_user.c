@@ -1,6 +1,7 @@
 // Scenes that use libslab.so as a program would. The first argument names one; it aborts on a
 // fault.
 #include <dlfcn.h>
+#include <limits.h>
 #include <malloc.h>
 #include <pthread.h>
 #include <signal.h>
@@ -139,12 +140,43 @@ static void limit(void) {
         usleep(10000);
 }
 
+static pthread_key_t late_key;
+
+static void allocate_in_last_round(void *round) {
+    if ((uintptr_t)round < PTHREAD_DESTRUCTOR_ITERATIONS)
+        pthread_setspecific(late_key, (char *)round + 1);
+    else
+        free(memset(blocks[0] = malloc(1000), 7, 1000));
+}
+
+static void *call_nothing(void *unused) {
+    pthread_setspecific(late_key, (void *)1);
+    return unused;
+}
+
+static void late_threads(void) {
+    size_t settled = 0;
+    CHECK(pthread_key_create(&late_key, allocate_in_last_round) == 0);
+    for (int i = 0; i < 4000; i++) {
+        pthread_t thread;
+        CHECK(pthread_create(&thread, NULL, call_nothing, NULL) == 0);
+        pthread_join(thread, NULL);
+        settled = i == 100 ? status_field("VmRSS") : settled;
+    }
+    CHECK(blocks[0] && status_field("VmRSS") < settled + (size_t)8 * MIB);
+}
+
 int main(int count, char **words) {
     static const struct {
         const char *name;
         void (*play)(void);
-    } scenes[] = {{"idle", idle},         {"threadless", threadless}, {"info", info},
-                  {"deepbind", deepbind}, {"loader", loader},         {"limit", limit}};
+    } scenes[] = {{"idle", idle},
+                  {"threadless", threadless},
+                  {"info", info},
+                  {"deepbind", deepbind},
+                  {"loader", loader},
+                  {"limit", limit},
+                  {"late-threads", late_threads}};
     alarm(60);
     plugin_path = words[count - 1];
     for (size_t i = 0; i < COUNT_OF(scenes); i++) {

@@ -81,6 +81,7 @@ struct slab_heap {
     _Alignas(64) _Atomic(remote_frees *) remote;
     _Atomic uint64_t remote_load; // see mail.h
     atomic_bool is_unattended;    // so whoever frees its blocks visits it, and sends no message
+    _Atomic uint64_t thread_id;   // see preload/lost_heaps.h
 
     _Alignas(64) void *cold_stacks[CLASS_COUNT][COLD_CAPACITY];
     void *stacks[];

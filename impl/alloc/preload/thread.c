@@ -4,6 +4,7 @@
 #include <sys/single_threaded.h>
 
 #include "alloc/audit.h"
+#include "alloc/preload/lost_heaps.h"
 #include "alloc/preload/timer.h"
 #include "alloc/switches.h"
 
@@ -24,6 +25,7 @@ static THREAD_LOCAL bool exiting;
 static void on_thread_exit(void *heap) {
     thread_heap = operator_heap = &no_heap;
     exiting = true;
+    lost_heaps_withdraw(heap);
     heap_release(heap);
     timer_start_if_wanted(NULL);
 }
@@ -45,6 +47,7 @@ static NOINLINE slab_heap *find_heap(void) {
         thread_heap = heap;
         operator_heap = operators_are_direct() ? heap : &no_heap;
         pthread_setspecific(exit_key, heap);
+        lost_heaps_enrol(heap);
     }
     return heap;
 }
@@ -85,6 +88,7 @@ static void in_parent(void) {
 
 static void in_child(void) {
     pool_in_child(&process_pool);
+    lost_heaps_in_child();
     if (held_for_fork)
         heap_let_go(held_for_fork);
     timer_allow();
