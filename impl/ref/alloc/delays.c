@@ -64,7 +64,8 @@ static long around(const wrapped_call *call) {
         delay_by_chance(true);
         return result;
     }
-    const unsigned before = mappings += strncmp(call->name, "mmap", 4) == 0;
+    mappings += strncmp(call->name, "mmap", 4) == 0;
+    const unsigned before = mappings;
     const bool frees_addresses = !strcmp(call->name, "munmap") || !strcmp(call->name, "mremap");
     // Another thread may be given those addresses while the allocator still has them on record.
     if (delay_by_chance(false) && frees_addresses && own.settings.spares_locks) {
