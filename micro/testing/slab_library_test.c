@@ -18,6 +18,10 @@ Test(slab_library, a_thread_that_first_calls_in_its_last_destructor_loses_nothin
     expect_success(SCENE("late-threads"));
 }
 
+Test(slab_library, a_fork_after_the_destructors_leaves_no_lock_held) {
+    expect_success(SCENE("late-forks"));
+}
+
 Test(slab_library, memory_goes_back_with_no_further_call_and_the_timer_then_exits) {
     expect_success(SCENE("idle"));
 }

@@ -166,6 +166,34 @@ static void late_threads(void) {
     CHECK(blocks[0] && status_field("VmRSS") < settled + (size_t)8 * MIB);
 }
 
+static void *take_runs(void *unused) {
+    for (;;)
+        free(blocks[1] = malloc((size_t)3 * MIB));
+    return unused;
+}
+
+static void fork_beside_thread(int status, void *unused) {
+    pthread_t thread;
+    CHECK(pthread_create(&thread, NULL, take_runs, unused) == 0);
+    for (int i = 0; i < 200; i++) {
+        const pid_t child = fork();
+        if (child == 0) {
+            alarm(30);
+            _exit(!(blocks[2] = malloc((size_t)3 * MIB)));
+        }
+        CHECK(child > 0 && waitpid(child, &status, 0) == child && status == 0);
+    }
+}
+
+// A handler that is registered this early runs after every library's destructors.
+static void before_constructors(int count, char **words) {
+    if (count > 1 && strcmp(words[1], "late-forks") == 0)
+        on_exit(fork_beside_thread, NULL);
+}
+
+__attribute__((section(".preinit_array"),
+               used)) static __typeof__(before_constructors) *const early = before_constructors;
+
 int main(int count, char **words) {
     static const struct {
         const char *name;
@@ -176,7 +204,8 @@ int main(int count, char **words) {
                   {"deepbind", deepbind},
                   {"loader", loader},
                   {"limit", limit},
-                  {"late-threads", late_threads}};
+                  {"late-threads", late_threads},
+                  {"late-forks", info}};
     alarm(60);
     plugin_path = words[count - 1];
     for (size_t i = 0; i < COUNT_OF(scenes); i++) {

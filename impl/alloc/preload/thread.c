@@ -94,9 +94,13 @@ static void in_child(void) {
     timer_allow();
 }
 
+// Unlike pthread_atfork, it can leave handlers in place after the library's destructors have run.
+int register_fork_handlers(void prepare(void), void parent(void), void child(void),
+                           void *library) __asm__("__register_atfork");
+
 __attribute__((constructor)) static void guard_forks(void) {
     pool_ensure();
-    pthread_atfork(before_fork, in_parent, in_child);
+    register_fork_handlers(before_fork, in_parent, in_child, NULL);
     timer_allow();
 }
 

@@ -257,7 +257,7 @@ static status judge(ledger *book, alloc_call call, reason *why) {
     // Another thread may fairly be given the block before this call returns.
     if (block->start)
         ranges_remove(&book->ranges, call.slot);
-    if (call.kind == CALL_FREE)
+    if (call.kind == CALL_FREE && block->start)
         disguise(block);
     uint8_t *start = alloc_call_perform(book->table, call, block->start);
     if (!start && size == 0 && call.via && call.kind != CALL_FREE && !book->may_fail &&

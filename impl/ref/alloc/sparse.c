@@ -45,8 +45,8 @@ static void write_piece(char *to, const char *from, size_t bytes) {
 
 static void *write_sparsely(char *to, const char *from, size_t bytes) {
     // The ends are always used, so that a block whose pages are protected still crashes.
-    to[0] = from ? from[0] : '\0';
-    to[bytes - 1] = from ? from[bytes - 1] : '\0';
+    to[0] = *(from ? from : "");
+    to[bytes - 1] = *(from ? from + bytes - 1 : "");
     for (size_t at = 0, piece = PIECE_PAGES * page_size(); at < bytes; at += piece)
         write_piece(to + at, from ? from + at : NULL, min_size(bytes - at, piece));
     return to;

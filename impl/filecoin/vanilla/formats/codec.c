@@ -363,7 +363,7 @@ static void decode_base64(codec *io, cursor *bytes, cursor text) {
     while (padding < min_size(text.left, 2) && text.at[text.left - 1 - padding] == '=')
         padding++;
     // libcrypto would read padding elsewhere as zeros.
-    const bool is_misplaced = memchr(text.at, '=', text.left - padding) != NULL;
+    const bool is_misplaced = text.at && memchr(text.at, '=', text.left - padding);
     while (text.left > 0) {
         const size_t part = min_size(text.left, (size_t)4 * BASE64_GROUPS_AT_ONCE);
         if (is_misplaced || part % 4 != 0 ||

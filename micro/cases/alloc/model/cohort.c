@@ -168,7 +168,7 @@ static void go_on_in_child(void *opaque) {
 static void limit_addresses(cohort *group, bool limited) {
     static struct rlimit usual;
     const bool is_data = life_limits_data(&group->plan);
-    const __auto_type resource = is_data ? RLIMIT_DATA : RLIMIT_AS;
+    const unsigned resource = is_data ? RLIMIT_DATA : RLIMIT_AS;
     book.may_fail = limited;
     if (!limited) {
         setrlimit(resource, &usual);

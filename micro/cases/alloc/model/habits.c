@@ -65,24 +65,26 @@ static void take_many_keys(void) {
         pthread_key_create(&key, NULL);
 }
 
-static void report_signal(int number) {
-    (void)number;
-    trial_fail("a thread that the allocator started took a signal that the program had blocked");
+static volatile sig_atomic_t was_signalled;
+
+static void note_signal(int number) {
+    was_signalled = number;
 }
 
 static void wait_for_signal(rng *generator) {
     enum { DELIVERY_MS = 30 };
     sigset_t blocked;
-    int number;
     provoke_threads(generator);
     *trial.activity = '\0';
     sigemptyset(&blocked);
     sigaddset(&blocked, SIGUSR1);
-    signal(SIGUSR1, report_signal);
+    signal(SIGUSR1, note_signal);
     pthread_sigmask(SIG_BLOCK, &blocked, NULL);
     kill(getpid(), SIGUSR1);
     poll(NULL, 0, DELIVERY_MS);
-    sigwait(&blocked, &number);
+    if (sigtimedwait(&blocked, NULL, &(struct timespec){0}) != SIGUSR1 || was_signalled)
+        trial_fail(
+            "a thread that the allocator started took a signal that the program had blocked");
 }
 
 static void *live_while_cancelled(void *generator) {
@@ -101,13 +103,34 @@ static void cancel_thread(rng *generator) {
         trial_fail("the thread ended inside the allocator, where POSIX allows no cancellation");
 }
 
-static void exit_amid_threads(rng *generator) {
+static void race_in_any_band(rng *generator, unsigned bands, bool exits) {
     life_range range = trial_range();
-    range.allows[SIZE] = 1U << rng_below(generator, TO_4M);
+    range.allows[SIZE] = 1U << rng_below(generator, bands);
     race_scene scene = race_draw(&range, generator);
-    scene.exits = true;
-    delays_install();
+    scene.exits = exits;
     race_run(&scene);
+}
+
+static void exit_amid_threads(rng *generator) {
+    delays_install();
+    race_in_any_band(generator, TO_4M, true);
+}
+
+static void race_in_child(void *generator) {
+    for (int scene = 0; scene < 8; scene++)
+        race_in_any_band(generator, TO_8K, false);
+}
+
+static void *fork_and_race(void *generator) {
+    live_alone(generator);
+    trial_require(trial_apart(race_in_child, generator, CHILD_PATIENCE_MS));
+    return NULL;
+}
+
+// The child's one thread is then not the one that the program began with.
+static void fork_on_thread(rng *generator) {
+    delays_install();
+    pthread_join(start_thread(fork_and_race, generator), NULL);
 }
 
 static void tune_and_ask(rng *generator) {
@@ -174,6 +197,7 @@ const habit habits[HABITS] = {
     {"in a program that took 100 thread-specific keys first", take_many_keys, live_on_threads},
     {"in a program that waits for a signal", NULL, wait_for_signal},
     {"on a thread whose cancellation is pending", NULL, cancel_thread},
+    {"in the child of a fork by another thread than the first", NULL, fork_on_thread},
     {"after mallopt", NULL, tune_and_ask},
     {"in a C++ program", NULL, use_cxx, true},
     AT_EXIT,

@@ -14,5 +14,5 @@ typedef struct {
 } habit;
 
 // The same habit may stand several times, since each time has other draws.
-enum { HABITS = 14 };
+enum { HABITS = 15 };
 extern const habit habits[HABITS];

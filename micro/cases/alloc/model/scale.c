@@ -188,6 +188,39 @@ static void age_pages(void *opaque) {
     free_numbered(neighbour, PAST_16_BITS / 16 * 16, 0);
 }
 
+enum { THINNED_MAX = 1 << 17, THINNED_BYTES = 16 << 20, SURVIVORS = 120 };
+
+typedef struct {
+    size_t size, count;
+    uint64_t **blocks;
+} population;
+
+static void free_survivors(void *opaque) {
+    const population *all = opaque;
+    for (size_t i = 0; i < all->count; i += all->count / SURVIVORS)
+        free_numbered(all->blocks[i], all->size, i);
+}
+
+// Each survivor is the last block of its page, so a cache that is emptied frees many pages at once.
+static void thin_out(void *size) {
+    population all = {*(size_t *)size, min_size(THINNED_MAX, THINNED_BYTES / *(size_t *)size),
+                      pages_map(THINNED_MAX * sizeof(void *), 0)};
+    if (!all.blocks)
+        trial_skip("there is no memory to list the blocks");
+    trial_doing("the frees of %d scattered survivors of %zu x malloc(%zu)", SURVIVORS, all.count,
+                all.size);
+    for (place where = MAIN_THREAD; where <= NEW_THREAD; where += NEW_THREAD - MAIN_THREAD) {
+        for (size_t i = 0; i < all.count; i++)
+            all.blocks[i] = numbered_block(all.size, i);
+        for (size_t i = 0; i < all.count; i++)
+            if (i % (all.count / SURVIVORS) != 0)
+                free_numbered(all.blocks[i], all.size, i);
+        place_run(where, free_survivors, &all, 0);
+        if (trial.trim)
+            trial.trim(0);
+    }
+}
+
 // A block at a new address is made resident, so that it shows if it is lost.
 static void replace_block(void *opaque) {
     static const void *latest;
@@ -236,6 +269,11 @@ void model_counts(void) {
                             &(passage){size, max_size(PASSING_MAX * 16 / size, 64),
                                        size == 16 ? PAST_24_BITS / 4 * 5 : 4 * PAST_16_BITS, where},
                             0));
+    // So that over 2^16 segments of a few MiB are mapped and unmapped.
+    trial_require(
+        trial_apart(age_pages, &(passage){1 << 20, 300, (size_t)7 << 15, MAIN_THREAD}, 0));
+    for (size_t size = 16; size <= 4096; size *= 4)
+        trial_require(trial_apart(thin_out, &size, 0));
     trial_require(trial_apart(grow_old, NULL, 0));
     trial_require(trial_apart(hold_millions, NULL, 0));
 }
