@@ -185,6 +185,8 @@ static void fork_beside_thread(int status, void *unused) {
     }
 }
 
+static void only_exit(void) {}
+
 // A handler that is registered this early runs after every library's destructors.
 static void before_constructors(int count, char **words) {
     if (count > 1 && strcmp(words[1], "late-forks") == 0)
@@ -205,7 +207,7 @@ int main(int count, char **words) {
                   {"loader", loader},
                   {"limit", limit},
                   {"late-threads", late_threads},
-                  {"late-forks", info}};
+                  {"late-forks", only_exit}};
     alarm(60);
     plugin_path = words[count - 1];
     for (size_t i = 0; i < COUNT_OF(scenes); i++) {
