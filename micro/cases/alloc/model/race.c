@@ -80,7 +80,6 @@ static void obtain(tagged_block *block, alloc_call call, uint64_t tag) {
         stpcpy(stpcpy(text + strlen(text), " "), fault);
         block->start ? trial_fail("%s", text) : trial_refused(size, text);
     }
-    watched_child_pulse();
     block->size = size;
     block->tag = tag;
     write_tags(block);
@@ -150,6 +149,9 @@ static void take_turn(racer *own) {
         end_block(*chosen);
         *chosen = held[left - 1];
     }
+    // The other threads might go on for ever while the first has hung.
+    if (own == &racers[0])
+        watched_child_pulse();
     if (scene->trims && rng_below(&own->generator, 64) == 0)
         trial.trim(0);
     if (scene->time_passes && rng_below(&own->generator, 16) == 0)
