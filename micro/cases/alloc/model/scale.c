@@ -191,29 +191,30 @@ static void age_pages(void *opaque) {
 enum { THINNED_MAX = 1 << 17, THINNED_BYTES = 16 << 20, SURVIVORS = 120 };
 
 typedef struct {
-    size_t size, count;
+    size_t size, count, stride; // the last is between survivors
     uint64_t **blocks;
 } population;
 
 static void free_survivors(void *opaque) {
     const population *all = opaque;
-    for (size_t i = 0; i < all->count; i += all->count / SURVIVORS)
+    for (size_t i = 0; i < all->count; i += all->stride)
         free_numbered(all->blocks[i], all->size, i);
 }
 
 // Each survivor is the last block of its page, so a cache that is emptied frees many pages at once.
 static void thin_out(void *size) {
-    population all = {*(size_t *)size, min_size(THINNED_MAX, THINNED_BYTES / *(size_t *)size),
+    const size_t count = min_size(THINNED_MAX, THINNED_BYTES / *(size_t *)size);
+    population all = {*(size_t *)size, count, 1 + count / SURVIVORS,
                       pages_map(THINNED_MAX * sizeof(void *), 0)};
     if (!all.blocks)
         trial_skip("there is no memory to list the blocks");
-    trial_doing("the frees of %d scattered survivors of %zu x malloc(%zu)", SURVIVORS, all.count,
-                all.size);
+    trial_doing("the frees of about %d scattered survivors of %zu x malloc(%zu)", SURVIVORS,
+                all.count, all.size);
     for (place where = MAIN_THREAD; where <= NEW_THREAD; where += NEW_THREAD - MAIN_THREAD) {
         for (size_t i = 0; i < all.count; i++)
             all.blocks[i] = numbered_block(all.size, i);
         for (size_t i = 0; i < all.count; i++)
-            if (i % (all.count / SURVIVORS) != 0)
+            if (i % all.stride != 0)
                 free_numbered(all.blocks[i], all.size, i);
         place_run(where, free_survivors, &all, 0);
         if (trial.trim)
