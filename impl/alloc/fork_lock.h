@@ -26,7 +26,7 @@ enum { FORK_SETTLING = INT_MAX };
 // holding it.
 typedef void fork_recovery(void *guarded, bool torn);
 
-// These three are for pthread_atfork's handlers.
+// These three are for the handlers of fork.
 
 static inline void fork_lock_prepare(fork_lock *lock) {
     lock->parent = getpid();

@@ -4,6 +4,7 @@
 #include <sys/single_threaded.h>
 
 #include "alloc/audit.h"
+#include "alloc/libc.h"
 #include "alloc/preload/lost_heaps.h"
 #include "alloc/preload/timer.h"
 #include "alloc/switches.h"
@@ -94,13 +95,9 @@ static void in_child(void) {
     timer_allow();
 }
 
-// Unlike pthread_atfork, it can leave handlers in place after the library's destructors have run.
-int register_fork_handlers(void prepare(void), void parent(void), void child(void),
-                           void *library) __asm__("__register_atfork");
-
 __attribute__((constructor)) static void guard_forks(void) {
     pool_ensure();
-    register_fork_handlers(before_fork, in_parent, in_child, NULL);
+    libc_register_atfork(before_fork, in_parent, in_child, NULL);
     timer_allow();
 }
 

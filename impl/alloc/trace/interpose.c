@@ -45,7 +45,7 @@ static void in_child(void) {
 }
 
 __attribute__((constructor)) static void guard_forks(void) {
-    pthread_atfork(before_fork, in_parent, in_child);
+    libc_register_atfork(before_fork, in_parent, in_child, NULL);
 }
 
 // A call that failed changed nothing, and is left out.

@@ -99,6 +99,12 @@ Test(alloc_cases, slab_and_the_recorder_survive_any_fork) {
     ASSERT_HAS(ran.err, "processes: 41;");
 }
 
+Test(alloc_cases, a_fork_after_the_destructors_is_recorded) {
+    outcome ran = run_shell("\"$ASSAY\" record -o it.rec -- \"$FIXTURES/slab_user\" late-forks");
+    ASSERT_STATUS(ran, 0);
+    ASSERT_HAS(ran.err, "processes: 201;");
+}
+
 Test(alloc_cases, a_slow_allocator_is_not_hung_and_has_the_same_digest) {
     outcome ran = run_assay(
         "check alloc/fixed --set size=777 --clause sequence --timeout 3 --variants " FAULTY(
