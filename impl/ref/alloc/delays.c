@@ -45,35 +45,42 @@ static void on_timer(int number) {
         set_timer();
 }
 
-static bool delay_by_chance(bool at_lock) {
-    const bool delays = own.settings.odds > 0 && !(at_lock && own.settings.spares_locks) &&
-                        rng_below(&own.generator, own.settings.odds) == 0;
+static bool delay_by_chance(void) {
+    const bool delays = own.settings.odds > 0 && rng_below(&own.generator, own.settings.odds) == 0;
     if (delays)
         hold_up();
     return delays;
 }
 
-static long around(const wrapped_call *call) {
+static long around_lock(const wrapped_call *call) {
+    if (own.settings.spares_locks)
+        return wrapped_call_make(call);
+    delay_by_chance();
+    const long result = wrapped_call_make(call);
+    delay_by_chance();
+    return result;
+}
+
+static long around_mapping(const wrapped_call *call) {
     enum { WAITS_MAX = 16 };
     static atomic_uint mappings;
-    // Only the locks' names begin with p.
-    const bool at_lock = call->name[0] == 'p';
-    delay_by_chance(at_lock);
+    delay_by_chance();
     const long result = wrapped_call_make(call);
-    if (at_lock) {
-        delay_by_chance(true);
-        return result;
-    }
     mappings += strncmp(call->name, "mmap", 4) == 0;
     const unsigned before = mappings;
-    const bool frees_addresses = !strcmp(call->name, "munmap") || !strcmp(call->name, "mremap");
     // Another thread may be given those addresses while the allocator still has them on record.
-    if (delay_by_chance(false) && frees_addresses && own.settings.spares_locks) {
+    if (delay_by_chance() && own.settings.awaits_reuse &&
+        (!strcmp(call->name, "munmap") || !strcmp(call->name, "mremap"))) {
         for (int waits = 0; waits < WAITS_MAX && mappings == before; waits++)
             hold_up();
         hold_up();
     }
     return result;
+}
+
+static long around(const wrapped_call *call) {
+    // Only the locks' names begin with p.
+    return call->name[0] == 'p' ? around_lock(call) : around_mapping(call);
 }
 
 #define FOR_EACH_DELAYED(X)                                                                        \

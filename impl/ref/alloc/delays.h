@@ -14,7 +14,8 @@ typedef struct {
     // How many interruptions a thread gets, or 0 for no limit. They also wake one that is blocked,
     // so a crowd would do little else.
     unsigned budget;
-    bool spares_locks; // and waits only at system calls, longest after an unmapping
+    bool spares_locks; // and waits only at system calls
+    bool awaits_reuse; // after an unmapping, waits until some other thread has made a mapping
 } delay_settings;
 
 // Once, before any fork.

@@ -1,4 +1,4 @@
-#include "cases/alloc/contract.h"
+#include "cases/alloc/clauses/contract.h"
 #include "testing/run.h"
 
 USER_SUITE(alloc_cases);

@@ -12,7 +12,7 @@
 
 #include "base/clock.h"
 #include "base/numbers.h"
-#include "cases/alloc/contract.h"
+#include "cases/alloc/clauses/contract.h"
 #include "cases/alloc/copies.h"
 
 #ifndef RELIES_ON

@@ -2,53 +2,15 @@
 
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include "base/numbers.h"
 #include "base/pages.h"
-#include "base/system/kernel_file.h"
 #include "cases/alloc/model/places.h"
 #include "cases/alloc/model/trial.h"
 #include "ref/alloc/clocks.h"
-#include "ref/alloc/contract.h"
 
 enum { BEAR, SPLIT, FIRST_RESIZE, SECOND_RESIZE, THIN, REFILL, KILL, FOLLOW, STEPS };
-
-ledger book;
-
-void book_open(uint32_t slots, size_t dense_bytes) {
-    reason why;
-    if (ledger_open(&book, trial.table, slots, &why) != STATUS_OK)
-        trial_skip("%s", why.text);
-    book.dense_bytes = dense_bytes;
-    book.samples = dense_bytes < page_size() ? 2 : 8;
-    book.scans_zeros = true;
-}
-
-void book_call(alloc_call call, uint32_t slot) {
-    enum { CALLS_BETWEEN_CHECKS = 1 << 14 };
-    reason why;
-    call.slot = slot;
-    if (ledger_call(&book, call, &why) != STATUS_OK) {
-        if (book.refused)
-            trial_refused(book.refused, why.text);
-        trial_fail("%s", why.text);
-    }
-    trial_progress();
-    if (book.calls % CALLS_BETWEEN_CHECKS == 0)
-        trial_check_pace();
-}
-
-void book_check_all(void) {
-    reason why;
-    if (ledger_check_all(&book, &why) != STATUS_OK)
-        trial_fail("%s", why.text);
-}
-
-life_range trial_range(void) {
-    return life_range_whole(trial.record->births, trial.trim != NULL);
-}
 
 cohort cohort_begin(const life *plan, uint32_t first_slot) {
     cohort group = {*plan, first_slot, .generator = rng_stream(plan->seed, FEATURES)};
@@ -85,7 +47,7 @@ static void kill_first(cohort *group, uint32_t count) {
         uint32_t slot = slot_in_order(group, turn);
         const ledger_block *block = &book.blocks[slot];
         if (block->start && group->plan.has[ENDING] == SOME_SURVIVE && slot % SURVIVAL == 1) {
-            group->survivors_bytes += life_bytes(&group->plan) / group->plan.count + 32;
+            group->survivors_bytes += life_largest_block(&group->plan) + 32;
             ledger_abandon(&book, slot);
         }
         if (block->start)
@@ -164,32 +126,14 @@ static void go_on_in_child(void *opaque) {
     book_check_all();
 }
 
-// With little or no address space to spare, any call may give NULL.
-static void limit_addresses(cohort *group, bool limited) {
-    static struct rlimit usual;
-    const bool is_data = life_limits_data(&group->plan);
-    const unsigned resource = is_data ? RLIMIT_DATA : RLIMIT_AS;
-    book.may_fail = limited;
-    if (!limited) {
-        setrlimit(resource, &usual);
-        return;
-    }
-    // The thread's own state is set up while there is still room for it.
-    trial.table->free(trial.table->malloc(1));
-    getrlimit(resource, &usual);
-    size_t spare = life_bytes(&group->plan) / 4 * rng_below(&group->generator, 4);
-    size_t used =
-        is_data ? kernel_file_number("/proc/self/status", "VmData", 0) : process_bytes(false);
-    setrlimit(resource, &(struct rlimit){min_size(usual.rlim_cur, used + spare), usual.rlim_max});
-}
-
 static void take_step(cohort *group) {
     unsigned step = group->step++, interlude = group->plan.has[INTERLUDE];
     // The first birth has room, or there might be no block to resize.
     bool limited = interlude == ADDRESS_LIMIT && step != SPLIT && step < KILL &&
                    (step != BEAR || group->plan.has[RESIZE] == KEPT);
     if (limited)
-        limit_addresses(group, true);
+        book_limit(life_limits_data(&group->plan),
+                   life_bytes(&group->plan) / 4 * rng_below(&group->generator, 4));
     if (interlude == LOCKED_PAGES && (step == FIRST_RESIZE || step == KILL))
         lock_some_pages(group);
     if (step == BEAR || step == REFILL)
@@ -203,7 +147,7 @@ static void take_step(cohort *group) {
     else
         trial_require(trial_apart(go_on_in_child, group, 0));
     if (limited)
-        limit_addresses(group, false);
+        book_lift_limit();
     if (interlude == TRIM)
         trial.trim(0);
     if (interlude == CLOCK_LEAP)

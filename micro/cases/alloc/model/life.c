@@ -127,7 +127,7 @@ static size_t resized(const life *plan, feature which, size_t size) {
     }
 }
 
-static size_t largest_block(const life *plan) {
+size_t life_largest_block(const life *plan) {
     size_t size = plan->has[SPREAD] == MANY_SIZES ? size_bands[plan->has[SIZE]][1] : plan->size;
     size_t largest = size += alloc_call_alignment(life_birth(plan, size), size);
     for (feature which = RESIZE; which <= RESIZE_AGAIN; which++)
@@ -137,7 +137,7 @@ static size_t largest_block(const life *plan) {
 }
 
 size_t life_bytes(const life *plan) {
-    return plan->count * largest_block(plan);
+    return plan->count * life_largest_block(plan);
 }
 
 // Each number has a stream of its own, so that it stays as it is when another feature changes.
@@ -152,7 +152,7 @@ void life_settle(life *plan) {
     size_t wanted = plan->has[NUMBER] == FEW
                         ? 2 + luck / 8 % 15
                         : SURVIVAL + luck / 8 % (BLOCKS_MAX - SURVIVAL) / (1 + luck / 65536 % 4);
-    size_t fitting = max_size(BYTES_MAX / largest_block(plan), plan->has[NUMBER] + 1U);
+    size_t fitting = max_size(BYTES_MAX / life_largest_block(plan), plan->has[NUMBER] + 1U);
     plan->count = plan->has[NUMBER] == ONE ? 1 : (uint32_t)min_size(wanted, fitting);
 }
 

@@ -39,6 +39,7 @@ typedef enum {
     EXITING_THREAD, // in the destructor of a thread-specific key
     EXITING_UNUSED, // the same, in a thread that made no call before
     PLACES,
+    LAST_MOMENT, // no life's: as EXITING_UNUSED, but in the last round of destructors
 } place;
 enum {
     KEPT,
@@ -108,7 +109,8 @@ static inline bool life_limits_data(const life *plan) {
 
 // The size of one of its blocks at birth.
 size_t life_block_size(const life *plan, rng *generator);
-// The most that its blocks hold at once, with their alignment.
+// The most that one of its blocks holds, and that they all do at once, with their alignment.
+size_t life_largest_block(const life *plan);
 size_t life_bytes(const life *plan);
 
 // The calls for a block of that size, in slot 0.

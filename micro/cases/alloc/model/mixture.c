@@ -1,12 +1,8 @@
 #include "cases/alloc/model/mixture.h"
 
-#include <poll.h>
-
 #include "base/numbers.h"
-#include "cases/alloc/model/clauses.h"
 #include "cases/alloc/model/places.h"
 #include "cases/alloc/model/trial.h"
-#include "ref/alloc/clocks.h"
 
 static cohort cohorts[MIXTURE_COHORTS];
 
@@ -65,47 +61,25 @@ void mixture_roam(const life_range *whole, rng *generator, size_t parts, size_t 
     }
 }
 
-// Young heaps and old ones, with blocks that are checked in full or only at their ends.
-static void live_together(void *opaque) {
-    static const size_t dense_bytes[] = {256, 1 << 20, 8 << 10};
-    unsigned number = *(unsigned *)opaque;
-    rng generator = trial_stream(number);
-    life_range whole = trial_range();
-    book_open(MIXTURE_SLOTS, dense_bytes[number % COUNT_OF(dense_bytes)]);
-    for (unsigned stay = 0; stay < (number % 16 == 15 ? 16 : 1); stay++) {
-        places_pin(stay);
-        mixture_roam(&whole, &generator, 2, 4000);
-    }
-    mixture_finish();
-}
-
-void model_mixture(void) {
-    clocks_take_over();
-    trial_need_memory((size_t)1 << 30, "a mixture of lives");
-    for (unsigned number = 0; number < 32; number++)
-        trial_require(trial_apart(live_together, &number, 0));
-}
-
-// In the worker itself, since a fork's child would lack the allocator's own threads. The real
-// pauses are for those, and for a clock that cannot be taken over.
-void model_idle(void) {
-    static const int pauses_ms[] = {0, 2100, 250, 100, 50};
-    enum { LEAPS = 24 };
-    rng generator = trial_stream(0);
-    const life_range whole = mixture_quick_range(true);
-    trial_need_memory((size_t)512 << 20, "a mixture of lives");
-    clocks_take_over();
+static void live_vastly(void *opaque) {
+    const life *plan = opaque;
+    rng generator = rng_stream(plan->seed, 0);
+    life_range range = mixture_quick_range(true);
+    cohort vast = cohort_begin(plan, MIXTURE_SLOTS);
+    trial_need_memory(life_bytes(plan) + life_bytes(plan) / 8 + (256 << 20), vast.story);
     places_pin(0);
-    book_open(MIXTURE_SLOTS, 8 << 10);
-    for (size_t i = 0; i < COUNT_OF(pauses_ms) + LEAPS; i++) {
-        bool real = i < COUNT_OF(pauses_ms);
-        trial_doing("a pause, with blocks of every kind live and freed");
-        poll(NULL, 0, real ? pauses_ms[i] : 0);
-        if (!real)
-            clocks_leap(i);
-        book_check_all();
-        mixture_run(&whole, &generator, real ? 16000 : 2000);
-        mixture_roam(&whole, &generator, real ? 4 : 1, 1000);
+    book_open(MIXTURE_SLOTS + plan->count, 16);
+    book.samples = 0;
+    for (bool more = true; more;) {
+        more = cohort_advance(&vast);
+        mixture_run(&range, &generator, 2000);
     }
     mixture_finish();
+}
+
+void mixture_around(life plan, uint32_t count, size_t size) {
+    plan.count = count;
+    plan.size = size;
+    if (plan.has[BIRTH] >= BY_OPERATOR || trial.record->births >> plan.has[BIRTH] & 1)
+        trial_require(trial_apart(live_vastly, &plan, 0));
 }

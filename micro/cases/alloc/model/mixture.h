@@ -15,3 +15,6 @@ life_range mixture_quick_range(bool on_threads);
 void mixture_in_each_band(life_range range, rng *generator, size_t steps);
 // In several narrow parts of the range, one after another.
 void mixture_roam(const life_range *whole, rng *generator, size_t parts, size_t steps);
+// In a child process, takes `count` blocks of that size through the life, with ordinary lives
+// between its steps.
+void mixture_around(life plan, uint32_t count, size_t size);

@@ -94,9 +94,9 @@ static void run_on_member(struct member *own, errand next) {
 }
 
 void place_run(place where, void task(void *), void *context, uint64_t luck) {
-    // A thread whose first call is in the last round ends before any allocator can learn of that.
     unsigned rounds = PTHREAD_DESTRUCTOR_ITERATIONS - (where == EXITING_UNUSED);
-    errand next = {task, context, where, (unsigned)(luck % rounds)};
+    errand next = {task, context, where,
+                   where == LAST_MOMENT ? rounds - 1 : (unsigned)(luck % rounds)};
     if (where <= MAIN_THREAD)
         task(context);
     else if (where >= NEW_THREAD)

@@ -13,7 +13,7 @@
 #include "cases/alloc/model/trial.h"
 #include "ref/alloc/clocks.h"
 
-enum { SHELF_MAX = 1024, TAG_BYTES = 8 };
+enum { TAG_BYTES = 8 };
 
 typedef struct {
     uint8_t *start;
@@ -248,7 +248,7 @@ static void race_for_a_while(void *unused) {
 static size_t largest_block(const race_scene *of) {
     size_t largest = 0;
     for (const life *kind = of->kinds; kind < of->kinds + RACE_KINDS; kind++)
-        largest = max_size(largest, life_bytes(kind) / kind->count);
+        largest = max_size(largest, life_largest_block(kind));
     return largest;
 }
 
@@ -333,4 +333,17 @@ race_scene race_draw(const life_range *range, rng *generator) {
     drawn.delays.interval_us = rng_below(generator, 8) ? 20U << rng_below(generator, 3) : 0;
     drawn.delays.odds = 4U << 2 * rng_below(generator, 5);
     return drawn;
+}
+
+race_scene race_draw_below(unsigned band, rng *generator) {
+    life_range range = trial_range();
+    range.allows[SIZE] = 1U << rng_below(generator, band);
+    return race_draw(&range, generator);
+}
+
+void race_small_blocks(rng *generator, unsigned scenes) {
+    while (scenes-- > 0) {
+        const race_scene drawn = race_draw_below(TO_8K, generator);
+        race_run(&drawn);
+    }
 }

@@ -5,7 +5,7 @@
 #include "cases/alloc/model/life.h"
 #include "ref/alloc/delays.h"
 
-enum { RACE_KINDS = 2, BURST_MAX = 2048 };
+enum { RACE_KINDS = 2, BURST_MAX = 2048, SHELF_MAX = 1024 };
 
 typedef enum {
     OWN_BLOCKS, // each thread frees what it allocated
@@ -35,4 +35,8 @@ typedef struct {
 } race_scene;
 
 race_scene race_draw(const life_range *range, rng *generator);
+// With sizes from one of the ranges that come before `band`.
+race_scene race_draw_below(unsigned band, rng *generator);
 void race_run(const race_scene *scene);
+// Scenes that would show two threads to have the same cache.
+void race_small_blocks(rng *generator, unsigned scenes);

@@ -17,12 +17,14 @@
 #include "cases/alloc/model/places.h"
 #include "cases/memory_limits.h"
 
+enum { EXIT_SKIPPED = 77 };
+
 struct trial trial;
 static pid_t root;
 
 __attribute__((noreturn)) static void pass_verdict_up(void) {
     if (getpid() != root)
-        _exit(1);
+        _exit(trial.record->outcome == STATUS_FAULT ? 1 : EXIT_SKIPPED);
     (trial.record->outcome == STATUS_FAULT ? assay_fail : assay_skip)(trial.job, "%s",
                                                                       trial.record->why.text);
     __builtin_unreachable();
@@ -47,6 +49,10 @@ __attribute__((noreturn)) static void stop(status outcome, const char *text) {
 
 void trial_doing(const char *format, ...) {
     FORMAT_INTO(trial.activity, ASSAY_ACTIVITY_SIZE, format);
+}
+
+void trial_warn(const char *format, ...) {
+    FORMAT_INTO(trial.record->warning.text, sizeof trial.record->warning.text, format);
 }
 
 void trial_fail(const char *format, ...) {
@@ -98,6 +104,10 @@ void trial_progress(void) {
     watched_child_pulse();
     if (trial.job)
         assay_progress(trial.job);
+}
+
+life_range trial_range(void) {
+    return life_range_whole(trial.record->births, trial.trim != NULL);
 }
 
 rng trial_stream(uint64_t stream) {
@@ -161,7 +171,8 @@ static void run_quietly(void *opaque) {
 
 bool trial_survives(void task(void *), void *context) {
     enum { PATIENCE_MS = 5000 };
-    return run_child(run_quietly, &(quiet_task){task, context}, PATIENCE_MS, NULL) == 0;
+    const int ending = run_child(run_quietly, &(quiet_task){task, context}, PATIENCE_MS, NULL);
+    return ending == 0 || ending == W_EXITCODE(EXIT_SKIPPED, 0);
 }
 
 static void use_a_block(void *kind) {

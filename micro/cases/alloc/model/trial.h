@@ -4,8 +4,8 @@
 
 #include "assay.h"
 #include "base/rng.h"
+#include "cases/alloc/model/life.h"
 #include "ref/alloc/growth.h"
-#include "ref/alloc/ledger.h"
 #include "ref/alloc/watched_child.h"
 
 // In memory that every process of the clause shares.
@@ -35,12 +35,16 @@ void trial_run(assay_job *job, void clause(void));
 void trial_join(int record_file);
 void trial_find_extensions(void);
 
+// Every value that the allocator under trial can be given.
+life_range trial_range(void);
 rng trial_stream(uint64_t stream);
 PRINTF_LIKE(1) void trial_doing(const char *format, ...);
 void trial_progress(void);
 
 __attribute__((noreturn)) PRINTF_LIKE(1) void trial_fail(const char *format, ...);
 __attribute__((noreturn)) PRINTF_LIKE(1) void trial_skip(const char *format, ...);
+// For what is legal, or too common to refuse. The last warning of a clause is kept.
+PRINTF_LIKE(1) void trial_warn(const char *format, ...);
 // For a NULL: a fault, unless the machine's limits explain it.
 __attribute__((noreturn)) void trial_refused(size_t bytes, const char *what);
 // Skips the rest of the clause unless that much memory is free.
@@ -57,5 +61,6 @@ int trial_apart(void task(void *), void *context, int patience_ms);
 int trial_watch(void task(void *), void *context, int patience_ms);
 // Unless the status is 0, ends this process in the way that the child ended.
 void trial_require(int ending);
-// Whether the task passes in a child process. Its verdict and its output are dropped.
+// Whether the task passes or is skipped, in a child process. Its verdict and its output are
+// dropped.
 bool trial_survives(void task(void *), void *context);

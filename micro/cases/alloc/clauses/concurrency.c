@@ -1,6 +1,6 @@
 // The clauses in which threads race, crowd or come and go.
 #include "base/numbers.h"
-#include "cases/alloc/model/clauses.h"
+#include "cases/alloc/clauses/clauses.h"
 #include "cases/alloc/model/mixture.h"
 #include "cases/alloc/model/places.h"
 #include "cases/alloc/model/race.h"
@@ -48,7 +48,7 @@ static void run_heavy_scenes(unsigned threads, size_t held_bytes, size_t least_s
                             .kind_by_thread = true,
                             .burst = (unsigned)min_size(BURST_MAX, held_bytes / size),
                             .shelf = 1,
-                            .delays = {100, .odds = 8, .spares_locks = true},
+                            .delays = {100, .odds = 8, .spares_locks = true, .awaits_reuse = true},
                             .frees_in_order = frees_in_order,
                             .turns = 4 * threads};
         trial_require(trial_apart(run_scene, &scene, 0));
@@ -91,6 +91,8 @@ static bool race_if_near_a_power(uint32_t number, rng *generator) {
     if (number <= 64 || bits == bit_length(number - NEAR - 1) || bits % 2 == 0)
         return false;
     race_scene scene = small_blocks_scene(generator, 2, 2500);
+    // Enough blocks change hands to fill whole pages.
+    scene.shelf = SHELF_MAX;
     race_run(&scene);
     places_pin(0);
     return true;
@@ -143,6 +145,15 @@ static void gather_crowd(void *unused) {
     mixture_finish();
 }
 
+// Whatever its life, the thread makes a plain call, so that an allocator counts every thread.
+static void live_on_new_thread(void *opaque) {
+    cohort *group = opaque;
+    trial.table->free(trial.table->malloc(24));
+    cohort_advance(group);
+    if (group->plan.has[DIES_ON] == SAME_THREAD)
+        cohort_finish(group);
+}
+
 // One thread after another, while the main thread and its blocks stay.
 static void outlive_threads(void *unused) {
     enum { THREADS = (1 << 16) + 16, KINDS = 8, SETTLING = 2048 };
@@ -159,6 +170,7 @@ static void outlive_threads(void *unused) {
     for (uint32_t i = 0; i < KINDS; i++) {
         life plan = life_draw(&range, &generator);
         groups[i] = cohort_begin(&plan, i);
+        groups[i].plan.has[BORN_ON] = SAME_THREAD; // as live_on_new_thread
     }
     book_open(KINDS + 1, 64);
     book_call((alloc_call){CALL_MALLOC, 0, 100}, KINDS);
@@ -169,7 +181,7 @@ static void outlive_threads(void *unused) {
         cohort *group = &groups[number % KINDS];
         if (group->step != 0)
             cohort_finish(group);
-        cohort_advance(group);
+        place_run(NEW_THREAD, live_on_new_thread, group, 0);
         settled = number == SETTLING ? process_bytes(true) : settled;
         if (number % 256 == 128 && number > SETTLING &&
             process_bytes(true) > settled + GROWTH_ALLOWED)
@@ -179,11 +191,32 @@ static void outlive_threads(void *unused) {
     book_check_all();
 }
 
+static void use_some_blocks(void *unused) {
+    enum { BLOCKS = 16 };
+    (void)unused;
+    for (uint32_t i = 0; i < 2 * BLOCKS; i++)
+        book_call((alloc_call){i < BLOCKS ? CALL_MALLOC : CALL_FREE, 0, 200 + 16 * i}, i % BLOCKS);
+}
+
+static void start_late_thread(void *unused) {
+    place_run(LAST_MOMENT, use_some_blocks, unused, 0);
+}
+
+static void outlive_late_threads(void *unused) {
+    places_pin(0);
+    book_open(16, 64);
+    trial_judge_growth(&(repeated_work){start_late_thread, unused, 100, 8 << 10});
+}
+
 void model_threads(void) {
     static const unsigned crowds[][2] = {{70, 1000}, {270, 250}, {CROWD_MAX, 64}};
     rng generator = trial_stream(1);
     delays_install();
     trial_require(trial_apart(outlive_threads, NULL, 0));
+    // Such a thread ends before the allocator's own destructor can run, so most fail here.
+    if (!trial_survives(outlive_late_threads, NULL))
+        trial_warn("threads whose first call is in the last round of their destructors lose memory "
+                   "without bound, or crash");
     trial_need_memory((size_t)CROWD_MAX << 20, "a crowd of threads");
     trial_require(trial_apart(gather_crowd, NULL, 0));
     for (size_t i = 0; i < COUNT_OF(crowds); i++) {

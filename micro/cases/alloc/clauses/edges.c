@@ -2,8 +2,8 @@
 #include <malloc.h>
 #include <string.h>
 
-#include "cases/alloc/model/clauses.h"
-#include "cases/alloc/model/cohort.h"
+#include "cases/alloc/clauses/clauses.h"
+#include "cases/alloc/model/book.h"
 #include "cases/alloc/model/trial.h"
 
 enum { SLOT, NEIGHBOUR, SLOTS };

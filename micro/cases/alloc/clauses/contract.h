@@ -27,7 +27,7 @@ enum { RELIES_ON_REALLOC = 1, RELIES_ON_THREADS = 2, RELIES_ON_EVERY_ENTRY = 4 }
     X("destructors", destructors, false)                                                           \
     X("fork", any_fork, false)
 
-// Those of model/clauses.h, on which no case relies. Only `check` runs a clause whose name begins
+// Those of clauses.h, on which no case relies. Only `check` runs a clause whose name begins
 // with "long-".
 #define FOR_EACH_MODEL_CLAUSE(X)                                                                   \
     X("edges", edges, false)                                                                       \

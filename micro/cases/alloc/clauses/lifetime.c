@@ -7,10 +7,12 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cases/alloc/model/clauses.h"
-#include "cases/alloc/model/habits.h"
+#include "cases/alloc/clauses/clauses.h"
+#include "cases/alloc/clauses/habits.h"
 #include "cases/alloc/model/mixture.h"
+#include "cases/alloc/model/race.h"
 #include "cases/alloc/model/trial.h"
+#include "ref/alloc/clocks.h"
 
 #define SCENE_WORD "--lifetime-scene"
 
@@ -44,13 +46,35 @@ static void note_stage(const char *name) {
     snprintf(trial.record->stage, sizeof trial.record->stage, "%s", name);
 }
 
+static void live_again(void *group) {
+    cohort_finish(group);
+}
+
+// Outside the span from its constructor to its destructor, an allocator may take shortcuts that
+// only suit a few calls on one thread.
+static void live_in_earnest(void) {
+    life_range range = mixture_quick_range(false);
+    range.allows[SIZE] = 1U << scene % TO_40M;
+    range.allows[NUMBER] = 1 << MANY;
+    range.allows[ENDING] = 1 << ALL_DIE;
+    const life plan = life_draw(&range, &generator);
+    mixture_finish();
+    clocks_take_over();
+    cohort group = cohort_begin(&plan, 0);
+    trial_judge_growth(&(repeated_work){live_again, &group, 2, life_bytes(&plan)});
+    if (scene >= SCENES / 2) {
+        delays_install();
+        race_small_blocks(&generator, 1);
+    }
+}
+
 static void after_destructors(int exit_status, void *unused) {
     (void)exit_status, (void)unused;
     note_stage("after the destructors");
     book_check_all();
     use_first_blocks(2);
     live_a_while(scene % 2 == 1);
-    mixture_finish();
+    live_in_earnest();
 }
 
 // For threads that are still running to meet what the destructors have done.
@@ -91,6 +115,8 @@ static void before_constructors(int count, char **words, char **environment) {
     use_first_blocks(0);
     // Later scenes have threads even now.
     live_a_while(scene >= SCENES / 2);
+    if (scene % 3 == 0)
+        live_in_earnest();
     note_stage("in the constructors, after calls that came before them");
 }
 

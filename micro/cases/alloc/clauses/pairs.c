@@ -1,11 +1,9 @@
-// Every pair of features. Each life has a fresh process, and is repeated there until memory
-// settles.
-#include <string.h>
+#include "cases/alloc/clauses/pairs.h"
 
 #include "base/clock.h"
 #include "base/numbers.h"
-#include "cases/alloc/model/clauses.h"
-#include "cases/alloc/model/mixture.h"
+#include "cases/alloc/clauses/clauses.h"
+#include "cases/alloc/model/cohort.h"
 #include "cases/alloc/model/places.h"
 #include "cases/alloc/model/trial.h"
 #include "ref/alloc/clocks.h"
@@ -67,7 +65,7 @@ static int simplify(life plan, int ending) {
     return ending;
 }
 
-static void live_every_pair(const life_range *range) {
+void live_every_pair(const life_range *range) {
     static life lives[COVER_MAX];
     rng generator = trial_stream(0);
     clocks_take_over();
@@ -81,38 +79,4 @@ static void live_every_pair(const life_range *range) {
 void model_pairs(void) {
     life_range range = trial_range();
     live_every_pair(&range);
-}
-
-static life_range limited_range(void) {
-    life_range range = trial_range();
-    range.allows[INTERLUDE] = 1 << ADDRESS_LIMIT;
-    range.allows[ENDING] &= ~(1U << SOME_SURVIVE);
-    range.allows[RESIZE_AGAIN] = 1 << KEPT;
-    range.allows[DIES_ON] = range.allows[RESIZED_ON] = range.allows[BORN_ON] =
-        1 << SAME_THREAD | 1 << THREAD_1;
-    return range;
-}
-
-// What an allocator falls back on when the kernel refuses is what other lives have left.
-static void starve_used_heap(void *opaque) {
-    enum { STEPS = 1200 };
-    const unsigned number = *(unsigned *)opaque;
-    rng generator = trial_stream(1 + number);
-    life_range limited = limited_range(), unlimited = limited;
-    if (number % 2 == 0)
-        limited.allows[BIRTH] = 1 << CALL_MALLOC | 1 << CALL_CALLOC;
-    unlimited.allows[INTERLUDE] = 1 << NO_INTERLUDE;
-    unlimited.allows[SIZE] = 1U << (TO_8K + number / 2 % 4);
-    places_pin(0);
-    book_open(MIXTURE_SLOTS, 256);
-    mixture_run(&unlimited, &generator, (size_t)3 * STEPS);
-    mixture_in_each_band(limited, &generator, STEPS);
-    mixture_finish();
-}
-
-void model_limits(void) {
-    const life_range range = limited_range();
-    live_every_pair(&range);
-    for (unsigned number = 0; number < 16; number++)
-        trial_require(trial_apart(starve_used_heap, &number, 0));
 }

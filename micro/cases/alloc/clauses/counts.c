@@ -1,68 +1,14 @@
-// More blocks, calls and bytes than a narrow counter holds.
-#include <stdio.h>
-
+// More blocks and calls than a narrow counter holds.
 #include "base/clock.h"
 #include "base/numbers.h"
 #include "base/pages.h"
-#include "cases/alloc/model/clauses.h"
+#include "cases/alloc/clauses/clauses.h"
 #include "cases/alloc/model/mixture.h"
 #include "cases/alloc/model/places.h"
 #include "cases/alloc/model/trial.h"
-#include "ref/alloc/clocks.h"
 #include "ref/alloc/contract.h"
-#include "ref/alloc/sparse.h"
 
 enum { PAST_16_BITS = (1 << 16) + 1500, PAST_24_BITS = (1 << 24) + 70000 };
-static const size_t GIB = (size_t)1 << 30;
-
-// Ordinary lives go on between the steps of a vast one.
-static void live_vastly(void *opaque) {
-    const life *plan = opaque;
-    rng generator = rng_stream(plan->seed, 0);
-    life_range range = mixture_quick_range(true);
-    cohort vast = cohort_begin(plan, MIXTURE_SLOTS);
-    trial_need_memory(life_bytes(plan) + life_bytes(plan) / 8 + GIB / 4, vast.story);
-    places_pin(0);
-    book_open(MIXTURE_SLOTS + plan->count, 16);
-    book.samples = 0;
-    for (bool more = true; more;) {
-        more = cohort_advance(&vast);
-        mixture_run(&range, &generator, 2000);
-    }
-    mixture_finish();
-}
-
-static void try_vast_life(life plan, uint32_t count, size_t size) {
-    plan.count = count;
-    plan.size = size;
-    if (plan.has[BIRTH] >= BY_OPERATOR || trial.record->births >> plan.has[BIRTH] & 1)
-        trial_require(trial_apart(live_vastly, &plan, 0));
-}
-
-// The heap grows large, empties, has time to give its memory back, and must then reuse it all.
-static void ebb_and_flow(void *opaque) {
-    enum { TIDES_MAX = 10, IDLE_MS = 3600000 };
-    life plan = {{[ORDER] = SCATTERED}, .size = *(size_t *)opaque};
-    plan.count = (uint32_t)((GIB / 2 + GIB / 8) / plan.size);
-    cohort vast = cohort_begin(&plan, 0);
-    trial_need_memory(GIB, vast.story);
-    clocks_take_over();
-    book_open(plan.count, 16);
-    book.samples = 0;
-    size_t addresses = 0, resident = 0;
-    for (int tide = 0; tide < TIDES_MAX; tide++) {
-        cohort_finish(&vast);
-        clocks_advance(IDLE_MS);
-        if (tide > 0 && process_bytes(false) < addresses + GROWTH_ALLOWED &&
-            process_bytes(true) < resident + GROWTH_ALLOWED)
-            return;
-        addresses = process_bytes(false);
-        resident = process_bytes(true);
-        trial_need_memory(GIB, vast.story);
-    }
-    trial_fail("the process grew by over %d MiB in each of %d repeats", GROWTH_ALLOWED >> 20,
-               TIDES_MAX);
-}
 
 // The ledger would take too long over these, so each block only holds its own number.
 static uint64_t *numbered_block(size_t size, uint64_t number) {
@@ -260,7 +206,7 @@ void model_counts(void) {
         {{{[BIRTH] = CALL_POSIX_MEMALIGN, [ALIGNMENT] = AT_256}, .alignment = 64}, 48},
         {{{[BIRTH] = CALL_CALLOC, [ORDER] = SCATTERED}}, 1000}};
     for (size_t i = 0; i < COUNT_OF(crowds); i++)
-        try_vast_life(crowds[i].plan, PAST_16_BITS * (i < 2 ? 2 : 1), crowds[i].size);
+        mixture_around(crowds[i].plan, PAST_16_BITS * (i < 2 ? 2 : 1), crowds[i].size);
     for (size_t size = 5000; size < 16 << 20; size *= 4)
         trial_require(trial_apart(lose_rarely, &size, 0));
     for (size_t size = 16; size <= 16 << 10; size *= 4)
@@ -277,96 +223,4 @@ void model_counts(void) {
         trial_require(trial_apart(thin_out, &size, 0));
     trial_require(trial_apart(grow_old, NULL, 0));
     trial_require(trial_apart(hold_millions, NULL, 0));
-}
-
-static void call_vastly(alloc_call call, uint32_t slot) {
-    char text[CALL_TEXT_SIZE];
-    alloc_call_spell(text, call);
-    trial_doing("%s", text);
-    // An allocator may fill the block, and a realloc may copy it.
-    if (call.kind != CALL_FREE)
-        trial_need_memory(call_bytes(call) + GIB / 4, text);
-    book_call(call, slot);
-    if (book.refused)
-        reason_set(&trial.record->warning,
-                   "%s gives NULL, as it may, so blocks of that size were not checked", text);
-}
-
-static void replace_vast_block(void *size) {
-    book_call((alloc_call){CALL_MALLOC, 0, *(size_t *)size + 65536}, MIXTURE_SLOTS);
-    book_call((alloc_call){CALL_FREE}, MIXTURE_SLOTS);
-}
-
-// The low 32 bits of each size make a small one.
-static void use_vast_blocks(void *opaque) {
-    static const call_kind births[] = {CALL_MALLOC, CALL_POSIX_MEMALIGN, CALL_ALIGNED_ALLOC,
-                                       CALL_MEMALIGN, CALL_VALLOC};
-    size_t size = *(size_t *)opaque;
-    rng generator = trial_stream(size);
-    life_range range = mixture_quick_range(true);
-    uint32_t slot = MIXTURE_SLOTS;
-    places_pin(0);
-    book_open(MIXTURE_SLOTS + 1, 8 << 10);
-    for (size_t i = 0; i < COUNT_OF(births); i++) {
-        if (!(trial.record->births >> births[i] & 1))
-            continue;
-        call_vastly((alloc_call){births[i], 0, i == 0 ? size + 24 : size + (4096U << i), 64U << i},
-                    slot);
-        mixture_run(&range, &generator, 500);
-        if (i != 2)
-            call_vastly((alloc_call){CALL_REALLOC, 0, 100000}, slot);
-        call_vastly((alloc_call){CALL_FREE}, slot);
-    }
-    for (size_t small = 100; small < GIB / 64; small *= 100) {
-        call_vastly((alloc_call){CALL_MALLOC, 0, small}, slot);
-        call_vastly((alloc_call){CALL_REALLOC, 0, size + small - 8}, slot);
-        call_vastly((alloc_call){CALL_REALLOC, 0, small}, slot);
-        call_vastly((alloc_call){CALL_FREE}, slot);
-    }
-    mixture_finish();
-    trial_doing("malloc(%zu) and free, over and over", size + 65536);
-    trial_judge_growth(&(repeated_work){replace_vast_block, &size, 1, size});
-}
-
-// Sizes between the model's and those above, on memory that has been used before.
-static void reuse_large_block(void *opaque) {
-    const size_t size = *(size_t *)opaque;
-    book_open(2, 8 << 10);
-    for (size_t extra = 0; extra <= size / 2; extra += size / 2) {
-        call_vastly((alloc_call){CALL_MALLOC, 0, size + extra}, 0);
-        call_vastly((alloc_call){CALL_FREE}, 0);
-        call_vastly((alloc_call){CALL_CALLOC, 0, size + extra, 1}, 0);
-        call_vastly((alloc_call){CALL_REALLOC, 0, size / 4 + extra}, 1);
-        call_vastly((alloc_call){CALL_REALLOC, 0, size + extra + size / 4}, 0);
-        call_vastly((alloc_call){CALL_REALLOC, 0, size / 2}, 0);
-        call_vastly((alloc_call){CALL_FREE}, 0);
-    }
-}
-
-// These two may touch every page.
-static void clear_and_copy_vast_block(void *unused) {
-    (void)unused;
-    book_open(1, 8 << 10);
-    call_vastly((alloc_call){CALL_MALLOC, 0, 4 * GIB + 65536}, 0);
-    call_vastly((alloc_call){CALL_FREE}, 0);
-    call_vastly((alloc_call){CALL_CALLOC, 0, 65536, 65537}, 0);
-    call_vastly((alloc_call){CALL_REALLOC, 0, 5 * GIB + 100}, 0);
-    call_vastly((alloc_call){CALL_FREE}, 0);
-}
-
-void model_bytes(void) {
-    static const size_t sizes[] = {3 << 20, 250000, 30000};
-    enum { SECONDS_TO_FILL = 120 };
-    assay_allow_seconds(trial.job, SECONDS_TO_FILL);
-    sparse_take_over();
-    for (size_t size = GIB / 16; size < 2 * GIB; size *= 2)
-        trial_require(trial_apart(reuse_large_block, &size, 0));
-    for (size_t size = 2 * GIB; size <= 4 * GIB; size *= 2)
-        trial_require(trial_apart(use_vast_blocks, &size, 0));
-    for (size_t i = 0; i < COUNT_OF(sizes); i++)
-        try_vast_life((life){{[ORDER] = i == 0 ? SCATTERED : OLDEST_FIRST}},
-                      (uint32_t)((4 * GIB + GIB / 8) / sizes[i]), sizes[i]);
-    for (size_t size = 7000; size < 1 << 19; size *= 14)
-        trial_require(trial_apart(ebb_and_flow, &size, 0));
-    trial_require(trial_apart(clear_and_copy_vast_block, NULL, 0));
 }

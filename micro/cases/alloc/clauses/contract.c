@@ -1,8 +1,8 @@
-#include "cases/alloc/contract.h"
+#include "cases/alloc/clauses/contract.h"
 
 #include "cases/alloc/allocators.h"
-#include "cases/alloc/fork_order.h"
-#include "cases/alloc/model/clauses.h"
+#include "cases/alloc/clauses/clauses.h"
+#include "cases/alloc/clauses/fork_order.h"
 #include "cases/alloc/model/places.h"
 #include "cases/alloc/model/trial.h"
 #include "cases/memory_limits.h"

@@ -2,7 +2,7 @@
 // together, but these leave the heap in fragments, and keep missing the allocator's caches.
 #include "base/clock.h"
 #include "base/numbers.h"
-#include "cases/alloc/model/clauses.h"
+#include "cases/alloc/clauses/clauses.h"
 #include "cases/alloc/model/cohort.h"
 #include "cases/alloc/model/places.h"
 #include "cases/alloc/model/trial.h"
@@ -25,10 +25,6 @@ typedef struct {
     uint8_t kind_of[SLOTS_MAX];
 } churn;
 
-static size_t largest_block(const life *kind) {
-    return life_bytes(kind) / kind->count;
-}
-
 // A call that may clear or copy its block counts for several steps.
 static void make_call(churn *run, alloc_call call, uint32_t slot) {
     enum { BYTES_A_STEP = 16 << 10 };
@@ -44,11 +40,12 @@ static void resize_block(churn *run, uint32_t slot, const life *kind) {
     const size_t size = book.blocks[slot].size;
     life by_any_amount = *kind;
     by_any_amount.seed = rng_next(&run->generator);
-    make_call(
-        run,
-        life_resize(&by_any_amount, which,
-                    2 * size < largest_block(kind) ? size : life_block_size(kind, &run->generator)),
-        slot);
+    make_call(run,
+              life_resize(&by_any_amount, which,
+                          2 * size < life_largest_block(kind)
+                              ? size
+                              : life_block_size(kind, &run->generator)),
+              slot);
 }
 
 static void fill_slot(churn *run, uint32_t slot, uint32_t which) {
@@ -145,7 +142,7 @@ static void run_until_settled(void *opaque) {
     const churn_scene *scene = opaque;
     size_t largest = 0;
     for (size_t i = 0; i < KINDS; i++)
-        largest = max_size(largest, largest_block(&scene->kinds[i]));
+        largest = max_size(largest, life_largest_block(&scene->kinds[i]));
     open_scene(scene);
     trial_judge_growth(&(repeated_work){repeat_tides, opaque, 1, scene->slots * largest});
 }
@@ -155,7 +152,7 @@ static churn_scene draw_scene(const life_range *range, rng *generator, uint32_t 
     for (life *kind = scene.kinds; kind < scene.kinds + KINDS; kind++) {
         *kind = combs && kind > scene.kinds ? sibling_of(kind[-1], generator)
                                             : life_draw(range, generator);
-        scene.slots = (uint32_t)min_size(scene.slots, LIVE_BYTES_MAX / largest_block(kind));
+        scene.slots = (uint32_t)min_size(scene.slots, LIVE_BYTES_MAX / life_largest_block(kind));
     }
     return scene;
 }

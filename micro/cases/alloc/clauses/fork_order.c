@@ -1,7 +1,7 @@
 // In each scene a thread holds a lock that fork needs, waits until the forking thread sleeps, and
 // then allocates. If the allocator's handler has taken the allocator's lock by then, neither can go
 // on. So the deadlock comes on the first try, with no race to win.
-#include "cases/alloc/fork_order.h"
+#include "cases/alloc/clauses/fork_order.h"
 
 #include <fcntl.h>
 #include <poll.h>

@@ -14,5 +14,5 @@ typedef struct {
 } habit;
 
 // The same habit may stand several times, since each time has other draws.
-enum { HABITS = 15 };
+enum { HABITS = 16 };
 extern const habit habits[HABITS];

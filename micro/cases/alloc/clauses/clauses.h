@@ -1,4 +1,4 @@
-// The clauses that are generated from the model in life.h. Each runs under trial_run.
+// The clauses that are generated from the model in model/life.h. Each runs under trial_run.
 #pragma once
 
 void model_edges(void), model_lifetime(void), model_process(void);

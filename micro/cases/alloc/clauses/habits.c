@@ -1,4 +1,4 @@
-#include "cases/alloc/model/habits.h"
+#include "cases/alloc/clauses/habits.h"
 
 #include <dlfcn.h>
 #include <malloc.h>
@@ -8,6 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/numbers.h"
 #include "cases/alloc/allocators.h"
 #include "cases/alloc/model/mixture.h"
 #include "cases/alloc/model/places.h"
@@ -103,22 +104,45 @@ static void cancel_thread(rng *generator) {
         trial_fail("the thread ended inside the allocator, where POSIX allows no cancellation");
 }
 
-static void race_in_any_band(rng *generator, unsigned bands, bool exits) {
-    life_range range = trial_range();
-    range.allows[SIZE] = 1U << rng_below(generator, bands);
-    race_scene scene = race_draw(&range, generator);
-    scene.exits = exits;
-    race_run(&scene);
+// Not through the ledger, which needs more stack than this thread has.
+static void *call_plainly(void *unused) {
+    enum { COUNT = 2000, BYTES = 16 << 20 };
+    static void *blocks[COUNT];
+    for (size_t size = 24; size < BYTES / 4; size *= 3) {
+        const size_t count = min_size(COUNT, BYTES / size);
+        trial_doing("%zu x malloc(%zu) or so; realloc; free", count, size);
+        for (size_t i = 0; i < count; i++)
+            blocks[i] = trial.table->malloc(size + i * 16 % size);
+        for (size_t first = 0; first < 2; first++)
+            for (size_t i = first; i < count; i += 2)
+                trial.table->free(i % 64 ? blocks[i] : trial.table->realloc(blocks[i], 2 * size));
+        if (trial.trim)
+            trial.trim(0);
+        trial_progress();
+    }
+    return unused;
+}
+
+static void use_small_stack(rng *generator) {
+    enum { STACK_BYTES = 32 << 10 };
+    pthread_attr_t attributes;
+    pthread_t thread;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    // It is refused if the allocator's thread-local storage would not fit.
+    if (pthread_create(&thread, &attributes, call_plainly, generator) == 0)
+        pthread_join(thread, NULL);
 }
 
 static void exit_amid_threads(rng *generator) {
     delays_install();
-    race_in_any_band(generator, TO_4M, true);
+    race_scene scene = race_draw_below(TO_4M, generator);
+    scene.exits = true;
+    race_run(&scene);
 }
 
 static void race_in_child(void *generator) {
-    for (int scene = 0; scene < 8; scene++)
-        race_in_any_band(generator, TO_8K, false);
+    race_small_blocks(generator, 8);
 }
 
 static void *fork_and_race(void *generator) {
@@ -198,6 +222,7 @@ const habit habits[HABITS] = {
     {"in a program that waits for a signal", NULL, wait_for_signal},
     {"on a thread whose cancellation is pending", NULL, cancel_thread},
     {"in the child of a fork by another thread than the first", NULL, fork_on_thread},
+    {"on a thread with a stack of 32 KiB", NULL, use_small_stack},
     {"after mallopt", NULL, tune_and_ask},
     {"in a C++ program", NULL, use_cxx, true},
     AT_EXIT,
