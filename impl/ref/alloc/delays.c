@@ -11,6 +11,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/compiler.h"
 #include "base/rng.h"
 #include "base/system/imports.h"
@@ -20,9 +21,12 @@ static _Thread_local struct {
     delay_settings settings;
     rng generator;
     int timer;
+    uint64_t end_ns;
 } own;
 
 static void hold_up(void) {
+    if (own.settings.duration_ms > 0 && clock_wall_ns() > own.end_ns)
+        return;
     int saved = errno;
     long us = 1 + rng_below(&own.generator, own.settings.pause_us);
     // Not through libc, whose sleeps are points of cancellation.
@@ -103,6 +107,7 @@ void delays_install(void) {
 int delays_begin(delay_settings settings, uint64_t seed) {
     own.settings = settings;
     own.generator = rng_stream(seed, 0);
+    own.end_ns = clock_wall_ns() + UINT64_C(1000000) * settings.duration_ms;
     struct sigevent event = {
         .sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGPROF, ._sigev_un._tid = gettid()};
     // Older C libraries' timer_create calls malloc.

@@ -14,6 +14,8 @@ typedef struct {
     // How many interruptions a thread gets, or 0 for no limit. They also wake one that is blocked,
     // so a crowd would do little else.
     unsigned budget;
+    // They end after so long, or never if it is 0. The pauses of threads that share a lock add up.
+    unsigned duration_ms;
     bool spares_locks; // and waits only at system calls
     bool awaits_reuse; // after an unmapping, waits until some other thread has made a mapping
 } delay_settings;

@@ -34,31 +34,40 @@ static void run_scenes(unsigned count, bool forks) {
     }
 }
 
-// Memory goes back to the kernel only once there is much of it, so these threads each take and free
-// tens or hundreds of megabytes at a time.
-static void run_heavy_scenes(unsigned threads, size_t held_bytes, size_t least_size,
-                             bool frees_in_order) {
-    rng generator = trial_stream(threads);
-    trial_need_memory(threads * held_bytes, "threads that hold much memory");
-    for (size_t size = least_size; size < 2 << 20; size *= 4) {
+typedef struct {
+    unsigned threads;
+    size_t held_bytes, least_size;
+    bool frees_in_order, invites_release;
+} tide;
+
+// Memory goes back to the kernel only when there is much of it, time has passed or the program
+// asks. Another thread may then be given the same addresses.
+static void run_tides(tide wanted) {
+    rng generator = trial_stream(wanted.threads);
+    trial_need_memory(wanted.threads * wanted.held_bytes, "threads that hold much memory");
+    for (size_t size = wanted.least_size; size < 2 << 20; size *= 4) {
         life kind = {.size = size, .count = 1};
         race_scene scene = {rng_next(&generator),
                             {kind, {.size = size / 4 * 3, .count = 1}},
-                            threads,
+                            wanted.threads,
                             .kind_by_thread = true,
-                            .burst = (unsigned)min_size(BURST_MAX, held_bytes / size),
+                            .burst = (unsigned)min_size(BURST_MAX, wanted.held_bytes / size),
                             .shelf = 1,
-                            .delays = {100, .odds = 8, .spares_locks = true, .awaits_reuse = true},
-                            .frees_in_order = frees_in_order,
-                            .turns = 4 * threads};
+                            .trim_odds = wanted.invites_release && trial.trim ? 1 : 0,
+                            .leap_odds = wanted.invites_release ? 2 : 0,
+                            .delays = {100, .odds = wanted.invites_release ? 2 : 8,
+                                       .spares_locks = true, .awaits_reuse = true},
+                            .frees_in_order = wanted.frees_in_order,
+                            .turns = 4 * wanted.threads};
         trial_require(trial_apart(run_scene, &scene, 0));
     }
 }
 
 void model_races(void) {
     run_scenes(200, false);
-    run_heavy_scenes(3, 200 << 20, 25000, false);
-    run_heavy_scenes(6, 40 << 20, 55000, true);
+    run_tides((tide){3, 200 << 20, 25000});
+    run_tides((tide){6, 40 << 20, 55000, .frees_in_order = true});
+    run_tides((tide){4, 12 << 20, 25000, .invites_release = true});
 }
 
 void model_forks(void) {
@@ -67,28 +76,33 @@ void model_forks(void) {
 
 // Two threads that were given the same state must meet inside a call, so the pauses are long.
 static race_scene small_blocks_scene(rng *generator, unsigned threads, unsigned turns) {
-    enum { TURNS_AN_INTERRUPTION = 8 };
+    enum { TURNS_AN_INTERRUPTION = 8, DURATION_MS = 1000 };
     life_range range = trial_range();
     range.allows[BIRTH] = 1 << CALL_MALLOC;
     range.allows[SIZE] = 1 << TO_128;
     range.allows[SPREAD] = range.allows[RESIZE] = range.allows[DEATH] = 1;
     life kind = life_draw(&range, generator);
-    return (race_scene){rng_next(generator),
-                        {kind, kind},
-                        threads,
-                        .burst = 8,
-                        .shelf = 16,
-                        .shared = SWAPPED,
-                        .delays = {40 * threads, 20, 256, turns / TURNS_AN_INTERRUPTION},
-                        .turns = turns};
+    return (race_scene){
+        rng_next(generator),
+        {kind, kind},
+        threads,
+        .burst = 8,
+        .shelf = 16,
+        .shared = SWAPPED,
+        .delays = {40 * threads, 20, 256, turns / TURNS_AN_INTERRUPTION, DURATION_MS},
+        .turns = turns};
 }
 
-// A thread whose number is near a power of two might be mistaken for the main thread, so it races
-// with that. Gives whether this is such a number.
-static bool race_if_near_a_power(uint32_t number, rng *generator) {
+// Of four, which is where a count of threads may wrap.
+static bool is_near_a_power(uint32_t number) {
     enum { NEAR = 3 };
     unsigned bits = bit_length(number + NEAR);
-    if (number <= 64 || bits == bit_length(number - NEAR - 1) || bits % 2 == 0)
+    return number > 64 && bits != bit_length(number - NEAR - 1) && bits % 2 == 1;
+}
+
+// Such a thread might be mistaken for the main thread, so it races with that.
+static bool race_if_near_a_power(uint32_t number, rng *generator) {
+    if (!is_near_a_power(number))
         return false;
     race_scene scene = small_blocks_scene(generator, 2, 2500);
     // Enough blocks change hands to fill whole pages.
@@ -154,9 +168,25 @@ static void live_on_new_thread(void *opaque) {
         cohort_finish(group);
 }
 
+// The same for the thread that lasts. Here they take turns, at lives of every size.
+static bool share_if_near_a_power(uint32_t number, rng *generator) {
+    enum { STEPS = 100 };
+    if (!is_near_a_power(number))
+        return false;
+    life_range range = mixture_quick_range(true);
+    range.allows[BORN_ON] = range.allows[RESIZED_ON] = range.allows[DIES_ON] =
+        1 << THREAD_1 | 1 << THREAD_2;
+    range.allows[RESIZED_ON] |= 1 << SAME_THREAD;
+    range.allows[INTERLUDE] |= trial.trim ? 1 << TRIM : 0;
+    mixture_in_each_band(range, generator, STEPS);
+    mixture_finish();
+    places_dismiss_thread_1();
+    return true;
+}
+
 // One thread after another, while the main thread and its blocks stay.
 static void outlive_threads(void *unused) {
-    enum { THREADS = (1 << 16) + 16, KINDS = 8, SETTLING = 2048 };
+    enum { THREADS = (1 << 16) + 32, KINDS = 8, SETTLING = 2048, LASTING = 16 };
     (void)unused;
     rng generator = trial_stream(0);
     life_range range = trial_range();
@@ -169,19 +199,20 @@ static void outlive_threads(void *unused) {
     cohort groups[KINDS];
     for (uint32_t i = 0; i < KINDS; i++) {
         life plan = life_draw(&range, &generator);
-        groups[i] = cohort_begin(&plan, i);
+        groups[i] = cohort_begin(&plan, MIXTURE_SLOTS + i);
         groups[i].plan.has[BORN_ON] = SAME_THREAD; // as live_on_new_thread
     }
-    book_open(KINDS + 1, 64);
-    book_call((alloc_call){CALL_MALLOC, 0, 100}, KINDS);
+    book_open(MIXTURE_SLOTS + KINDS + 1, 64);
+    book_call((alloc_call){CALL_MALLOC, 0, 100}, MIXTURE_SLOTS + KINDS);
     size_t settled = 0;
     for (uint32_t number = 1; number <= THREADS; number++) {
-        if (race_if_near_a_power(number, &generator))
+        if (race_if_near_a_power(number, &generator) ||
+            (number > LASTING && share_if_near_a_power(number - LASTING, &generator)))
             continue;
         cohort *group = &groups[number % KINDS];
         if (group->step != 0)
             cohort_finish(group);
-        place_run(NEW_THREAD, live_on_new_thread, group, 0);
+        place_run(number == LASTING ? THREAD_2 : NEW_THREAD, live_on_new_thread, group, 0);
         settled = number == SETTLING ? process_bytes(true) : settled;
         if (number % 256 == 128 && number > SETTLING &&
             process_bytes(true) > settled + GROWTH_ALLOWED)

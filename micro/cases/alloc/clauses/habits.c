@@ -40,16 +40,19 @@ static void live_and_exit(void *generator) {
     exit(0);
 }
 
-// An allocator may start a thread once it has much memory to give back.
+// An allocator may start a thread, or ask the system for its settings, once its heap is large.
 static void provoke_threads(rng *generator) {
-    life burst = {.size = 20000, .count = BLOCKS_MAX};
+    static const life burst = {.size = 20000, .count = BLOCKS_MAX},
+                      larger[] = {{.size = 120000, .count = BLOCKS_MAX},
+                                  {.size = 12 << 20, .count = 4}};
     mixture_finish();
     cohort group = cohort_begin(&burst, 0);
     for (int round = 0; round < 3; round++)
         cohort_finish(&group);
-    burst = (life){.size = 12 << 20, .count = 4};
-    group = cohort_begin(&burst, 0);
-    cohort_finish(&group);
+    for (size_t i = 0; i < COUNT_OF(larger); i++) {
+        group = cohort_begin(&larger[i], 0);
+        cohort_finish(&group);
+    }
     live_alone(generator);
 }
 

@@ -110,13 +110,25 @@ void places_add_to_crowd(void task(void *), void *context) {
     run_on_member(&members[member_count++], (errand){task, context});
 }
 
-void places_dismiss_crowd(void) {
-    for (struct member *own = members + 2; own < members + member_count; own++) {
+static void dismiss(struct member *first, struct member *end) {
+    for (struct member *own = first; own < end; own++) {
         own->next.task = NULL;
         sem_post(&own->turn);
     }
-    for (; member_count > 2; members[member_count].process = 0)
-        pthread_join(members[--member_count].thread, NULL);
+    for (struct member *own = first; own < end; own++) {
+        if (own->process == getpid())
+            pthread_join(own->thread, NULL);
+        own->process = 0;
+    }
+}
+
+void places_dismiss_thread_1(void) {
+    dismiss(members, members + 1);
+}
+
+void places_dismiss_crowd(void) {
+    dismiss(members + 2, members + member_count);
+    member_count = 2;
 }
 
 void places_unpin(void) {

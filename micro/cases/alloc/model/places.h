@@ -9,6 +9,9 @@
 // round of destructors for an exiting thread, and which two of a crowd are threads 1 and 2.
 void place_run(place where, void task(void *), void *context, uint64_t luck);
 
+// It exits, and a new thread takes its place when one is needed.
+void places_dismiss_thread_1(void);
+
 enum { CROWD_MAX = 1100 };
 // Starts one more thread that lasts, beside those two, and runs the task there.
 void places_add_to_crowd(void task(void *), void *context);

@@ -152,9 +152,9 @@ static void take_turn(racer *own) {
     // The other threads might go on for ever while the first has hung.
     if (own == &racers[0])
         watched_child_pulse();
-    if (scene->trims && rng_below(&own->generator, 64) == 0)
+    if (scene->trim_odds && rng_below(&own->generator, scene->trim_odds) == 0)
         trial.trim(0);
-    if (scene->time_passes && rng_below(&own->generator, 16) == 0)
+    if (scene->leap_odds && rng_below(&own->generator, scene->leap_odds) == 0)
         clocks_leap(rng_next(&own->generator));
 }
 
@@ -263,11 +263,11 @@ static void describe_scene(void) {
         resizes |= kind->has[RESIZE] != KEPT;
     }
     trial_doing("%s, %s%s%s%s%s on %u threads at once%s%s", calls[0], calls[1],
-                resizes ? ", realloc" : "", scene->trims ? ", malloc_trim" : "",
+                resizes ? ", realloc" : "", scene->trim_odds ? ", malloc_trim" : "",
                 scene->forks_twice ? ", fork on two threads"
                 : scene->forks     ? ", fork"
                                    : "",
-                scene->time_passes ? ", pauses" : "", scene->threads, sharings[scene->shared],
+                scene->leap_odds ? ", pauses" : "", scene->threads, sharings[scene->shared],
                 scene->brief ? ", as threads come and go" : "");
 }
 
@@ -327,8 +327,8 @@ race_scene race_draw(const life_range *range, rng *generator) {
     drawn.shared = drawn.shared == SHARINGS ? SWAPPED : drawn.shared;
     drawn.kind_by_thread = rng_below(generator, 2);
     drawn.frees_in_order = rng_below(generator, 4) == 0;
-    drawn.trims = trial.trim && rng_below(generator, 6) == 0;
-    drawn.time_passes = rng_below(generator, 4) == 0;
+    drawn.trim_odds = trial.trim && rng_below(generator, 6) == 0 ? 64 : 0;
+    drawn.leap_odds = rng_below(generator, 4) == 0 ? 16 : 0;
     drawn.delays.pause_us = 50U << rng_below(generator, 3);
     drawn.delays.interval_us = rng_below(generator, 8) ? 20U << rng_below(generator, 3) : 0;
     drawn.delays.odds = 4U << 2 * rng_below(generator, 5);

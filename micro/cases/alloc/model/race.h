@@ -25,7 +25,9 @@ typedef struct {
     sharing shared;
     bool kind_by_thread; // so that a lock for each size does not keep the threads apart
     bool frees_in_order; // newest first, which empties whole pages soonest
-    bool trims, forks, time_passes, follows_growth;
+    unsigned trim_odds,
+        leap_odds; // against malloc_trim after a turn, and time passing; 0 for never
+    bool forks, follows_growth;
     bool forks_twice; // on a second thread too
     bool exits;       // the process, while the other threads go on
     delay_settings delays;
