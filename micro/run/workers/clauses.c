@@ -103,9 +103,7 @@ static void begin_clauses(clause_run *runs, worker_group *group, variant_run *on
     if (!may_overlap(declared, &declared->clauses[first]) || group->run->whole->options.clause ||
         runs[first].known || cores < 2 || memory_free_bytes() < BYTES_FOR_ALL)
         return;
-    for (uint64_t next = first + 1;
-         (double)(next - first) < 3 * cores && may_overlap(declared, &declared->clauses[next]);
-         next++)
+    for (uint64_t next = first + 1; may_overlap(declared, &declared->clauses[next]); next++)
         begin_clause(&runs[next], group, one, next);
 }
 

@@ -11,7 +11,7 @@
 // Most lives have the same sizes every time, since memory takes long to settle under new ones.
 static void live_once(void *opaque) {
     cohort *group = opaque;
-    if (group->plan.seed % 5 != 0)
+    if (group->plan.seed % 5 != 0 || group->plan.has[SIZE] == TO_40M)
         group->generator = rng_stream(group->plan.seed, FEATURES);
     cohort_finish(group);
 }

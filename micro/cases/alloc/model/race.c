@@ -234,22 +234,27 @@ static void fork_and_go_on(void) {
     trial_require(trial_apart(go_on_in_child, NULL, CHILD_PATIENCE_MS));
 }
 
-static void race_for_a_while(void *unused) {
-    enum { CPU_NS = 3000000, CALLS_BETWEEN_LOOKS = 128 };
-    (void)unused;
-    for (uint64_t start = clock_cpu_ns(); clock_cpu_ns() - start < CPU_NS; trial_progress()) {
-        for (unsigned calls = 0; calls < CALLS_BETWEEN_LOOKS; calls += scene->burst + 8)
-            take_turn(&racers[0]);
-        if (scene->forks)
-            fork_and_go_on();
-    }
-}
-
 static size_t largest_block(const race_scene *of) {
     size_t largest = 0;
     for (const life *kind = of->kinds; kind < of->kinds + RACE_KINDS; kind++)
         largest = max_size(largest, life_largest_block(kind));
     return largest;
+}
+
+// Large blocks get longer, since one turn may copy megabytes.
+static void race_for_a_while(void *unused) {
+    enum { CPU_NS = 3000000, LONGEST_NS = 15000000, CALLS_BETWEEN_LOOKS = 128, LARGE = 64 << 10 };
+    const bool is_costly = largest_block(scene) > LARGE;
+    (void)unused;
+    for (uint64_t start = clock_cpu_ns(); clock_cpu_ns() - start < CPU_NS; trial_progress()) {
+        for (unsigned calls = 0; calls < CALLS_BETWEEN_LOOKS; calls += scene->burst + 8) {
+            take_turn(&racers[0]);
+            if (is_costly && clock_cpu_ns() - start > LONGEST_NS)
+                break;
+        }
+        if (scene->forks)
+            fork_and_go_on();
+    }
 }
 
 static void describe_scene(void) {
