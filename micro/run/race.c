@@ -11,9 +11,7 @@
 #include "run/profiling.h"
 #include "run/ranking.h"
 
-// A race that has run out of time still gets five generations, or three if those are slow and
-// the user chose the time.
-enum { GENERATIONS_MIN = 5, GENERATIONS_IF_SLOW = 3, LONG_GENERATION_EVERY = 8, PAIRS_WANTED = 4 };
+enum { LONG_GENERATION_EVERY = 8, PAIRS_WANTED = 4 };
 static const double SLOW_GENERATION_SECONDS = 2;
 // It goes on to the rounds that a verdict needs, if those take at most so many times the time
 // that the user chose, or else so many seconds.

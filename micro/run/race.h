@@ -5,6 +5,10 @@
 #include "probe/profile/profiler.h"
 #include "run/samples.h"
 
+// A race that has run out of time still gets five generations, or three if those are slow and
+// the user chose the time.
+enum { GENERATIONS_MIN = 5, GENERATIONS_IF_SLOW = 3 };
+
 typedef struct race race;
 
 // What runs the variants. A call that finds a fault records it in the variant, which then gets no

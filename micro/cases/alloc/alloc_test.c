@@ -23,6 +23,8 @@ Test(alloc_cases, glibc_and_slab_keep_the_whole_contract) {
     outcome ran = run_assay("check alloc/fixed --variants slab --timeout 100");
     ASSERT_HAS(ran.out, "1 passed");
     ASSERT_LACKS(ran.out, "warning: in clause");
+    ASSERT_LACKS(ran.out, "the last round of their destructors");
+    ASSERT_LACKS(ran.out, "have just been freed");
     ran = run_assay("check alloc/fixed --quick --variants "
                     "system,slab:cache=0:direct_refill=0:drain=1 --timeout 100");
     ASSERT_HAS(ran.out, "2 passed");

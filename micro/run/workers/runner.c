@@ -332,12 +332,22 @@ static size_t cores_wanted(const case_run *run) {
     return run->whole->options.kind == RUN_PROBES ? 1 : (size_t)cores;
 }
 
+// A case's own choice gives way if even the fewest generations would overrun the user's --time.
+static double longest_worker_seconds(const case_run *run) {
+    const double wanted = run->planned->declared->worker_seconds,
+                 total = run->whole->options.seconds;
+    const double share = total / GENERATIONS_IF_SLOW / (double)run->planned->variant_count;
+    if (wanted <= 0)
+        return WORKER_SECONDS_MAX;
+    return total > 0 ? fmin(wanted, fmax(share, WORKER_SECONDS_MAX)) : wanted;
+}
+
 json_t *workers_run(case_run *run) {
     const case_info *declared = run->planned->declared;
     run->cores_wanted = cores_wanted(run);
     double batch_seconds = least_batch_seconds(run);
     bool chosen = declared->worker_seconds > 0;
-    double longest = chosen ? declared->worker_seconds : WORKER_SECONDS_MAX;
+    double longest = longest_worker_seconds(run);
     double worker_seconds = chosen ? longest : fmin(WORKER_BATCHES * batch_seconds, longest);
     worker_runner state = {workers_begin(run), .batch_ns = 1e9 * batch_seconds};
     // Workers inherit this. The parent shares their cores, so that a lone one never idles between
