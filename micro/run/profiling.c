@@ -9,9 +9,6 @@
 #include "process/pause.h"
 #include "result/read.h"
 
-// An interval needs these, however long they take.
-enum { GENERATIONS_MIN = 5 };
-
 void profiling_begin_turn(const race *current) {
     if (current->sampled)
         sampler_listen();
