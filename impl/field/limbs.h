@@ -6,10 +6,18 @@
 
 #include "base/compiler.h"
 
-#if defined(__x86_64__) && (defined(__clang__) || __GNUC__ < 11)
-#include <immintrin.h>
+// <immintrin.h> takes longer to compile than most of the files that include this one.
+#if defined(__x86_64__) && defined(__clang__)
+#define add_with_carry __builtin_ia32_addcarryx_u64
+#define sub_with_borrow __builtin_ia32_subborrow_u64
 #elif defined(__x86_64__)
-#include <x86gprintrin.h> // much quicker to compile
+#if __GNUC__ < 11
+#include <immintrin.h>
+#else
+#include <x86gprintrin.h>
+#endif
+#define add_with_carry _addcarry_u64
+#define sub_with_borrow _subborrow_u64
 #endif
 
 __extension__ typedef __int128 int128;
@@ -19,7 +27,7 @@ __extension__ typedef unsigned __int128 uint128;
 static ALWAYS_INLINE uint8_t limb_add(uint64_t *sum, uint64_t a, uint64_t b, uint8_t carry) {
 #ifdef __x86_64__
     unsigned long long low;
-    carry = _addcarry_u64(carry, a, b, &low);
+    carry = add_with_carry(carry, a, b, &low);
     *sum = low;
     return carry;
 #else
@@ -32,7 +40,7 @@ static ALWAYS_INLINE uint8_t limb_add(uint64_t *sum, uint64_t a, uint64_t b, uin
 static ALWAYS_INLINE uint8_t limb_sub(uint64_t *rest, uint64_t a, uint64_t b, uint8_t borrow) {
 #ifdef __x86_64__
     unsigned long long low;
-    borrow = _subborrow_u64(borrow, a, b, &low);
+    borrow = sub_with_borrow(borrow, a, b, &low);
     *rest = low;
     return borrow;
 #else

@@ -64,6 +64,10 @@ static double growth_to_settle(interval ratio, size_t count, standard held) {
     double room = fmax(effect <= greatest_sameness(held) ? held.margin - effect : 0,
                        effect > least_effect(held) ? effect - held.floor : 0);
     double spread = reach / stats_student_t(held.confidence, count - 1), growth = 1.5;
+    // Student's t is slow to find, and is never below the normal distribution's z.
+    const double least_reach = ROOM_TO_SETTLE * stats_normal_z(held.confidence) * spread;
+    while (growth < GROWTH_MAX && least_reach > room * sqrt(growth))
+        growth *= 1.2;
     while (growth < GROWTH_MAX) {
         size_t degrees = (size_t)fmin(growth * (double)count - 1, DEGREES_MAX);
         if (ROOM_TO_SETTLE * stats_student_t(held.confidence, degrees) * spread <=
