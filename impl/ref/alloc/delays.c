@@ -24,8 +24,12 @@ static _Thread_local struct {
     uint64_t end_ns;
 } own;
 
+bool delays_are_over(void) {
+    return own.settings.duration_ms > 0 && clock_wall_ns() > own.end_ns;
+}
+
 static void hold_up(void) {
-    if (own.settings.duration_ms > 0 && clock_wall_ns() > own.end_ns)
+    if (delays_are_over())
         return;
     int saved = errno;
     long us = 1 + rng_below(&own.generator, own.settings.pause_us);

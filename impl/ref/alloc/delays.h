@@ -24,5 +24,7 @@ typedef struct {
 void delays_install(void);
 // They apply to this thread from now on, even in its destructors. Gives its timer.
 int delays_begin(delay_settings settings, uint64_t seed);
+// Whether this thread's have had their duration.
+bool delays_are_over(void);
 // For this thread's timer, or for that of one that has exited.
 void delays_end(int timer);

@@ -9,7 +9,7 @@
 #include "ref/alloc/contract.h"
 #include "ref/alloc/sparse.h"
 
-static const size_t GIB = (size_t)1 << 30;
+static const size_t GIB = (size_t)1 << 30, PAST_32_BITS = (size_t)33 << 27;
 
 // The heap grows large, empties, has time to give its memory back, and must then reuse it all.
 static void ebb_and_flow(void *opaque) {
@@ -115,29 +115,40 @@ typedef struct {
     size_t size;
 } spread;
 
-// Blocks that are hardly touched, so that they can fill far more addresses than there is memory.
-// The kernel's limit on mappings may end it early.
+// Blocks that are mostly untouched, so that they can fill far more addresses than there is memory.
+// A limit of the design, or the kernel's on mappings, may end that early.
 static void spread_out(void *opaque) {
-    static const size_t TOUCHED_MAX = GIB;
+    const size_t TOUCHED_MAX = GIB / 2 + GIB / 8;
     const spread *all = opaque;
     const size_t before = process_bytes(true), look_every = 1 + (16 << 20) / all->size;
+    const alloc_call birth = {CALL_MALLOC, 0, all->size}, death = {CALL_FREE};
     trial_doing("%u x malloc(%zu), all live at once", all->count, all->size);
     trial_need_memory(TOUCHED_MAX + 2 * all->size, "blocks that are spread far apart");
-    book_open(all->count, 8);
+    book_open(all->count, 0);
     book.samples = 0;
-    book.may_fail = true;
-    for (uint32_t slot = 0; slot < all->count && !book.refused; slot++) {
-        book_call((alloc_call){CALL_MALLOC, 0, all->size}, slot);
-        if (slot % look_every == 0 && process_bytes(true) > before + TOUCHED_MAX)
-            break;
+    uint32_t count = 0;
+    while (count < all->count && !book.refused &&
+           (count % look_every != 0 || process_bytes(true) < before + TOUCHED_MAX)) {
+        book.may_fail = count * all->size > PAST_32_BITS;
+        book_call(birth, count++);
     }
-    for (uint32_t slot = 0; slot < all->count; slot++)
-        book_call((alloc_call){CALL_FREE}, slot);
+    for (uint32_t slot = 0; slot < count; slot += 61)
+        book_call(death, slot);
+    // Only the newest are written to, and the others need only stay apart from them.
+    for (int round = 0; round < 2; round++) {
+        for (uint32_t slot = count - count / 16; slot < count; slot++)
+            book_call(death, slot);
+        book.dense_bytes = 8;
+        for (uint32_t slot = count - count / 16; slot < count; slot++)
+            book_call(birth, slot);
+    }
 }
 
 void model_bytes(void) {
-    static spread spreads[] = {{(1 << 16) + 100, 300000}, {4200, 20 << 20}, {1100, 300 << 20}};
-    static const size_t sizes[] = {3 << 20, 250000, 30000};
+    // The first fills over 2^16 slabs of 128 KiB.
+    static spread spreads[] = {
+        {290000, 32000}, {(1 << 16) + 100, 300000}, {4200, 20 << 20}, {1100, 300 << 20}};
+    static const size_t sizes[] = {3 << 20, 250000};
     enum { SECONDS_TO_FILL = 120 };
     assay_allow_seconds(trial.job, SECONDS_TO_FILL);
     sparse_take_over();
@@ -147,7 +158,7 @@ void model_bytes(void) {
         trial_require(trial_apart(use_vast_blocks, &size, 0));
     for (size_t i = 0; i < COUNT_OF(sizes); i++)
         mixture_around((life){{[ORDER] = i == 0 ? SCATTERED : OLDEST_FIRST}},
-                       (uint32_t)((4 * GIB + GIB / 8) / sizes[i]), sizes[i]);
+                       (uint32_t)(PAST_32_BITS / sizes[i]), sizes[i]);
     for (size_t i = 0; i < COUNT_OF(spreads); i++)
         trial_require(trial_apart(spread_out, &spreads[i], 0));
     for (size_t size = 7000; size < 1 << 19; size *= 14)

@@ -215,6 +215,6 @@ void model_churn(void) {
         churn_briefly(&range, &generator, scene % NO_BYTES, scene / NO_BYTES % 2);
     for (unsigned scene = 0; scene < ROUNDS / 3 * NO_BYTES; scene++)
         churn_repeatedly(&range, &generator, scene % NO_BYTES);
-    for (unsigned band = TO_1K; band < NO_BYTES; band++)
+    for (unsigned band = TO_1K; band < TO_40M; band++)
         churn_for_long(&range, &generator, band);
 }

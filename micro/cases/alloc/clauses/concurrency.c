@@ -27,6 +27,12 @@ static void run_scenes(unsigned count, bool forks) {
         scene.forks = forks;
         scene.forks_twice = forks && i % 3 == 2;
         scene.brief = forks && i / NO_BYTES % 2 ? 2 : scene.brief;
+        // So may the giving back of memory.
+        if (forks && i / NO_BYTES % 3 == 1) {
+            scene.trim_odds = trial.trim ? 2 : 0;
+            scene.leap_odds = 2;
+            scene.delays.odds = 4;
+        }
         // Large blocks would take seconds to settle, and other clauses judge their growth.
         scene.follows_growth =
             i % 6 == 0 && scene.kinds[0].has[SIZE] < TO_4M && scene.kinds[1].has[SIZE] < TO_4M;
@@ -56,7 +62,8 @@ static void run_tides(tide wanted) {
                             .trim_odds = wanted.invites_release && trial.trim ? 1 : 0,
                             .leap_odds = wanted.invites_release ? 2 : 0,
                             .delays = {100, .odds = wanted.invites_release ? 2 : 8,
-                                       .spares_locks = true, .awaits_reuse = true},
+                                       .duration_ms = 300, .spares_locks = true,
+                                       .awaits_reuse = true},
                             .frees_in_order = wanted.frees_in_order,
                             .turns = 4 * wanted.threads};
         trial_require(trial_apart(run_scene, &scene, 0));
@@ -71,7 +78,7 @@ void model_races(void) {
 }
 
 void model_forks(void) {
-    run_scenes(48, true);
+    run_scenes(64, true);
 }
 
 // Two threads that were given the same state must meet inside a call, so the pauses are long.

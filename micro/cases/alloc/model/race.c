@@ -173,7 +173,7 @@ static void take_set_turns(racer *own) {
     end_block(make_block(own));
     pthread_barrier_wait(&all_alive);
     own->timer = delays_begin(scene->delays, rng_next(&own->generator));
-    for (unsigned turn = 0; turn < scene->turns; turn++)
+    for (unsigned turn = 0; turn < scene->turns && !delays_are_over(); turn++)
         take_turn(own);
     delays_end(own->timer);
     trial_progress();

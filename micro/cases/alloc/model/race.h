@@ -31,8 +31,9 @@ typedef struct {
     bool forks_twice; // on a second thread too
     bool exits;       // the process, while the other threads go on
     delay_settings delays;
-    // If not 0, each thread takes so many turns, once all are alive. Otherwise they go on for a few
-    // milliseconds, or if it follows growth, for as long as memory grows.
+    // If not 0, each thread takes so many turns once all are alive, or fewer if its delays end
+    // first. Otherwise they go on for a few milliseconds, or if it follows growth, for as long as
+    // memory grows.
     unsigned turns;
 } race_scene;
 
