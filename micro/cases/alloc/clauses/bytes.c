@@ -132,8 +132,12 @@ static void spread_out(void *opaque) {
         book.may_fail = count * all->size > PAST_32_BITS;
         book_call(birth, count++);
     }
-    for (uint32_t slot = 0; slot < count; slot += 61)
+    for (uint32_t slot = 0; slot < count; slot += 61) {
+        void *old = book.blocks[slot].start;
+        if (old && trial.table->usable_size && trial.table->usable_size(old) - all->size > GIB)
+            trial_fail("the usable size of the live block at %p went wrong", old);
         book_call(death, slot);
+    }
     // Only the newest are written to, and the others need only stay apart from them.
     for (int round = 0; round < 2; round++) {
         for (uint32_t slot = count - count / 16; slot < count; slot++)
