@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/numbers.h"
 #include "cases/alloc/clauses/clauses.h"
+#include "cases/alloc/clauses/neighbours.h"
 #include "cases/alloc/model/cohort.h"
 #include "cases/alloc/model/places.h"
 #include "cases/alloc/model/trial.h"
@@ -217,4 +218,5 @@ void model_churn(void) {
         churn_repeatedly(&range, &generator, scene % NO_BYTES);
     for (unsigned band = TO_1K; band < TO_40M; band++)
         churn_for_long(&range, &generator, band);
+    churn_neighbours(&generator);
 }
