@@ -110,6 +110,9 @@ static void clear_and_copy_vast_block(void *unused) {
     call_vastly((alloc_call){CALL_FREE}, 0);
 }
 
+// An allocator that writes to its blocks gets fewer of them.
+enum { TOUCHED_MAX = 640 << 20 };
+
 typedef struct {
     uint32_t count;
     size_t size;
@@ -118,7 +121,6 @@ typedef struct {
 // Blocks that are mostly untouched, so that they can fill far more addresses than there is memory.
 // A limit of the design, or the kernel's on mappings, may end that early.
 static void spread_out(void *opaque) {
-    const size_t TOUCHED_MAX = GIB / 2 + GIB / 8;
     const spread *all = opaque;
     const size_t before = process_bytes(true), look_every = 1 + (16 << 20) / all->size;
     const alloc_call birth = {CALL_MALLOC, 0, all->size}, death = {CALL_FREE};
@@ -148,6 +150,37 @@ static void spread_out(void *opaque) {
     }
 }
 
+// Small blocks among untouched large ones, so that the addresses of some differ only in high bits.
+static void churn_far_apart(void *unused) {
+    enum { GAPS = 8400, GAP_BYTES = 1 << 20, EACH = 8, SMALL = GAPS * EACH, ROUNDS = 4 };
+    (void)unused;
+    rng generator = trial_stream(0);
+    const size_t before = process_bytes(true);
+    trial_doing("the random replacement of small blocks among %d x malloc(%d)", GAPS, GAP_BYTES);
+    trial_need_memory(TOUCHED_MAX, "blocks that are spread far apart");
+    book_open(SMALL + GAPS, 0);
+    book.samples = 0;
+    book.may_fail = true;
+    uint32_t count = 0;
+    for (; count < SMALL && (count % 256 || process_bytes(true) < before + TOUCHED_MAX / 2);
+         count++) {
+        book.dense_bytes = 0;
+        if (count % EACH == 0)
+            book_call(
+                (alloc_call){CALL_MALLOC, 0, GAP_BYTES - count / EACH % 4 / 3 * GAP_BYTES / 8},
+                SMALL + count / EACH);
+        book.dense_bytes = 8;
+        book_call((alloc_call){CALL_MALLOC, 0, 1000}, count);
+    }
+    for (int round = 0; round < ROUNDS; round++) {
+        for (uint32_t turn = 0; turn < 4 * count; turn++) // which leaves one in 55
+            book_call((alloc_call){CALL_FREE}, rng_below(&generator, count));
+        for (uint32_t slot = 0; slot < count; slot++)
+            if (!book.blocks[slot].start)
+                book_call((alloc_call){CALL_MALLOC, 0, 1000}, slot);
+    }
+}
+
 void model_bytes(void) {
     // The first fills over 2^16 slabs of 128 KiB.
     static spread spreads[] = {
@@ -165,6 +198,7 @@ void model_bytes(void) {
                        (uint32_t)(PAST_32_BITS / sizes[i]), sizes[i]);
     for (size_t i = 0; i < COUNT_OF(spreads); i++)
         trial_require(trial_apart(spread_out, &spreads[i], 0));
+    trial_require(trial_apart(churn_far_apart, NULL, 0));
     for (size_t size = 7000; size < 1 << 19; size *= 14)
         trial_require(trial_apart(ebb_and_flow, &size, 0));
     trial_require(trial_apart(clear_and_copy_vast_block, NULL, 0));

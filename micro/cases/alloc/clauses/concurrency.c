@@ -247,7 +247,7 @@ static void outlive_late_threads(void *unused) {
 }
 
 void model_threads(void) {
-    static const unsigned crowds[][2] = {{70, 1000}, {270, 250}, {CROWD_MAX, 64}};
+    static const unsigned crowds[][2] = {{70, 1000}, {300, 250}, {CROWD_MAX, 64}};
     rng generator = trial_stream(1);
     delays_install();
     trial_require(trial_apart(outlive_threads, NULL, 0));
@@ -259,6 +259,7 @@ void model_threads(void) {
     trial_require(trial_apart(gather_crowd, NULL, 0));
     for (size_t i = 0; i < COUNT_OF(crowds); i++) {
         race_scene scene = small_blocks_scene(&generator, crowds[i][0], crowds[i][1]);
+        scene.heirs = scene.threads / 8;
         trial_require(trial_apart(run_scene, &scene, 0));
     }
 }

@@ -168,10 +168,22 @@ static void thin_out(void *size) {
     }
 }
 
+// A count of uses that has wrapped may pass a block off as new.
+static void expect_zeros_if_near_a_wrap(size_t size) {
+    enum { NEAR = 4 };
+    static size_t uses;
+    for (; uses + NEAR - (1 << 8) < 2 * NEAR || uses + NEAR - (1 << 16) < 2 * NEAR; uses++) {
+        book_call((alloc_call){CALL_CALLOC, 0, size, 1}, 0);
+        book_call((alloc_call){CALL_FREE}, 0);
+    }
+    uses++;
+}
+
 // A block at a new address is made resident, so that it shows if it is lost.
 static void replace_block(void *opaque) {
     static const void *latest;
     size_t size = *(size_t *)opaque;
+    expect_zeros_if_near_a_wrap(size);
     uint64_t *block = numbered_block(size, 1);
     for (size_t at = page_size(); block != latest && at < size - sizeof *block; at += page_size())
         block[at / sizeof *block] = 1;
@@ -183,9 +195,10 @@ static void replace_block(void *opaque) {
 // A count that wraps may lose only one block in 2^16. That takes many rounds to see, which are
 // cheap if the allocator caches such blocks at all.
 static void lose_rarely(void *size) {
-    enum { ROUNDS_A_LOOK = 64, BUDGET_NS = 20000000 };
+    enum { ROUNDS_A_LOOK = 64, BUDGET_NS = 40000000 };
     size_t rounds = 0, bytes = *(size_t *)size;
     trial_doing("malloc(%zu) and free, over and over", bytes);
+    book_open(1, 64);
     for (uint64_t start = clock_cpu_ns();
          rounds < PAST_16_BITS &&
          (rounds % ROUNDS_A_LOOK != 0 || clock_cpu_ns() - start < BUDGET_NS);

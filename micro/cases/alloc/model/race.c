@@ -32,6 +32,7 @@ typedef struct {
 static const race_scene *scene;
 static racer racers[CROWD_MAX];
 static atomic_bool over;
+static atomic_uint have_called;
 static pthread_barrier_t all_alive;
 static struct {
     atomic_bool busy; // a thread that finds it so goes without
@@ -171,6 +172,7 @@ static void *live_briefly(void *opaque) {
 
 static void take_set_turns(racer *own) {
     end_block(make_block(own));
+    have_called++;
     pthread_barrier_wait(&all_alive);
     own->timer = delays_begin(scene->delays, rng_next(&own->generator));
     for (unsigned turn = 0; turn < scene->turns && !delays_are_over(); turn++)
@@ -276,13 +278,36 @@ static void describe_scene(void) {
                 scene->brief ? ", as threads come and go" : "");
 }
 
+static void *precede_heir(void *barrier) {
+    trial.table->free(trial.table->malloc(TAG_BYTES));
+    pthread_barrier_wait(barrier);
+    return NULL;
+}
+
+// These are the newest threads when they exit, so their heirs get the highest numbers to reuse.
+static void make_way_for_heirs(void) {
+    const unsigned first = scene->threads - scene->heirs;
+    pthread_barrier_t together;
+    while (have_called < first - 1)
+        usleep(100);
+    pthread_barrier_init(&together, NULL, scene->heirs);
+    for (unsigned i = first; i < scene->threads; i++)
+        racers[i].thread = start_thread(precede_heir, &together);
+    for (unsigned i = first; i < scene->threads; i++)
+        pthread_join(racers[i].thread, NULL);
+    pthread_barrier_destroy(&together);
+}
+
 void race_run(const race_scene *wanted) {
     scene = wanted;
     over = false;
+    have_called = 0;
     describe_scene();
     places_unpin();
     pthread_barrier_init(&all_alive, NULL, scene->threads);
     for (unsigned i = 0; i < scene->threads; i++) {
+        if (i == scene->threads - scene->heirs)
+            make_way_for_heirs();
         racers[i] = (racer){i, rng_stream(scene->seed, i)};
         if (i > 0)
             racers[i].thread = start_thread(run_racer, &racers[i]);

@@ -35,6 +35,8 @@ typedef struct {
     // first. Otherwise they go on for a few milliseconds, or if it follows growth, for as long as
     // memory grows.
     unsigned turns;
+    unsigned
+        heirs; // how many of such threads, the last, start after as many others have come and gone
 } race_scene;
 
 race_scene race_draw(const life_range *range, rng *generator);
