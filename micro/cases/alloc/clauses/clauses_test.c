@@ -49,12 +49,12 @@ Test(long_clauses, a_race_is_caught) {
 }
 
 Test(long_clauses, only_a_full_check_runs_them_and_waste_that_is_legal_only_warns) {
-    const char *faulty = "alloc/fixed --timeout 100 --variants " AGING("lifetime") ":WASTE=1";
+    const char *faulty = "alloc/fixed --timeout 100 --variants " AGING("deep-stack") ":WASTE=1";
     ASSERT_STATUS(run_assay(text_format("check %s --quick", faulty)), 0);
     ASSERT_LACKS(run_assay(text_format("run %s --time 0.01", faulty)).out, "long-");
     // Every other clause must pass, so this is also the sound case for the faults above.
     const outcome ran = run_assay(text_format("check %s", faulty));
-    ASSERT_HAS(text_at(variant_at(ran, 0, 0), "reason"), "after the destructors");
+    ASSERT_HAS(text_at(variant_at(ran, 0, 0), "reason"), "a stack of 32 KiB");
     ASSERT_LACKS(ran.out, "also: in clause");
     ASSERT_LACKS(ran.out, "also: crashed");
     ASSERT_HAS(ran.out, "the last round of their destructors");

@@ -40,6 +40,24 @@ static void run_scenes(unsigned count, bool forks) {
     }
 }
 
+// A block that is resized where it lies changes records that its first thread is using.
+static void resize_each_others_blocks(void) {
+    enum { ROUNDS = 5 };
+    rng generator = trial_stream(2);
+    life_range range = trial_range();
+    range.allows[BIRTH] = 1 << CALL_MALLOC;
+    range.allows[RESIZE] = range.allows[DEATH] = 1;
+    for (unsigned i = 0; i < ROUNDS * TO_4M; i++) {
+        range.allows[SIZE] = 1U << i % TO_4M;
+        race_scene scene = race_draw(&range, &generator);
+        scene.shared = SWAPPED;
+        scene.resizes = 4U << i / TO_4M % 3;
+        scene.burst = scene.shelf = 3;
+        scene.delays = (delay_settings){50, 20};
+        trial_require(trial_apart(run_scene, &scene, 0));
+    }
+}
+
 typedef struct {
     unsigned threads;
     size_t held_bytes, least_size;
@@ -72,6 +90,7 @@ static void run_tides(tide wanted) {
 
 void model_races(void) {
     run_scenes(200, false);
+    resize_each_others_blocks();
     run_tides((tide){3, 200 << 20, 25000});
     run_tides((tide){6, 40 << 20, 55000, .frees_in_order = true});
     run_tides((tide){4, 12 << 20, 25000, .invites_release = true});

@@ -1,5 +1,7 @@
 #include "cases/alloc/clauses/pairs.h"
 
+#include <stdio.h>
+
 #include "base/clock.h"
 #include "base/numbers.h"
 #include "cases/alloc/clauses/clauses.h"
@@ -76,7 +78,32 @@ void live_every_pair(const life_range *range) {
     }
 }
 
+// Each turn is twice as long as the last, like the windows in which growth is judged.
+static void live_with_roles_swapping(void *opaque) {
+    static size_t lived;
+    cohort *group = opaque;
+    const bool is_swapped = bit_length(lived++) % 2;
+    group->plan.has[BORN_ON] = is_swapped ? THREAD_1 : MAIN_THREAD;
+    group->plan.has[DIES_ON] = is_swapped ? MAIN_THREAD : THREAD_1;
+    cohort_finish(group);
+}
+
+// What a thread has earned as a producer, such as a larger cache, may let it hoard as a consumer.
+static void swap_roles(void *size) {
+    enum { COUNT = 256, ROUNDS = 16 };
+    const life plan = {{[DIES_ON] = THREAD_1}, .size = *(size_t *)size, .count = COUNT};
+    cohort group = cohort_begin(&plan, 0);
+    snprintf(group.story, sizeof group.story,
+             "%d x malloc(%zu), freed by another thread, as the two swap roles", COUNT, plan.size);
+    places_pin(0);
+    book_open(COUNT, 8);
+    trial_judge_growth(
+        &(repeated_work){live_with_roles_swapping, &group, ROUNDS, life_bytes(&plan)});
+}
+
 void model_pairs(void) {
     life_range range = trial_range();
     live_every_pair(&range);
+    for (size_t size = 48; size < 1 << 17; size *= 4)
+        trial_require(trial_apart(swap_roles, &size, 0));
 }

@@ -109,6 +109,11 @@ static void end_block(tagged_block block) {
     if (!block.start)
         return;
     check_block(&block);
+    for (size_t i = 0, first_size = block.size; i < scene->resizes; i++) {
+        const uint64_t tag = rng_mix(block.tag);
+        obtain(&block, (alloc_call){CALL_REALLOC, 0, TAG_BYTES + first_size * (5 + tag % 4) / 8},
+               tag);
+    }
     if (block.kind->has[RESIZE] != KEPT) {
         alloc_call call = life_resize(block.kind, RESIZE, block.size);
         obtain(&block,
@@ -263,7 +268,7 @@ static void describe_scene(void) {
     static const char *const sharings[SHARINGS] = {"", ", swapping blocks", ", with one producer",
                                                    ", with one consumer"};
     char calls[RACE_KINDS][CALL_TEXT_SIZE];
-    bool resizes = false;
+    bool resizes = scene->resizes > 0;
     for (size_t i = 0; i < RACE_KINDS; i++) {
         const life *kind = &scene->kinds[i];
         alloc_call_spell(calls[i], life_birth(kind, max_size(kind->size, TAG_BYTES)));

@@ -22,6 +22,7 @@ typedef struct {
     unsigned brief;         // how many of those are replaced after every few turns
     unsigned burst;         // the most blocks that a thread allocates in a turn
     unsigned shelf;         // places at which blocks change hands
+    unsigned resizes;       // down and up again, before a block's own; its kind must allow realloc
     sharing shared;
     bool kind_by_thread; // so that a lock for each size does not keep the threads apart
     bool frees_in_order; // newest first, which empties whole pages soonest
@@ -35,8 +36,8 @@ typedef struct {
     // first. Otherwise they go on for a few milliseconds, or if it follows growth, for as long as
     // memory grows.
     unsigned turns;
-    unsigned
-        heirs; // how many of such threads, the last, start after as many others have come and gone
+    // So many of those, the last, start only after as many others have come and gone.
+    unsigned heirs;
 } race_scene;
 
 race_scene race_draw(const life_range *range, rng *generator);
