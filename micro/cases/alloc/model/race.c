@@ -338,6 +338,14 @@ void race_run(const race_scene *wanted) {
     pthread_barrier_destroy(&all_alive);
 }
 
+static void run_scene(void *wanted) {
+    race_run(wanted);
+}
+
+void race_apart(race_scene wanted) {
+    trial_require(trial_apart(run_scene, &wanted, 0));
+}
+
 race_scene race_draw(const life_range *range, rng *generator) {
     enum { HELD_BYTES = 1 << 20, USUAL_BURST_MAX = 512 };
     life_range usable = *range;

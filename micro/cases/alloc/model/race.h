@@ -26,8 +26,8 @@ typedef struct {
     sharing shared;
     bool kind_by_thread; // so that a lock for each size does not keep the threads apart
     bool frees_in_order; // newest first, which empties whole pages soonest
-    unsigned trim_odds,
-        leap_odds; // against malloc_trim after a turn, and time passing; 0 for never
+    // Against malloc_trim after a turn, and against time passing; 0 for never.
+    unsigned trim_odds, leap_odds;
     bool forks, follows_growth;
     bool forks_twice; // on a second thread too
     bool exits;       // the process, while the other threads go on
@@ -44,5 +44,7 @@ race_scene race_draw(const life_range *range, rng *generator);
 // With sizes from one of the ranges that come before `band`.
 race_scene race_draw_below(unsigned band, rng *generator);
 void race_run(const race_scene *scene);
+// The same in a child process.
+void race_apart(race_scene scene);
 // Scenes that would show two threads to have the same cache.
 void race_small_blocks(rng *generator, unsigned scenes);
